@@ -1,0 +1,1 @@
+"""The checked tables, and the arrays that everything above works on."""

@@ -1,0 +1,59 @@
+"""The checked tables that `read` returns and `fit` takes."""
+
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from coursewise.data.states import STATE_TYPE
+
+TIME_TYPE = pl.Datetime("us")  # in UTC
+
+# Every further column of `courses` is an attribute, held as a list of text.
+COURSE_SCHEMA = pl.Schema(
+    {
+        "course_id": pl.String,
+        "title": pl.String,  # the id where there is no title; like all text here, "" and never null
+        "code": pl.String,  # a short name that people type, where it is not the id
+        "description": pl.String,
+        "objectives": pl.String,
+        "prerequisites": pl.String,  # as written: ids, a list or prose
+        "same_as": pl.List(pl.String),
+        "url": pl.String,
+        "hidden": pl.Boolean,
+        "available_until": TIME_TYPE,  # null: no end
+    }
+)
+ENROLMENT_SCHEMA = pl.Schema(
+    {
+        "learner_id": pl.String,
+        "course_id": pl.String,
+        "state": STATE_TYPE,
+        "completed": pl.Boolean,
+        "timestamp": TIME_TYPE,  # null where unknown, as are the next two
+        "position": pl.Float64,  # orders one learner's rows where there are no times
+        "rating": pl.Float32,
+    }
+)
+ENROLMENT_ORDER = ("learner_id", "timestamp", "position", "course_id")
+PAIR_SCHEMA = pl.Schema({"learner_id": pl.String, "course_id": pl.String})
+LABELLED_SCHEMA = pl.Schema({**PAIR_SCHEMA, "label": pl.Boolean})
+TRIPLE_SCHEMA = pl.Schema({"head": pl.String, "relation": pl.String, "tail": pl.String})
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """One row a course, sorted by id, and one row a learner and course pair, sorted by `ENROLMENT_ORDER`, nulls first.
+
+    Every course id in the other tables is in `courses`. The fixed order makes a fit independent of the files' order.
+    """
+
+    courses: pl.DataFrame
+    enrolments: pl.DataFrame = field(default_factory=ENROLMENT_SCHEMA.to_frame)
+    staff: pl.DataFrame = field(default_factory=PAIR_SCHEMA.to_frame)
+    not_taken: pl.DataFrame = field(default_factory=PAIR_SCHEMA.to_frame)  # rows with the label 0
+    validation: pl.DataFrame = field(default_factory=LABELLED_SCHEMA.to_frame)
+    triples: pl.DataFrame = field(default_factory=TRIPLE_SCHEMA.to_frame)
+
+
+def attributes_of(courses: pl.DataFrame) -> list[str]:
+    return [name for name in courses.columns if name not in COURSE_SCHEMA]

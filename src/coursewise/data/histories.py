@@ -1,0 +1,77 @@
+"""Learners' histories as flat arrays: the only thing that a signal knows about a learner."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from coursewise.data.arrays import Bools, Bytes, Doubles, Floats, Ints, Offsets, owners_of, spans, starts_of
+from coursewise.data.states import CODES, EVIDENCE, State, rated_low
+
+MICROSECONDS_A_DAY = 86_400e6
+
+
+@dataclass(frozen=True)
+class Histories:
+    """Learner `i` owns the entries `starts[i]:starts[i + 1]`, oldest first, each course at most once."""
+
+    starts: Offsets
+    courses: Ints  # rows of the catalogue
+    states: Bytes
+    steps: Ints  # never falls within a learner; entries with one value are one unordered step
+    days: Doubles  # since 1970, NaN where unknown
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    @cached_property
+    def lengths(self) -> Offsets:
+        return self.starts[1:] - self.starts[:-1]
+
+    @cached_property
+    def owners(self) -> Ints:
+        return owners_of(self.starts)
+
+    @cached_property
+    def evidence(self) -> Floats:
+        return EVIDENCE[self.states]
+
+    def select(self, learners: Ints | Offsets) -> Self:
+        """These learners, in this order; -1 gives an empty history."""
+        first = self.starts[learners]
+        return self._gather(*spans(first, np.where(learners < 0, 0, self.starts[learners + 1] - first)))
+
+    def between(self, start: int, stop: int) -> Self:
+        """The learners from `start` up to `stop`, without a copy."""
+        starts = self.starts[start : stop + 1]
+        return self._gather(starts - starts[0], slice(starts[0], starts[-1]))
+
+    def keep(self, entries: Bools) -> Self:
+        """The same learners, with only the marked entries."""
+        return self._gather(starts_of(entries.astype(np.int32))[self.starts], entries)
+
+    def _gather(self, starts: Offsets, at: Offsets | Bools | slice) -> Self:
+        return type(self)(starts, self.courses[at], self.states[at], self.steps[at], self.days[at])
+
+
+def course_rows(ids: pl.Series, course_ids: pl.Series) -> Ints:
+    """The catalogue row of each id; all must be known."""
+    return ids.cast(pl.Enum(course_ids)).to_physical().cast(pl.Int32).to_numpy(writable=True)
+
+
+def index_enrolments(
+    enrolments: pl.DataFrame, course_ids: pl.Series, liked_from: float = 4.0
+) -> tuple[pl.Series, Histories]:
+    """The sorted learner ids and their histories. Entry `i` is row `i` of `enrolments`, a `Dataset`'s table."""
+    learners = enrolments["learner_id"].rle().struct.unnest()
+    states = enrolments["state"].to_physical().cast(pl.UInt8).to_numpy(writable=True)
+    low = (enrolments["rating"] < liked_from).fill_null(False).to_numpy()
+    states[low] = np.array([CODES[rated_low(state)] for state in State], np.uint8)[states[low]]
+    moved = pl.any_horizontal(pl.col(name).ne_missing(pl.col(name).shift()) for name in ("timestamp", "position"))
+    steps = enrolments.select(moved.cum_sum().cast(pl.Int32)).to_series().to_numpy(writable=True)
+    days = (enrolments["timestamp"].to_physical() / MICROSECONDS_A_DAY).to_numpy(writable=True)
+    starts = starts_of(learners["len"].to_numpy())
+    histories = Histories(starts, course_rows(enrolments["course_id"], course_ids), states, steps, days)
+    return learners["value"].alias("learner_id"), histories
