@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
+from coursewise.data.report import ReadReport
 from coursewise.data.states import STATE_TYPE
 
 TIME_TYPE = pl.Datetime("us")  # in UTC
@@ -11,33 +12,33 @@ TIME_TYPE = pl.Datetime("us")  # in UTC
 # Every further column of `courses` is an attribute, held as a list of text.
 COURSE_SCHEMA = pl.Schema(
     {
-        "course_id": pl.String,
-        "title": pl.String,  # the id where there is no title; like all text here, "" and never null
-        "code": pl.String,  # a short name that people type, where it is not the id
-        "description": pl.String,
-        "objectives": pl.String,
-        "prerequisites": pl.String,  # as written: ids, a list or prose
+        "course_id": pl.String(),
+        "title": pl.String(),  # the id where there is no title; like all text here, "" and never null
+        "code": pl.String(),  # a short name that people type, where it is not the id
+        "description": pl.String(),
+        "objectives": pl.String(),
+        "prerequisites": pl.String(),  # as written: ids, a list or prose
         "same_as": pl.List(pl.String),
-        "url": pl.String,
-        "hidden": pl.Boolean,
+        "url": pl.String(),
+        "hidden": pl.Boolean(),
         "available_until": TIME_TYPE,  # null: no end
     }
 )
 ENROLMENT_SCHEMA = pl.Schema(
     {
-        "learner_id": pl.String,
-        "course_id": pl.String,
+        "learner_id": pl.String(),
+        "course_id": pl.String(),
         "state": STATE_TYPE,
-        "completed": pl.Boolean,
+        "completed": pl.Boolean(),
         "timestamp": TIME_TYPE,  # null where unknown, as are the next two
-        "position": pl.Float64,  # orders one learner's rows where there are no times
-        "rating": pl.Float32,
+        "position": pl.Float64(),  # orders one learner's rows where there are no times
+        "rating": pl.Float32(),
     }
 )
 ENROLMENT_ORDER = ("learner_id", "timestamp", "position", "course_id")
-PAIR_SCHEMA = pl.Schema({"learner_id": pl.String, "course_id": pl.String})
-LABELLED_SCHEMA = pl.Schema({**PAIR_SCHEMA, "label": pl.Boolean})
-TRIPLE_SCHEMA = pl.Schema({"head": pl.String, "relation": pl.String, "tail": pl.String})
+PAIR_SCHEMA = pl.Schema({"learner_id": pl.String(), "course_id": pl.String()})
+LABELLED_SCHEMA = pl.Schema({**PAIR_SCHEMA, "label": pl.Boolean()})
+TRIPLE_SCHEMA = pl.Schema({"head": pl.String(), "relation": pl.String(), "tail": pl.String()})
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ class Dataset:
     not_taken: pl.DataFrame = field(default_factory=PAIR_SCHEMA.to_frame)  # rows with the label 0
     validation: pl.DataFrame = field(default_factory=LABELLED_SCHEMA.to_frame)
     triples: pl.DataFrame = field(default_factory=TRIPLE_SCHEMA.to_frame)
+    report: ReadReport = field(default_factory=ReadReport)
 
 
 def attributes_of(courses: pl.DataFrame) -> list[str]:
