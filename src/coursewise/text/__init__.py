@@ -1,0 +1,1 @@
+"""Course text: words, keywords, similar courses and search."""

@@ -1,0 +1,47 @@
+"""Settings of the text pipeline and of the published fusion method."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+TextField = Literal["title", "description", "objectives"]
+
+
+class TextSettings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    language: str = Field(
+        "en", description="Two-letter code of the language to stem and drop stop words for. Chinese is always read."
+    )
+    stop_words: tuple[str, ...] = Field((), description="Further words to ignore.")
+    terms: tuple[str, ...] = Field((), description="Words and phrases to keep whole, even if they are stop words.")
+    attributes: tuple[str, ...] = Field(
+        ("category", "concepts", "department", "keywords", "skills", "subject", "tags", "theme", "topics"),
+        description="Columns that say what a course is about, read as part of its text.",
+    )
+    encoder: str | None = Field(
+        None, description="Name or folder of a sentence-transformers model to add. Needs the neural extra."
+    )
+
+
+class FusionSettings(BaseModel):
+    """The defaults are those of Huang (2023). The paper leaves `epochs`, `window` and `min_count` open."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    fields: tuple[TextField, ...] = Field(("description",), min_length=1, description="The text that is compared.")
+    keywords: int = Field(10, ge=1, description="How many of a course's heaviest words make its semantic vector.")
+    vectors: Literal["word2vec", "fasttext"] = Field("word2vec", description="The word vectors that fusion trains.")
+    architecture: Literal["cbow", "skip-gram"] = Field("cbow", description="What the word vectors learn to predict.")
+    loss: Literal["negative-sampling", "hierarchical-softmax"] = Field(
+        "negative-sampling", description="How the word vectors are trained."
+    )
+    dimensions: int = Field(300, ge=1, le=2048, description="Size of a word vector.")
+    epochs: int = Field(30, ge=1, le=1000, description="Passes over the catalogue.")
+    window: int = Field(5, ge=1, le=100, description="Words of context on each side.")
+    min_count: int = Field(2, ge=1, description="Rarer words get no vector.")
+    vector_file: str | None = Field(
+        None, description="Pretrained vectors in word2vec format (binary if named .bin), used instead of training."
+    )
+    alpha: float = Field(0.7, ge=0, le=1, description="Weight of the TF-IDF cosine.")
+    beta: float = Field(0.3, ge=0, le=1, description="Weight of the semantic cosine.")
