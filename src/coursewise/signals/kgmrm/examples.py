@@ -1,0 +1,91 @@
+"""Labelled pairs to learn from and to stop on, for KGMRM and for the models that it is compared with."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from coursewise.data.arrays import Bools, Floats, Ints, Offsets
+from coursewise.data.histories import Histories
+from coursewise.kernels import kernel
+from coursewise.splits import at_random
+
+HELD_SHARE = 0.1
+MOST_HELD = 20_000
+
+
+@dataclass(frozen=True)
+class Pairs:
+    learners: Ints
+    courses: Ints
+    labels: Floats
+    weights: Floats
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    @classmethod
+    def labelled(cls, learners: Ints, courses: Ints, labels: Ints | float, weights: Floats | float = 1.0) -> Self:
+        full_labels, full_weights = (np.full(len(learners), values, np.float32) for values in (labels, weights))
+        return cls(learners.astype(np.int32), courses.astype(np.int32), full_labels, full_weights)
+
+    def take(self, at: Offsets | Bools | slice) -> Self:
+        return type(self)(self.learners[at], self.courses[at], self.labels[at], self.weights[at])
+
+    def joined(self, other: Self) -> Self:
+        return type(self)(*map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True)))
+
+
+@dataclass(frozen=True)
+class Examples:
+    """What a log teaches. Where it has fewer negatives than positives, each epoch draws the rest afresh."""
+
+    given: Pairs
+    validation: Pairs  # has both labels, unless the log is too small or too full for that
+    histories: Histories
+    gaps: Ints  # for each learner's courses in ascending order, how many untaken courses lie below
+    course_count: int
+
+    def epoch(self, random: np.random.Generator) -> Pairs:
+        """One pass, shuffled."""
+        pairs, positives = self.given, np.flatnonzero(self.given.labels)
+        if (short := 2 * len(positives) - len(pairs)) > 0:
+            matched = positives if short == len(positives) else random.choice(positives, short, replace=False)
+            pairs = pairs.joined(self.negatives_for(pairs.take(matched), random))
+        return pairs.take(random.permutation(len(pairs)))
+
+    def negatives_for(self, positives: Pairs, random: np.random.Generator) -> Pairs:
+        """For each positive, a course from outside that learner's history, if there is one."""
+        untaken = self.course_count - self.histories.lengths[positives.learners]
+        positives, untaken = positives.take(untaken > 0), untaken[untaken > 0]
+        courses = _nth_untaken(self.histories.starts, self.gaps, positives.learners, random.integers(untaken))
+        return Pairs.labelled(positives.learners, courses, 0, positives.weights)
+
+
+def gather_examples(histories: Histories, course_count: int, not_taken: Ints, validation: Ints, seed: int) -> Examples:
+    """`not_taken` has the columns learner and course, and `validation` a label too. A learner of -1 is left out."""
+    random = np.random.default_rng(seed)
+    owners, liked = histories.owners, histories.evidence > 0
+    not_taken, validation = not_taken[not_taken[:, 0] >= 0], validation[validation[:, 0] >= 0]
+    positives = Pairs.labelled(owners, histories.courses, 1, histories.evidence)
+    checks = Pairs.labelled(validation[:, 0], validation[:, 1], validation[:, 2])
+    if not checks.labels.any():
+        held = np.flatnonzero(at_random(histories, HELD_SHARE, seed) & liked)
+        held = random.permutation(held)[: min(MOST_HELD, int(HELD_SHARE * liked.sum()))]
+        checks, liked[held] = positives.take(held), False
+    given = positives.take(liked).joined(Pairs.labelled(not_taken[:, 0], not_taken[:, 1], 0))
+    ascending = np.sort(owners.astype(np.int64) * course_count + histories.courses) % course_count
+    gaps = (ascending - (np.arange(len(owners)) - histories.starts[owners])).astype(np.int32)
+    examples = Examples(given, checks, histories, gaps, course_count)
+    if checks.labels.all():
+        return replace(examples, validation=checks.joined(examples.negatives_for(checks, random)))
+    return examples
+
+
+@kernel
+def _nth_untaken(starts: Offsets, gaps: Ints, learners: Ints, places: Offsets) -> Ints:
+    """Counting past the taken courses needs no retries, however few are left."""
+    courses = np.empty_like(learners)
+    for i, learner in enumerate(learners):
+        courses[i] = places[i] + np.searchsorted(gaps[starts[learner] : starts[learner + 1]], places[i], side="right")
+    return courses
