@@ -1,0 +1,58 @@
+"""The requirements of a whole catalogue."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import polars as pl
+
+from coursewise.data.prerequisites.equivalents import find_equivalents
+from coursewise.data.prerequisites.logic import NOTHING, replace_courses
+from coursewise.data.prerequisites.names import Names
+from coursewise.data.prerequisites.parser import parse
+from coursewise.data.prerequisites.requirement import Requirement
+from coursewise.errors import UnknownCourseError
+
+
+class Prerequisites:
+    """A cell is parsed when it is first asked for, so that one changed course costs one parse."""
+
+    def __init__(self, courses: pl.DataFrame) -> None:
+        self._ids = courses["course_id"]
+        self._parsed: dict[str, Requirement] = {"": Requirement()}
+        self.names = Names(courses)
+        written = courses.filter(pl.col("prerequisites") != "")
+        self.texts: dict[str, str] = dict(written.select("course_id", "prerequisites").iter_rows())
+        self.equivalents, self.unknown_equivalents = find_equivalents(courses, self.names)
+
+    @cached_property
+    def rows(self) -> dict[str, int]:
+        return dict(zip(self._ids.to_list(), range(len(self._ids)), strict=True))
+
+    def requirement(self, course_id: str) -> Requirement:
+        """The course's own requirement, or an equivalent's where its own names no course."""
+        if course_id not in self.rows:
+            if (resolved := self.names.resolve(str(course_id))) is None:
+                raise UnknownCourseError(str(course_id), self.rows)
+            course_id = resolved
+        group = self.equivalents.get(course_id, (course_id,))
+        own = self._declared(course_id, group)
+        if own.logic or len(group) == 1:
+            return own
+        others = (self._declared(member, group) for member in group if member in self.texts)
+        shared = max(others, key=lambda other: bool(other.logic), default=own)
+        return replace(own if course_id in self.texts else shared, logic=shared.logic)
+
+    def _declared(self, course_id: str, group: tuple[str, ...]) -> Requirement:
+        text = self.texts.get(course_id, "")
+        if text not in self._parsed:
+            self._parsed[text] = replace(parse(text, self.names), equivalents=self.equivalents)
+        parsed = self._parsed[text]
+        if not any(course in group for course in parsed.courses):
+            return parsed
+        # "CS 125 is required to enrol in CS 225": a course is never its own prerequisite.
+        return replace(parsed, logic=replace_courses(parsed.logic, lambda one: NOTHING if one.key in group else one))
+
+
+def read_prerequisites(courses: pl.DataFrame) -> Prerequisites:
+    """Read the `prerequisites` and `same_as` columns of a `Dataset`'s courses."""
+    return Prerequisites(courses)

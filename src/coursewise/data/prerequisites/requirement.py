@@ -1,0 +1,29 @@
+"""What one course asks of a learner."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from coursewise.data.prerequisites.logic import NOTHING, Logic, courses_in, describe, is_met
+
+
+@dataclass(frozen=True)
+class Requirement:
+    """The logic is as declared, so it may name a code that the catalogue lacks."""
+
+    logic: Logic[str] = NOTHING
+    conditions: tuple[str, ...] = ()  # standing, consent and the like, in the catalogue's own words
+    recommended: tuple[str, ...] = ()  # named, but not required
+    equivalents: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False, compare=False)
+
+    @property
+    def courses(self) -> tuple[str, ...]:
+        """The ids in the logic, in the order written."""
+        return tuple(dict.fromkeys(course.key for course in courses_in(self.logic)))
+
+    def met_by(self, taken: Iterable[str]) -> bool:
+        """Whether these courses, or their equivalents, meet the logic. The conditions are not checked."""
+        ids = {taken} if isinstance(taken, str) else set(taken)
+        return is_met(self.logic, lambda course: not ids.isdisjoint(self.equivalents.get(course.key, (course.key,))))
+
+    def __str__(self) -> str:
+        return describe(self.logic)

@@ -1,0 +1,1 @@
+"""How courses relate: firm requirements, advisory links, and the knowledge graph."""

@@ -1,0 +1,40 @@
+"""Facts about courses as a table, with one key for all spellings of an entity."""
+
+import polars as pl
+
+from coursewise.data.dataset import attributes_of
+
+CONCEPTS = "concepts"
+_PLACEHOLDERS = (
+    *("", "none", "null", "nil", "nan", "na", "n/a", "n.a", "tba", "tbd", "tbc", "unknown", "undefined"),
+    *("unspecified", "notapplicable", "notavailable", "other", "others", "staff", "uncategorized", "uncategorised"),
+    *("无", "暂无", "没有", "未知", "待定", "不详", "空", "其他", "其它", "未分类"),
+)
+
+
+def entity_key(name: pl.Expr) -> pl.Expr:
+    """Equal for spellings that differ in case, width or spacing; null for a placeholder such as "none" or 无."""
+    key = name.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"[\s\p{Cf}]+", "").str.strip_chars_end(".。")
+    return pl.when(~key.is_in(_PLACEHOLDERS) & key.str.contains(r"[\p{L}\p{N}]")).then(key)
+
+
+def course_facts(courses: pl.DataFrame, keywords: pl.Series, first_row: int = 0) -> pl.DataFrame:
+    """row, kind, name, key: each value of each attribute. Keywords are the concepts of a course that has none."""
+    table = courses.select(pl.int_range(first_row, first_row + pl.len(), dtype=pl.Int32).alias("row"))
+
+    def facts(kind: str, values: pl.Series) -> pl.DataFrame:
+        names = table.with_columns(kind=pl.lit(kind), name=values.cast(pl.List(pl.String))).explode("name")
+        return names.drop_nulls("name").with_columns(key=entity_key(pl.col("name")))
+
+    given = [facts(kind, courses[kind]) for kind in attributes_of(courses)]
+    extracted = facts(CONCEPTS, keywords).drop_nulls("key")
+    for one in given:
+        extracted = extracted.join(one.filter(pl.col("key").is_not_null(), kind=CONCEPTS), on="row", how="anti")
+    return pl.concat([*given, extracted])
+
+
+def distinct_entities(facts: pl.DataFrame) -> pl.DataFrame:
+    """kind, key, name, spellings: one row an entity, under its commonest spelling, in a fixed order."""
+    spellings = facts.drop_nulls("key").group_by("kind", "key", "name").len()
+    ordered = spellings.sort("kind", "key", "len", "name", descending=[False, False, True, False])
+    return ordered.group_by("kind", "key", maintain_order=True).agg(pl.first("name"), spellings=pl.len())
