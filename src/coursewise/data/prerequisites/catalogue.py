@@ -10,7 +10,7 @@ from coursewise.data.prerequisites.logic import NOTHING, replace_courses
 from coursewise.data.prerequisites.names import Names
 from coursewise.data.prerequisites.parser import parse
 from coursewise.data.prerequisites.requirement import Requirement
-from coursewise.errors import UnknownCourseError
+from coursewise.errors import InputError, UnknownCourseError
 
 
 class Prerequisites:
@@ -45,7 +45,10 @@ class Prerequisites:
     def _declared(self, course_id: str, group: tuple[str, ...]) -> Requirement:
         text = self.texts.get(course_id, "")
         if text not in self._parsed:
-            self._parsed[text] = replace(parse(text, self.names), equivalents=self.equivalents)
+            try:
+                self._parsed[text] = replace(parse(text, self.names), equivalents=self.equivalents)
+            except InputError as error:
+                raise InputError(f"Shorten the prerequisites of the course {course_id!r}: {error}.") from None
         parsed = self._parsed[text]
         if not any(course in group for course in parsed.courses):
             return parsed

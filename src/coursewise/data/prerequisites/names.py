@@ -66,6 +66,16 @@ class Names:
     def _shapes(self) -> frozenset[str]:
         return frozenset(_shape(name) for name in self._spellings["name"].str.replace_all("[0-9]+", "9").unique())
 
+    @cached_property
+    def _titles(self) -> dict[str, str]:
+        return dict(self._courses.select("course_id", pl.col("title").str.to_lowercase()).iter_rows())
+
+    def past_title(self, course: str, text: str, at: int) -> int:
+        """Where the course's title ends if it is written at `at`, after its code; otherwise `at`."""
+        title, start = self._titles.get(course), at + len(text[at : at + 3]) - len(text[at : at + 3].lstrip(" -:–"))
+        stop = start + len(title or "")
+        return stop if title and text[start:stop].lower() == title and not _inside_word(text, stop) else at
+
     def resolve(self, name: str) -> str | None:
         """The id of the course with this id or code."""
         return self._exact.get(name) or self._loose.get(" ".join(_ATOMS.findall(half_width(name).lower())))

@@ -1,0 +1,171 @@
+"""Joins the required courses of a text into and/or logic.
+
+From the tightest to the loosest: brackets and quantifiers, "or", "and", commas, semicolons, sentences. Anything that
+is no required course is struck out, so "CS 225 or consent of instructor" requires CS 225.
+"""
+
+from dataclasses import dataclass, replace
+
+from coursewise.data.prerequisites.logic import NOTHING, Course, Logic, all_of, any_of, at_least
+from coursewise.data.prerequisites.tokens import SEPARATORS, Role, Token
+from coursewise.data.prerequisites.vocabulary import Kind
+
+_JOINERS = (Kind.AND, Kind.OR)
+_QUANTIFIERS = (Kind.SOME_OF, Kind.EITHER, Kind.BOTH)
+
+
+@dataclass(frozen=True)
+class Item:
+    logic: Logic[str]
+    joiner: Kind | None = None  # the "and" or "or" that leads it
+    inner: Kind | None = None  # how its own parts are joined
+
+
+class Reader:
+    """Recursive descent. Each method reads what it can and stops at a looser separator."""
+
+    def __init__(self, tokens: list[Token]) -> None:
+        self._tokens = tokens
+        self._at = 0
+
+    def read(self) -> Logic[str]:
+        parts = [self._statements(Kind.STOP)]
+        while self._take(Kind.CLOSE):  # a bracket that was never opened, as in "1) ..."
+            parts.append(self._statements(Kind.STOP))
+        return all_of(parts)
+
+    def _peek(self, ahead: int = 0) -> Kind | None:
+        at = self._at + ahead
+        return self._tokens[at].kind if at < len(self._tokens) else None
+
+    def _take(self, *kinds: Kind) -> Kind | None:
+        kind = self._peek()
+        if kind not in kinds:
+            return None
+        self._at += 1
+        return kind
+
+    def _statements(self, separator: Kind) -> Logic[str]:
+        """Sentences, or the clauses of one: each adds to all that went before, unless "or" leads it."""
+        items: list[Item] = []
+        while not items or self._take(separator):
+            joiner = self._take(*_JOINERS)
+            items.append(Item(self._statements(Kind.SEMICOLON) if separator is Kind.STOP else self._list(), joiner))
+        return _fold(items)
+
+    def _list(self) -> Logic[str]:
+        items = [self._expression()]
+        while self._take(Kind.COMMA):
+            items.append(self._expression())
+        return _comma_list(items)
+
+    def _expression(self) -> Item:
+        """Phrases joined by "and" and "or"."""
+        joiner = self._take(*_JOINERS)
+        # A marker or quantifier begins a new demand, so its item is no alternative in a list.
+        fresh = self._peek() in (Kind.BEFORE_OR_WITH, *_QUANTIFIERS)
+        phrases = [Item(self._joined_phrases())]
+        while kind := self._take(*_JOINERS):
+            phrases.append(Item(self._joined_phrases(), kind))
+        if len(phrases) == 1:
+            return Item(phrases[0].logic, joiner, Kind.AND if fresh else None)
+        options = _split(phrases, Kind.OR)
+        if len(options) > 1 and all(sum(map(bool, option)) > 1 for option in options):
+            return Item(any_of(map(all_of, options)), joiner, Kind.AND)  # "A and B or C and D"
+        demands = _split(phrases, Kind.AND)
+        choice = not fresh and len(demands) == 1 and sum(map(bool, demands[0])) > 1
+        return Item(all_of(map(any_of, demands)), joiner, Kind.OR if choice else Kind.AND)
+
+    def _joined_phrases(self) -> Logic[str]:
+        parts = [self._phrase()]
+        while self._take(Kind.PLUS):
+            parts.append(self._phrase())
+        return all_of(parts)
+
+    def _phrase(self) -> Logic[str]:
+        """Everything up to a separator."""
+        parts: list[Logic[str]] = []
+        while self._peek() not in (*SEPARATORS, Kind.CLOSE, None):
+            token = self._tokens[self._at]
+            self._at += 1
+            if token.kind is Kind.COURSE and token.role in (Role.REQUIRED, Role.CONCURRENT):
+                parts.append(Course(token.text, token.role is Role.CONCURRENT))
+            elif token.kind is Kind.OPEN:
+                alternative, inside = self._take(Kind.OR), self._statements(Kind.STOP)
+                self._take(Kind.CLOSE)
+                parts.append(any_of([parts.pop(), inside]) if alternative and parts else inside)
+            elif token.kind in _QUANTIFIERS and self._peek() not in (*SEPARATORS, Kind.WORD, None):
+                parts.append(self._quantified(token))
+        return all_of(parts)
+
+    def _quantified(self, quantifier: Token) -> Logic[str]:
+        if quantifier.kind is Kind.BOTH:
+            first = self._phrase()
+            return all_of([first, self._phrase()]) if self._take(Kind.AND) else first
+        read = self._joined_phrases if quantifier.kind is Kind.EITHER else self._phrase
+        options, closed = [read()], False
+        while True:
+            comma = self._peek() is Kind.COMMA
+            joiner, after = self._peek(comma), self._peek(comma + 1)
+            if joiner is Kind.OR:
+                self._at += comma + 1
+                closed = True
+            elif joiner is Kind.AND and after is Kind.COURSE and not closed and quantifier.kind is Kind.EITHER:
+                self._at += comma + 1  # "either A and B, or C"
+                options[-1] = all_of([options[-1], read()])
+                continue
+            elif joiner is Kind.AND and after is Kind.COURSE and not closed:
+                self._at += comma + 1  # "two of A, B and C"
+                closed = True
+            elif comma and joiner in (Kind.COURSE, Kind.WORD, Kind.OPEN) and not closed:
+                self._at += 1
+            elif quantifier.kind is Kind.EITHER and self._pairs_on(options):
+                self._at += 1
+                options[-1] = all_of([options[-1], read()])
+                continue
+            else:
+                return at_least(quantifier.count, options)
+            options.append(read())
+
+    def _pairs_on(self, options: list[Logic[str]]) -> bool:
+        """Whether the "and" ahead completes the last pair of "either A and B, or C and D"."""
+        return self._peek() is Kind.AND and not isinstance(options[0], Course) and isinstance(options[-1], Course)
+
+
+def _split(items: list[Item], joiner: Kind) -> list[list[Logic[str]]]:
+    runs: list[list[Logic[str]]] = []
+    for item in items:
+        if not runs or item.joiner is joiner:
+            runs.append([])
+        runs[-1].append(item.logic)
+    return runs
+
+
+def _fold(items: list[Item]) -> Logic[str]:
+    """From left to right; an item without a joiner is one more demand."""
+    parts: list[Logic[str]] = []
+    for item in items:
+        parts = [any_of([all_of(parts), item.logic])] if item.joiner is Kind.OR else [*parts, item.logic]
+    return all_of(parts)
+
+
+def _comma_list(items: list[Item]) -> Logic[str]:
+    """A bare comma means what closes its list: "A, B, or C" is a choice, and "A, B and C" is not."""
+    for at in range(1, len(items)):
+        item, later = items[at], items[at + 1 :]
+        if item.joiner is None and item.inner:
+            goes_on = bool(later) and (
+                later[0].joiner is Kind.AND or (later[0].joiner is None and bool(later[0].logic))
+            )
+            choice = item.inner is Kind.OR and items[at - 1].inner is None and not goes_on
+            items[at] = replace(item, joiner=Kind.OR if choice else Kind.AND)
+    stop = len(items) - 1
+    while stop > 1:
+        start = stop - 1
+        while start > 0 and items[start].joiner is None:
+            start -= 1
+        if items[stop].joiner and start < stop - 1:
+            join = any_of if items[stop].joiner is Kind.OR else all_of
+            items[start : stop + 1] = [Item(join(item.logic for item in items[start : stop + 1]), items[start].joiner)]
+        stop = start
+    return _fold(items) if items else NOTHING
