@@ -1,4 +1,4 @@
-"""Adam (Kingma and Ba, 2015) on just the rows that a batch used, so that a step's cost does not grow with the tables."""
+"""Adam (Kingma and Ba, 2015) on just the rows that a batch used, so that larger tables make no step slower."""
 
 import numpy as np
 

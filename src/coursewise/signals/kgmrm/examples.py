@@ -11,7 +11,7 @@ from coursewise.kernels import kernel
 from coursewise.splits import at_random
 
 HELD_SHARE = 0.1
-MOST_HELD = 20_000
+FEWEST_HELD, MOST_HELD = 100, 20_000  # fewer would stop training by chance
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Pairs:
 
 @dataclass(frozen=True)
 class Examples:
-    """What a log teaches. Where it has fewer negatives than positives, each epoch draws the rest afresh."""
+    """What a log teaches. Where it has too few negatives, each epoch draws the rest afresh."""
 
     given: Pairs
     validation: Pairs  # has both labels, unless the log is too small or too full for that
@@ -46,11 +46,15 @@ class Examples:
     gaps: Ints  # for each learner's courses in ascending order, how many untaken courses lie below
     course_count: int
 
-    def epoch(self, random: np.random.Generator) -> Pairs:
-        """One pass, shuffled."""
+    def shortfall(self, negatives: int) -> int:
+        return max((1 + negatives) * np.count_nonzero(self.given.labels) - len(self.given), 0)
+
+    def epoch(self, negatives: int, random: np.random.Generator) -> Pairs:
+        """One shuffled pass, with at least so many `negatives` for each positive."""
         pairs, positives = self.given, np.flatnonzero(self.given.labels)
-        if (short := 2 * len(positives) - len(pairs)) > 0:
-            matched = positives if short == len(positives) else random.choice(positives, short, replace=False)
+        if short := self.shortfall(negatives):
+            rounds, rest = divmod(short, len(positives))
+            matched = np.append(np.repeat(positives, rounds), random.choice(positives, rest, replace=False))
             pairs = pairs.joined(self.negatives_for(pairs.take(matched), random))
         return pairs.take(random.permutation(len(pairs)))
 
@@ -72,6 +76,7 @@ def gather_examples(histories: Histories, course_count: int, not_taken: Ints, va
     if not checks.labels.any():
         held = np.flatnonzero(at_random(histories, HELD_SHARE, seed) & liked)
         held = random.permutation(held)[: min(MOST_HELD, int(HELD_SHARE * liked.sum()))]
+        held = held if len(held) >= FEWEST_HELD else held[:0]
         checks, liked[held] = positives.take(held), False
     given = positives.take(liked).joined(Pairs.labelled(not_taken[:, 0], not_taken[:, 1], 0))
     ascending = np.sort(owners.astype(np.int64) * course_count + histories.courses) % course_count

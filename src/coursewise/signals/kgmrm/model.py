@@ -18,7 +18,7 @@ class Kgmrm:
     """A learner's vector is the likeliest one under the training loss, given a normal prior from the trained learners.
 
     It is solved for after the dense layers, where the problem is convex. The history supplies the positives, and a
-    small weighted sample of the catalogue stands for as many negatives.
+    small weighted sample of the catalogue stands for the negatives.
     """
 
     course_vectors: Floats
@@ -26,6 +26,7 @@ class Kgmrm:
     prior_precision: Floats
     background: Ints  # ascending rows of the catalogue
     background_shares: Floats
+    negatives: int  # for each positive
 
     def score(self, histories: Histories) -> Floats:
         """The logit of each learner taking each course. An empty history scores as the average learner."""
@@ -46,7 +47,7 @@ class Kgmrm:
         shares = np.tile(self.background_shares, (len(histories), 1))
         shares[histories.owners[taken], places[taken]] = 0
         evidence = np.bincount(histories.owners, histories.evidence, len(histories))
-        shares *= (evidence / np.maximum(shares.sum(axis=1), 1e-9))[:, None]
+        shares *= (self.negatives * evidence / np.maximum(shares.sum(axis=1), 1e-9))[:, None]
         # A negative is a positive with its vector reversed.
         positives, negatives = self.course_vectors[histories.courses], -self.course_vectors[self.background]
         solved = np.tile(self.prior_mean, (len(histories), 1))

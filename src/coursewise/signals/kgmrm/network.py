@@ -16,6 +16,8 @@ from coursewise.signals.kgmrm.examples import Pairs
 from coursewise.signals.kgmrm.settings import KgmrmSettings
 
 INITIAL_SPREAD = 0.1
+VECTORS = ("learners", "nodes", "relations")
+FULL_BATCH = 4096  # every batch uses every layer, so their penalty goes by its size: small ones would crush them
 
 
 @dataclass(frozen=True)
@@ -92,7 +94,7 @@ def pair_loss(network: Network, pairs: Pairs) -> tuple[float, Gradients]:
     d_left, d_right = layers.dots_backward(left, learner_at, right, course_at, d_logits)
     gradients["learners"] = Gradient(learners, learners_backward(d_left, gradients))
     gradients["nodes"] = Gradient(nodes, np.concatenate(units_backward(d_right, gradients)))
-    return float(loss) + _penalise(network, gradients), gradients
+    return float(loss) + _penalise(network, gradients, len(pairs)), gradients
 
 
 def triple_loss(network: Network, triples: Ints, false_tails: Ints) -> tuple[float, Gradients]:
@@ -122,7 +124,7 @@ def triple_loss(network: Network, triples: Ints, false_tails: Ints) -> tuple[flo
     layers.add_rows(d_vectors, head_at, np.concatenate(units_backward(d_head, gradients)))
     gradients["relations"] = Gradient(relations, relations_backward(d_relation, gradients))
     gradients["nodes"] = Gradient(nodes, d_vectors)
-    return float(signs @ scores) + _penalise(network, gradients), gradients
+    return float(signs @ scores) + _penalise(network, gradients, len(triples)), gradients
 
 
 def _dense_layers(
@@ -180,10 +182,11 @@ def _whole(values: Floats) -> Gradient:
     return Gradient(np.arange(len(values), dtype=np.int32), values)
 
 
-def _penalise(network: Network, gradients: Gradients) -> float:
+def _penalise(network: Network, gradients: Gradients, examples: int) -> float:
     """Add the penalty's derivative to `gradients`, and return the penalty."""
-    penalty, total = network.settings.penalty, 0.0
+    total = 0.0
     for name, (rows, values) in gradients.items():
+        penalty = network.settings.penalty * (1.0 if name in VECTORS else examples / FULL_BATCH)
         used = network.tables[name].take(rows, axis=0)
         total += penalty * float(np.vdot(used, used))
         used *= 2 * penalty

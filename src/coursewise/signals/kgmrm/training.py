@@ -1,4 +1,4 @@
-"""Fitting KGMRM: passes over the enrolments alternate with passes over the triples, until validation stops improving."""
+"""Fitting KGMRM: passes over the enrolments and over the triples alternate, until validation stops improving."""
 
 import logging
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 Triples = tuple[Ints, int, int]
 
 BACKGROUND_DRAWS = 256
-PRIOR_WIDTH = 2.0
+PRIOR_WIDTH = 10.0  # the penalty has shrunk the trained vectors, so their spread understates the learners'
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,7 @@ class Trained:
     courses: Floats
     validation_auc: float  # NaN without validation pairs of both labels
     epochs: int
+    negatives: int  # for each positive
 
 
 def fit_kgmrm(
@@ -54,7 +55,6 @@ def fit_kgmrm(
 
 def train(examples: Examples, triples: Triples, settings: KgmrmSettings, seed: int) -> Trained:
     checks, best = examples.validation, None
-    can_check = 0 < checks.labels.sum() < len(checks)
     # The products are small: more threads would only wait on each other, and could change the rounding.
     with threadpool_limits(1, "blas"), progress.stage("Training KGMRM") as advance:
         for epoch, network in enumerate(islice(epochs(examples, triples, settings, seed), settings.epochs), 1):
@@ -62,9 +62,9 @@ def train(examples: Examples, triples: Triples, settings: KgmrmSettings, seed: i
             if not (np.isfinite(learners).all() and np.isfinite(courses).all()):
                 raise InputError("KGMRM's training diverged. Lower kgmrm.learning_rate or kgmrm.low_layers.")
             logits = layers.dots(learners, checks.learners, courses, checks.courses)
-            auc = metrics.auc(checks.labels > 0, logits) if can_check else np.nan
-            if best is None or not can_check or auc > best.validation_auc:
-                best = Trained(learners, courses, auc, epoch)
+            auc = metrics.auc(checks.labels > 0, logits)
+            if best is None or np.isnan(auc) or auc > best.validation_auc:
+                best = Trained(learners, courses, auc, epoch, network.settings.negatives or 1)
             elif epoch - best.epochs >= settings.patience:
                 break
             advance()
@@ -76,7 +76,7 @@ def epochs(examples: Examples, triples: Triples, settings: KgmrmSettings, seed: 
     """One network, after each further pass over the enrolments and any pass over the triples that was due."""
     rows, entities, relations = triples
     settings = settled(settings, examples)
-    assert settings.batch_size is not None
+    assert settings.batch_size and settings.negatives
     # Separate streams, so that turning the graph off changes nothing else.
     start_random, pair_random, triple_random = np.random.default_rng(seed).spawn(3)
     sizes = len(examples.histories), examples.course_count, max(entities, examples.course_count), relations
@@ -90,7 +90,7 @@ def epochs(examples: Examples, triples: Triples, settings: KgmrmSettings, seed: 
             false_tails = triple_random.permutation(rows[:, 2])
             for batch in _batches(len(rows), settings.batch_size):
                 on_triples.step(triple_loss(network, shuffled[batch], false_tails[batch])[1])
-        pairs = examples.epoch(pair_random)
+        pairs = examples.epoch(settings.negatives, pair_random)
         for batch in _batches(len(pairs), settings.batch_size):
             on_pairs.step(pair_loss(network, pairs.take(batch))[1])
         yield network
@@ -99,10 +99,10 @@ def epochs(examples: Examples, triples: Triples, settings: KgmrmSettings, seed: 
 def settled(settings: KgmrmSettings, examples: Examples) -> KgmrmSettings:
     """Fill in the settings that follow from the size of the log."""
     positives = int(examples.given.labels.sum())
-    dimensions = 8 if positives < 100_000 else 16 if positives < 500_000 else 32
-    batch_size = min(max(positives // 50, 256), 65_536)
-    unset = {"dimensions": settings.dimensions or dimensions, "batch_size": settings.batch_size or batch_size}
-    return settings.model_copy(update=unset)
+    negatives = settings.negatives or (4 if positives == len(examples.given) else 1)
+    dimensions = settings.dimensions or (16 if positives < 500_000 else 32)
+    batch_size = settings.batch_size or min(max((1 + negatives) * positives // 100, 32), 65_536)
+    return settings.model_copy(update={"negatives": negatives, "dimensions": dimensions, "batch_size": batch_size})
 
 
 def freeze(trained: Trained, examples: Examples) -> Kgmrm:
@@ -117,7 +117,7 @@ def freeze(trained: Trained, examples: Examples) -> Kgmrm:
     # Negatives fall on courses as they did in training. Those that score highly matter most, so they are drawn more
     # often and weigh less. Even steps through the courses, in order of score, give a steadier sample than chance.
     negatives = given.courses[given.labels == 0]
-    drawn = max(len(given) - 2 * len(negatives), 0) + examples.course_count
+    drawn = examples.shortfall(trained.negatives) + examples.course_count
     shares = np.bincount(negatives, minlength=examples.course_count) + drawn / examples.course_count
     interest = layers.sigmoid(trained.courses @ mean.astype(np.float32)) + 0.05
     order = np.argsort(interest, kind="stable")
@@ -130,6 +130,7 @@ def freeze(trained: Trained, examples: Examples) -> Kgmrm:
         precision.astype(np.float32),
         background.astype(np.int32),
         (draws / interest[background]).astype(np.float32),
+        trained.negatives,
     )
 
 
