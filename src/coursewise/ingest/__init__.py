@@ -1,5 +1,11 @@
-"""From the files that people have to the checked tables."""
+"""From the files that people have to the checked tables.
 
-from coursewise.ingest.first import check_course, merge_enrolments, read, read_ids, read_pairs
+`files` and `formats` turn a path into tables of cells. `layout` or one of the `platforms` picks their columns, under
+our own names. `courses`, `enrolments` and `pairs` check the values, and `reading` keeps the account of it all.
+"""
 
-__all__ = ["check_course", "merge_enrolments", "read", "read_ids", "read_pairs"]
+from coursewise.ingest.courses import check_course
+from coursewise.ingest.dataset import check_enrolments, read, read_ids, read_pairs
+from coursewise.ingest.merge import merge_enrolments
+
+__all__ = ["check_course", "check_enrolments", "merge_enrolments", "read", "read_ids", "read_pairs"]

@@ -1,0 +1,179 @@
+"""Checks the catalogue, and decides which of its other columns are attributes."""
+
+import re
+from collections.abc import Mapping
+
+import polars as pl
+from coursewise.data.dataset import COURSE_SCHEMA
+from coursewise.errors import InputError
+from coursewise.ingest.dates import times
+from coursewise.ingest.headers import ATTRIBUTES, FIELDS, snake_case
+from coursewise.ingest.reading import ORIGIN, Reading
+from coursewise.ingest.table import Table, text, text_column
+from coursewise.ingest.values import as_numbers, flags, keywords, lists, prose, with_ids
+
+_NOT_OFFERED = (
+    *(
+        "hidden",
+        "draft",
+        "unpublished",
+        "private",
+        "archived",
+        "retired",
+        "inactive",
+        "closed",
+        "cancelled",
+        "canceled",
+    ),
+    *("deleted", "discontinued", "隐藏", "草稿", "未发布", "下架", "已下架", "停开", "已关闭"),
+)
+_PERSONAL = re.compile(
+    r"e_?mail|passw|(^|_)(pwd|secret|token|phone|telephone|mobile_n\w+|contact|owner|(enrol+ment|access|api)_(key|code))"
+    r"(_|$)|(first|last|given|family|sur|user|student|learner)_?name|_by$|邮箱|邮件|密码|电话|手机|联系|姓名|创建人"
+)
+_LONGEST_MEAN_BYTES = 80  # of an attribute's values: a dozen English words, or 27 Chinese characters
+_MOST_NUMBERS = 50  # credits or weeks have few values; prices and counts have many
+
+
+def typed_courses(rows: pl.DataFrame, reading: Reading) -> pl.DataFrame:
+    """One file's rows in `COURSE_SCHEMA`, with their origin, and with each other column as an attribute."""
+    rows = with_ids(rows, ("course_id",), reading)
+    typed: dict[str, pl.Series] = {}
+    for name in [name for name in rows.columns if name not in ("course_id", *ORIGIN)]:
+        if name == "prerequisites" and rows[name].dtype == pl.List(pl.String):
+            typed[name] = lists(rows[name]).list.join("; ")
+        elif name in ("title", "description", "objectives", "prerequisites"):
+            typed[name] = prose(rows, name)
+        elif name in ("code", "url"):
+            typed[name] = text(rows[name])
+        elif name == "same_as":
+            typed[name] = lists(rows[name], "|;,；，、")
+        elif name == "available_until":
+            typed[name] = times(rows, name, reading)
+        elif name in ("hidden", "visible"):
+            typed[name] = flags(rows, name, reading)
+        else:
+            typed[name] = lists(_one_spelling(rows[name]))
+    return _with_hidden(rows.with_columns(**typed))
+
+
+def _with_hidden(rows: pl.DataFrame) -> pl.DataFrame:
+    """Folds the other ways in which a table hides a course into `hidden`."""
+    reasons = [pl.col("hidden")] if "hidden" in rows.columns else []
+    if "visible" in rows.columns:
+        reasons.append(~pl.col("visible"))
+    if "status" in rows.columns:
+        reasons.append(pl.lit(keywords(rows["status"].list.first()).is_in(_NOT_OFFERED)))
+    return rows.with_columns(hidden=pl.any_horizontal(False, *reasons)).drop("visible", "status", strict=False)
+
+
+def catalogue(rows: pl.DataFrame, reading: Reading) -> pl.DataFrame:
+    """A `Dataset`'s courses, from typed rows."""
+    rows = rows.drop(_not_attributes(rows, reading))
+    again = rows.filter(~pl.col("course_id").is_first_distinct())
+    reading.record(again, "merged", "the same course as another row")
+    courses = _filled(rows)
+    return _titled(_merged(courses) if len(again) else courses).sort("course_id")
+
+
+def check_course(fields: Mapping[str, object]) -> pl.DataFrame:
+    """One course as a checked row. Keys besides those of `COURSE_SCHEMA` are attributes."""
+    if isinstance(required := fields.get("prerequisites"), list | tuple):
+        fields = {**fields, "prerequisites": "; ".join(map(str, required))}
+    headers = [snake_case(name) for name in fields]
+    if len(set(headers) - {""}) < len(headers):
+        raise InputError("Each field of a course needs a name of its own, made of letters or digits.")
+    if personal := [name for name in headers if _PERSONAL.search(name)]:
+        raise InputError(f"The field {personal[0]!r} looks like personal data, which a model must not hold.")
+    table = Table("The course", "fields", headers, [text_column([value], "The course") for value in fields.values()])
+    if "course_id" not in headers or not text(table.columns[headers.index("course_id")]).count():
+        raise InputError("A course needs a course_id.")
+    reading = Reading()
+    rows = reading.pick(table, {name: at for at, name in enumerate(headers)})
+    return _titled(_filled(typed_courses(rows, reading)))
+
+
+def other_columns(
+    table: Table, taken: Mapping[str, int], chosen: Mapping[str, str]
+) -> tuple[dict[str, int], dict[int, str]]:
+    """The columns that may be attributes, by the name that each would have; and why the others may not."""
+    places: dict[str, int] = {}
+    unused = {}
+    left_out = {key for name, header in chosen.items() if not header for key in FIELDS["courses"][name][0]}
+    for at, header in enumerate(table.headers):
+        name = snake_case(header)
+        if _PERSONAL.search(name):
+            unused[at] = "personal data, not used"
+        elif at in taken.values() or name.replace("_", "") in left_out or re.fullmatch(r"(unnamed_\d+)?", name):
+            continue
+        elif name not in FIELDS["courses"] and name not in places:
+            places[name] = at
+    return places, unused
+
+
+def _not_attributes(rows: pl.DataFrame, reading: Reading) -> list[str]:
+    rejected = []
+    for name in [name for name in rows.columns if name not in (*COURSE_SCHEMA, *ORIGIN)]:
+        if why := _unfit(rows[name].explode().drop_nulls(), name in ATTRIBUTES):
+            reading.reject_column(name, f"{why}, not used")
+            rejected.append(name)
+    return rejected
+
+
+def _unfit(values: pl.Series, is_known: bool) -> str | None:
+    """Why these values make no attribute."""
+
+    def mostly(pattern: str) -> bool:
+        return 2 * values.str.contains(pattern).sum() > len(values)
+
+    if values.is_empty():
+        return "empty"
+    if is_known:
+        return None
+    sentences = mostly(r"(\s\S+){3}[.!?]$|[。！？]$") and 2 * values.n_unique() > len(values)
+    if sentences or values.str.len_bytes().sum() > _LONGEST_MEAN_BYTES * len(values):
+        return "free text"
+    if mostly(r"^(https?://|\d{4}[-/]\d\d?[-/]\d|\d\d?[-/.]\d\d?[-/.]\d{4})"):
+        return "dates or links"
+    return "measurements" if values.n_unique() > _MOST_NUMBERS and mostly(r"^[-$€£¥]?[\d.,]+%?$") else None
+
+
+def _one_spelling(cells: pl.Series) -> pl.Series:
+    """In a column of numbers, 3.50, 3,5 and Excel's 3.5 are one value. Codes like 007 and 1,200 stay as written."""
+    if cells.dtype == pl.String and cells.str.contains(r"^(0|[1-9]\d{0,8})(\.\d+|,\d\d?)?([eE][-+]?\d\d?)?$").all():
+        return as_numbers(cells)
+    return cells
+
+
+def _filled(rows: pl.DataFrame) -> pl.DataFrame:
+    """Every column of the schema and then the attributes, with the empty value of its type in each gap."""
+    attributes = sorted(set(rows.columns) - {*COURSE_SCHEMA, *ORIGIN})
+    empty: dict[pl.DataType, object] = {pl.String(): "", pl.Boolean(): False, pl.List(pl.String): []}
+    columns = []
+    for name, kind in {**COURSE_SCHEMA, **dict.fromkeys(attributes, pl.List(pl.String))}.items():
+        blank = pl.lit(empty.get(kind), kind)
+        columns.append((pl.col(name).fill_null(blank) if name in rows.columns else blank).alias(name))
+    return rows.select(columns)
+
+
+def _titled(courses: pl.DataFrame) -> pl.DataFrame:
+    title = pl.col("title").str.replace_all("\n", " ")
+    return courses.with_columns(title=pl.when(title == "").then("course_id").otherwise(title))
+
+
+def _merged(courses: pl.DataFrame) -> pl.DataFrame:
+    """Rows for one course, such as one a section, give the fullest text and all their values, in any order."""
+
+    def combined(name: str, kind: pl.DataType) -> pl.Expr:
+        column = pl.col(name)
+        if kind == pl.String:
+            return column.sort_by(column.str.len_bytes(), column).last()
+        if kind == pl.Boolean:
+            return column.all()
+        if kind == pl.List(pl.String):
+            return column.explode().drop_nulls().unique().sort()
+        return column.sort(nulls_last=True).last()
+
+    repeated = pl.col("course_id").is_duplicated()
+    rules = [combined(name, kind) for name, kind in courses.schema.items() if name != "course_id"]
+    return pl.concat([courses.filter(~repeated), courses.filter(repeated).group_by("course_id").agg(rules)])

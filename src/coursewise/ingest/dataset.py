@@ -1,0 +1,159 @@
+"""`read`, and the smaller readers for lists of ids, pairs and shards."""
+
+import logging
+from collections.abc import Callable, Mapping
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+import polars as pl
+from coursewise import progress
+from coursewise.data.dataset import TRIPLE_SCHEMA, Dataset
+from coursewise.errors import InputError
+from coursewise.ingest.courses import catalogue, typed_courses
+from coursewise.ingest.enrolments import in_catalogue, merge_labels, split_enrolments, typed_enrolments, typed_labels
+from coursewise.ingest.fields import pick
+from coursewise.ingest.folder import Picked
+from coursewise.ingest.headers import Kind
+from coursewise.ingest.layout import Source, pick_rows, tables_of
+from coursewise.ingest.merge import PAIR
+from coursewise.ingest.reading import FILE, ORIGIN, DateOrder, Reading
+from coursewise.ingest.values import ids, with_ids
+
+logger = logging.getLogger(__name__)
+
+
+def read(
+    source: Source = None,
+    *,
+    courses: Source = None,
+    enrolments: Source = None,
+    triples: Source = None,
+    validation: Source = None,
+    columns: Mapping[str, str] | None = None,
+    states: Mapping[str, str] | None = None,
+    date_order: DateOrder | None = None,
+) -> Dataset:
+    """Read and check a catalogue and its enrolments. The result's `report` says what became of each column and row.
+
+    Args:
+        source: A platform's export or ordinary tables, as a folder, a zip or one file.
+        courses, enrolments, triples, validation: A path, or a Polars or pandas frame, in place of the source's own.
+        columns: The header of each field whose name is not a usual one, as in `{"learner_id": "Matrikel"}`.
+        states: The state that each unusual status or grade means, as in `{"bestanden": "passed"}`.
+        date_order: "dmy" or "mdy", for dates like 01/02/2025.
+    """
+    reading = Reading(columns or {}, states or {}, date_order)
+    given: dict[Kind, Source] = {
+        "courses": courses,
+        "enrolments": enrolments,
+        "validation": validation,
+        "triples": triples,
+    }
+    with progress.stage("Reading the data"):
+        picked = pick_rows(source, {kind: table for kind, table in given.items() if table is not None}, reading)
+        reading.check_chosen()
+        tables = _checked(picked, reading)
+    _warn_if_nothing_is_offered(tables["courses"])
+    return Dataset(**tables, report=reading.report(_counts(tables)))
+
+
+def check_enrolments(source: Source, courses: pl.DataFrame, **options: Any) -> pl.DataFrame:
+    """A `Dataset`'s enrolments from one shard of a log, against a checked catalogue. The options are `read`'s."""
+    reading = Reading(**{name: value for name, value in options.items() if value is not None})
+    picked = pick_rows(None, {"enrolments": source}, reading)
+    enrolments, _, _ = split_enrolments(
+        in_catalogue(_typed(picked, "enrolments", typed_enrolments, reading), courses, reading), reading
+    )
+    for rows in reading.set_aside:
+        logger.info("%s: %s", rows.file, rows)
+    return enrolments
+
+
+def read_ids(source: Source, name: Literal["learner_id", "course_id"]) -> pl.Series:
+    """The learner or course ids of a table, in its order and without repeats."""
+    kind: Kind = "enrolments" if name == "learner_id" else "courses"
+    return _only(source, kind, (name,)).to_series().unique(maintain_order=True)
+
+
+def read_pairs(source: Source) -> pl.DataFrame:
+    """The `learner_id` and `course_id` of each row of a table, in its order."""
+    return _only(source, "enrolments", PAIR)
+
+
+def _only(source: Source, kind: Kind, names: tuple[str, ...]) -> pl.DataFrame:
+    reading = Reading()
+    parts = []
+    for table in tables_of(source, kind, reading, names):
+        rows = pick(table, kind, reading, only=names)
+        rows = rows.with_columns(ids(rows, name, reading) for name in names)
+        for name in names:
+            reading.refuse(rows, name, rows[name].is_null(), "is blank. Fill it in, or delete the row.")
+        parts.append(rows.select(names))
+    return pl.concat(parts)
+
+
+def _checked(picked: Picked, reading: Reading) -> dict[str, pl.DataFrame]:
+    if "courses" not in picked:
+        picked["courses"] = [_implied_courses(picked, reading)]
+    courses = catalogue(_typed(picked, "courses", typed_courses, reading), reading)
+    if courses.is_empty():
+        raise InputError(f"There are no courses in {', '.join(reading.files)}. A catalogue needs at least one row.")
+    tables = {"courses": courses}
+    if picked.get("enrolments"):
+        tables["enrolments"], tables["staff"], tables["not_taken"] = split_enrolments(
+            in_catalogue(_typed(picked, "enrolments", typed_enrolments, reading), courses, reading), reading
+        )
+    if picked.get("validation"):
+        rows = in_catalogue(_typed(picked, "validation", typed_labels, reading), courses, reading)
+        tables["validation"] = merge_labels(rows, reading)
+    if picked.get("triples"):
+        names = tuple(TRIPLE_SCHEMA)
+        rows = pl.concat(with_ids(rows, names, reading).select(*names, *ORIGIN) for rows in picked["triples"])
+        reading.record(rows.filter(~pl.struct(names).is_first_distinct()), "merged", "the same triple as another row")
+        tables["triples"] = rows.select(names).unique().sort(names)
+    return tables
+
+
+def _typed(
+    picked: Picked, kind: Kind, typed: Callable[[pl.DataFrame, Reading], pl.DataFrame], reading: Reading
+) -> pl.DataFrame:
+    """Takes the text out of `picked`, so that its memory is free before the long sort."""
+    return pl.concat([typed(rows, reading) for rows in picked.pop(kind)], how="diagonal")
+
+
+def _implied_courses(picked: Picked, reading: Reading) -> pl.DataFrame:
+    """With no catalogue, the courses are those that the other tables name; a transcript has their titles too."""
+    if not picked.get("enrolments"):
+        raise InputError("There is nothing to read: give a folder, a zip or a file, or --courses or --enrolments.")
+    reading.notes.append("There is no catalogue, so the courses are those in the enrolments.")
+    parts = [
+        rows.with_columns(ids(rows, "course_id", reading)).select(
+            "course_id", pl.col("^title$").cast(pl.String), *ORIGIN
+        )
+        for rows in [*picked["enrolments"], *picked.get("validation", [])]
+    ]
+    rows = pl.concat([part.unique(set(part.columns) - set(ORIGIN)) for part in parts], how="diagonal")
+    rows = rows.drop_nulls("course_id").sort(pl.exclude(ORIGIN), FILE, nulls_last=True)
+    return rows.unique("course_id", keep="first")
+
+
+def _counts(tables: Mapping[str, pl.DataFrame]) -> dict[str, int]:
+    counts = {"courses": len(tables["courses"]), "hidden courses": int(tables["courses"]["hidden"].sum())}
+    if "enrolments" in tables:
+        counts["learners"] = len(tables["enrolments"]["learner_id"].rle())
+    names = {"not_taken": "pairs labelled 0", "validation": "validation pairs", "staff": "staff roles"}
+    counts |= {names.get(name, name): len(table) for name, table in tables.items()}
+    return {name: count for name, count in counts.items() if count}
+
+
+def _warn_if_nothing_is_offered(courses: pl.DataFrame) -> None:
+    """Logged, and kept out of the report, because it depends on today's date."""
+    ends = courses.filter(~pl.col("hidden"))["available_until"]
+    if ends.is_empty():
+        logger.warning("Every course is hidden, so none can be recommended.")
+    elif (ends < datetime.now(UTC).replace(tzinfo=None)).fill_null(False).all():
+        logger.warning(
+            "Every course has ended, the last on %s, so none can be recommended. Export a newer catalogue, or leave "
+            "the end dates out with --column available_until=''.",
+            ends.dt.date().max(),
+        )

@@ -1,0 +1,87 @@
+"""CSV and its relatives, as people save them: any usual separator, and perhaps a title above the header."""
+
+import csv
+import io
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+
+import polars as pl
+from coursewise.errors import InputError
+from coursewise.ingest.headers import header_likeness
+from coursewise.ingest.limits import MAX_COLUMNS, MAX_FIELD_BYTES, MAX_ROWS, MAX_SPARSE_CELLS, check_limit
+from coursewise.ingest.table import Table
+
+HEADER_WITHIN_ROWS = 30
+_SEPARATORS = ",;\t|"
+_HEAD_BYTES = 2**17
+_BATCH_ROWS = 100_000
+
+
+def read_delimited(name: str, form: str, data: bytes, chosen: frozenset[str]) -> Table:
+    """`data` is UTF-8."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_FIELD_BYTES))
+    if b"\n" not in data[:_HEAD_BYTES]:
+        data = data.replace(b"\r", b"\n")
+    separator, above, lines_above, headers = _find_header(data[:_HEAD_BYTES].decode(errors="ignore"), chosen)
+    schema = _schema(name, data, len(headers))
+    # Polars is many times quicker, but takes only strict quoting, and its errors show the data instead of the row.
+    if f'{separator} "'.encode() not in data:
+        with suppress(pl.exceptions.PolarsError):
+            cells = pl.read_csv(data, has_header=False, separator=separator, skip_lines=lines_above, schema=schema)
+            return Table(name, form, headers, cells.slice(1).get_columns(), above + 2)
+    rows = _typed_by_hand(name, data, separator, above + 1, len(headers))
+    batches = iter(lambda: list(islice(rows, _BATCH_ROWS)), [])
+    cells = pl.concat([schema.to_frame(), *(pl.DataFrame(batch, schema, orient="row") for batch in batches)])
+    return Table(name, form, headers, cells.get_columns(), above + 2)
+
+
+def read_unquoted(name: str, form: str, data: bytes) -> Table:
+    """Tab-separated text under a header, in which a quote is a plain character."""
+    schema = _schema(name, data, data.partition(b"\n")[0].count(b"\t") + 1)
+    try:
+        cells = pl.read_csv(data, has_header=False, separator="\t", quote_char=None, schema=schema)
+    except pl.exceptions.PolarsError:
+        row = next((at for at, line in enumerate(io.BytesIO(data), 1) if line.count(b"\t") >= len(schema)), 1)
+        raise InputError(f"{name}, row {row}: more cells than the header has. Export the file again.") from None
+    return Table(name, form, [header or "" for header in cells.row(0)], cells.slice(1).get_columns(), 2)
+
+
+def _schema(name: str, data: bytes, width: int) -> pl.Schema:
+    lines = data.count(b"\n")
+    check_limit(name, width, MAX_COLUMNS, "columns")
+    check_limit(name, lines, MAX_ROWS, "rows")
+    check_limit(name, width * lines - len(data), MAX_SPARSE_CELLS, "cells missing from short rows")
+    return pl.Schema({str(at): pl.String() for at in range(width)})
+
+
+def _find_header(head: str, chosen: frozenset[str]) -> tuple[str, int, int, list[str]]:
+    """The separator, the rows and the lines above the header, and the header."""
+    candidates = []
+    for separator in _SEPARATORS:
+        reader = csv.reader(io.StringIO(head, newline=""), delimiter=separator, skipinitialspace=True)
+        lines_above = 0
+        for above, cells in enumerate(islice(reader, HEADER_WITHIN_ROWS)):
+            candidates.append((separator, above, lines_above, [cell.strip() for cell in cells]))
+            lines_above = reader.line_num
+    return max(candidates, key=lambda candidate: header_likeness(candidate[-1], chosen))
+
+
+def _typed_by_hand(name: str, data: bytes, separator: str, skip: int, width: int) -> Iterator[list[str]]:
+    lines = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="")
+    row = 0
+    try:
+        for row, cells in enumerate(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True), 1):
+            if row <= skip:
+                continue
+            if any(cell.strip() for cell in cells[width:]):
+                raise InputError(
+                    f"{name}, row {row}: {len(cells)} cells, but the header has {width}. "
+                    f"Put double quotes around any cell that holds a {separator!r}."
+                )
+            yield (cells + [""] * width)[:width]
+    except csv.Error:
+        raise InputError(
+            f"{name}, row {row + 1}: a quoted cell is not closed, goes on after its closing quote, or is past the "
+            f'limit of {MAX_FIELD_BYTES:,} bytes. Inside a quoted cell, write a quote as "".'
+        ) from None

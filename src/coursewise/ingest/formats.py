@@ -1,0 +1,160 @@
+"""A file or a frame as tables of cells. Nothing here guesses a type, so `007` stays `007`."""
+
+import io
+import json
+import re
+import zipfile
+from collections.abc import Iterator
+from typing import Any
+
+import polars as pl
+from coursewise.errors import InputError
+from coursewise.ingest.delimited import HEADER_WITHIN_ROWS, read_delimited, read_unquoted
+from coursewise.ingest.files import File, check_archive, opening
+from coursewise.ingest.headers import header_likeness
+from coursewise.ingest.limits import MAX_COLUMNS, MAX_NESTING, MAX_ROWS, MAX_SPARSE_CELLS, check_limit
+from coursewise.ingest.table import Table, text_column
+
+WORKBOOKS = (".xlsx", ".xlsm")
+ATOMIC = (".inter", ".item", ".kg", ".link")
+_JSON = (".jsonl", ".ndjson", ".json")
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".pq", *_JSON, *WORKBOOKS)
+# What Excel writes on English and Chinese systems. A wider choice makes short files come out wrong.
+_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+
+
+def read_tables(file: File, chosen: frozenset[str] = frozenset()) -> list[Table]:
+    """One table, or one a sheet. `chosen` are the keys of headers that the user has named."""
+    name, data = file.name, file.read()
+    if data.startswith(b"PAR1") or file.suffix in (".parquet", ".pq"):
+        return [_parquet(name, data)]
+    if data and (file.suffix in WORKBOOKS or data.startswith(b"PK\x03\x04")):
+        return _sheets(name, data, chosen)
+    data, encoding = to_utf8(name, data)
+    if file.suffix in _JSON:
+        return [_json_lines(name, data)]
+    if file.suffix in (".sql", *ATOMIC):
+        return [read_unquoted(name, f"tab-separated, {encoding}", data)]
+    return [read_delimited(name, f"CSV, {encoding}", data, chosen)]
+
+
+def frame_table(name: str, frame: Any) -> Table:
+    if isinstance(frame, pl.LazyFrame):
+        frame = frame.collect()
+    if isinstance(frame, pl.DataFrame):
+        return Table(name, "Polars", frame.columns, frame.get_columns())
+    if not hasattr(frame, "iloc") or frame.ndim != 2:
+        raise InputError(f"{name} must be a path, or a Polars or pandas frame, not a {type(frame).__name__}.")
+    if any(level is not None and level not in frame.columns for level in frame.index.names):
+        frame = frame.reset_index()
+    return Table(
+        name, "pandas", list(map(str, frame.columns)), [_from_pandas(name, cells) for _, cells in frame.items()]
+    )
+
+
+def to_utf8(name: str, data: bytes) -> tuple[bytes, str]:
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+    if match is None:
+        raise InputError(f"{name} is not text in a known encoding. Save it as CSV UTF-8, xlsx or Parquet.")
+    content = str(match).lstrip("\ufeff")
+    if not content or content.isspace():
+        raise InputError(f"{name} is empty. Export it again.")
+    return content.encode(), match.encoding.replace("_", "-")
+
+
+def parse_json(where: str, source: bytes | str) -> Any:
+    """Numbers stay as they are written."""
+    try:
+        return json.loads(source, parse_int=str, parse_float=str)
+    except ValueError:
+        raise InputError(f"{where} is not valid JSON. Export it again.") from None
+    except RecursionError:
+        raise InputError(f"{where} is past the limit of {MAX_NESTING} levels of nesting.") from None
+
+
+def _from_pandas(name: str, cells: Any) -> pl.Series:
+    values = cells.to_numpy()
+    # Polars' own conversion needs PyArrow, and fails on a column that mixes 7 and "007".
+    if values.dtype == cells.dtype and values.dtype.kind in "biuf":
+        return pl.Series(values)
+    if values.dtype.kind == "M":
+        return pl.Series(values.astype("datetime64[us]"))
+    return text_column(cells.astype(object).where(cells.notna(), None), name)
+
+
+def _parquet(name: str, data: bytes) -> Table:
+    try:
+        scan = pl.scan_parquet(io.BytesIO(data))
+        check_limit(name, scan.select(pl.len()).collect().item(), MAX_ROWS, "rows")
+        cells = scan.collect()
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
+        raise InputError(f"{name} is empty, damaged or not a Parquet file. Export it again.") from None
+    return Table(name, "Parquet", cells.columns, cells.get_columns())
+
+
+def _sheets(name: str, data: bytes, chosen: frozenset[str]) -> list[Table]:
+    import fastexcel
+
+    with opening(name), zipfile.ZipFile(io.BytesIO(data)) as archive:
+        check_archive(name, archive)
+        for member in archive.infolist():
+            with archive.open(member) as part:
+                check_limit(name, _extent(part.read(member.file_size)), MAX_SPARSE_CELLS, "cells in a sheet")
+    try:
+        book = fastexcel.read_excel(data)
+        grids = {
+            sheet: book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="string").to_polars()
+            for sheet in book.sheet_names
+        }
+    except fastexcel.FastExcelError:
+        raise InputError(f"{name} is damaged or not an Excel workbook. Save it again as xlsx.") from None
+    tables = []
+    for sheet, grid in grids.items():
+        if top := grid.head(HEADER_WITHIN_ROWS).rows():
+            at = max(range(len(top)), key=lambda row: header_likeness(top[row], chosen))
+            headers = [(header or "").strip() for header in top[at]]
+            tables.append(Table(f"{name} [{sheet}]", "Excel", headers, grid.slice(at + 1).get_columns(), at + 2, sheet))
+    if not tables:
+        raise InputError(f"{name} is empty. Export it again.")
+    return tables
+
+
+def _extent(xml: bytes) -> int:
+    """The cells that a sheet is given in memory, at least: one stray cell far away costs the whole rectangle."""
+    wide = max(set(re.findall(rb' r="([A-Z]{2,3})\d', xml)), key=lambda letters: (len(letters), letters), default=b"A")
+    rows = max(map(int, re.findall(rb'row r="(\d{1,10})"', xml)), default=0)
+    return rows * sum((letter - ord("@")) * 26**power for power, letter in enumerate(reversed(wide)))
+
+
+def _json_lines(name: str, data: bytes) -> Table:
+    """One object a line, or one array of them."""
+    if data.lstrip().startswith(b"["):
+        records = iter(parse_json(name, data))
+    else:
+        lines = enumerate(data.splitlines(), 1)
+        records = (parse_json(f"{name}, line {row},", line) if line.strip() else {} for row, line in lines)
+    columns: dict[str, list[Any]] = {}
+    rows = filled = 0
+    for rows, record in enumerate(records, 1):
+        if not isinstance(record, dict):
+            raise InputError(f'{name}, row {rows}: each row must be a JSON object, such as {{"course_id": "C1"}}.')
+        for key, value in _flatten(name, record):
+            column = columns.setdefault(key, [])
+            column[rows - 1 :] = [*[None] * (rows - 1 - len(column)), value]
+            filled += 1
+        check_limit(name, len(columns), MAX_COLUMNS, "columns")
+        check_limit(name, rows * len(columns) - filled, MAX_SPARSE_CELLS, "cells missing from short rows")
+    cells = [text_column(column + [None] * (rows - len(column)), name) for column in columns.values()]
+    return Table(name, "JSON Lines", list(columns), cells)
+
+
+def _flatten(name: str, record: dict[str, Any], path: tuple[str, ...] = ()) -> Iterator[tuple[str, Any]]:
+    """`{"course": {"id": 7}}` has the column `course.id`."""
+    check_limit(name, len(path) + 1, MAX_NESTING, "levels of nesting")
+    for key, value in record.items():
+        if isinstance(value, dict):
+            yield from _flatten(name, value, (*path, key))
+        else:
+            yield ".".join((*path, key)), value

@@ -1,0 +1,131 @@
+"""The names that people give to columns, and the field that each name stands for."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+from coursewise.errors import InputError
+
+Kind = Literal["courses", "enrolments", "validation", "triples"]
+
+# Each field's names, the likeliest first. Two columns with names between the same bars are rivals: for an id that is
+# an error, and otherwise the likelier wins.
+_LEARNER = """learner_id user_id student_id student_number student_no member_id employee_id employee_number person_id
+    participant_id trainee_id uid 学号 學號 用户id 用户编号 学生id 学生编号 学员id 学员编号 学习者id 工号
+    | learner user student username login 用户 用户名 学员"""
+_COURSE = "course_id item_id 课程id 课程编号 课程号 課程編號"
+_CODE = "code course_code course_number course_no short_name module_code 课程代码 课程编码 课号"
+_TITLE = "title course_title course_name long_name full_name item_name display_name 课程名称 课程名 課程名稱"
+_REFERENCE = f"{_COURSE} | {_CODE} module_id training_id | course item 课程 | class_id content_id | {_TITLE}"
+_LABEL = "label clicked 标签"
+
+ATTRIBUTES = {
+    "teacher": "teacher teachers instructor instructors lecturer lecturers professor tutor trainer teacher_name "
+    "instructor_name 教师 老师 讲师 授课教师 任课教师 主讲教师",
+    "school": "school schools university institution provider organization organisation org 学校 院校 开课学校 机构",
+    "category": "category categories course_category subject subjects subject_area discipline 类别 分类 课程类别 "
+    "课程分类 学科",
+    "concepts": "concepts concept skills tags keywords topics 概念 知识点 关键词 标签",
+    "level": "level course_level difficulty difficulty_level 难度 级别 层次",
+    "language": "language languages lang 语言 授课语言",
+}
+_NAMES: dict[Kind, dict[str, str]] = {
+    "courses": {
+        "course_id": f"{_COURSE} | id 编号 | {_CODE} module_id training_id | course item 课程 | class_id content_id "
+        f"| {_TITLE}",
+        "title": f"{_TITLE} name 名称 标题 course 课程",
+        "code": _CODE,
+        "description": "description course_description long_description summary about overview abstract desc "
+        "short_description introduction intro 课程简介 课程介绍 课程描述 简介 描述 介绍",
+        "objectives": "objectives objective learning_objectives outcomes learning_outcomes goals what_you_will_learn "
+        "课程目标 教学目标 学习目标",
+        "prerequisites": "prerequisites prerequisite prereqs prereq requires 先修课程 先修课 先修要求 预备知识 前置课程",
+        "same_as": "same_as equivalent equivalents equivalent_to cross_listed_as 等同课程 等价课程",
+        "url": "url course_url link course_link 链接 网址 课程链接",
+        "hidden": "hidden is_hidden archived is_archived retired 隐藏 是否隐藏",
+        "visible": "visible is_visible published is_published active is_active 可见 是否可见",
+        "status": "status course_status 状态 课程状态",
+        "available_until": "available_until end_date ends_at expires_at expiry_date 结束日期 结束时间 截止日期",
+        **ATTRIBUTES,
+    },
+    "enrolments": {
+        "learner_id": _LEARNER,
+        "course_id": _REFERENCE,
+        "title": _TITLE,
+        "timestamp": "timestamp enrolled_at enrolled_on enrolment_date enrollment_date enrolment_time enrollment_time "
+        "enrol_date enroll_date enrol_time enroll_time date_enrolled enrolled_date registered_at registration_date "
+        "event_time datetime date time started_at start_date created_at created time_created ts 选课时间 选课日期 "
+        "报名时间 报名日期 时间 日期",
+        "term": "term semester academic_term term_name term_code quarter 学年学期 学期 开课学期",
+        "year": "academic_year year 学年",
+        "position": "position order sequence seq step 顺序",
+        "status": "status enrolment_status enrollment_status completion_status course_status state outcome 状态 "
+        "选课状态 学习状态 修读状态",
+        "event": "event event_type action verb 事件 行为",
+        "grade": "grade final_grade letter_grade result final_result mark 成绩 总评成绩 最终成绩 总成绩 分数",
+        "completed": "completed is_completed complete passed finished certified 是否完成 已完成 是否通过",
+        "completed_at": "completed_at completed_on completion_date date_completed completed_date time_completed "
+        "完成时间 完成日期",
+        "rating": "rating stars user_rating 评分",
+        "label": _LABEL,
+        "role": "role user_role course_role 角色",
+    },
+    "validation": {"learner_id": _LEARNER, "course_id": _REFERENCE, "label": _LABEL},
+    "triples": {
+        "head": "head head_id subject source from h 头实体",
+        "relation": "relation relation_id predicate relationship rel r 关系",
+        "tail": "tail tail_id object target to t 尾实体",
+    },
+}
+IDS = ("learner_id", "course_id")
+
+
+def snake_case(header: str) -> str:
+    return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", header).casefold()).strip("_")
+
+
+def key_of(header: str) -> str:
+    """`Student ID`, `student_id` and `studentId` have one key."""
+    return snake_case(header).replace("_", "")
+
+
+def _keys(names: str) -> list[str]:
+    return [name.replace("_", "") for name in names.split()]
+
+
+FIELDS = {
+    kind: {field: [_keys(rivals) for rivals in names.split("|")] for field, names in fields.items()}
+    for kind, fields in _NAMES.items()
+}
+ID_KEYS = frozenset(key for field in IDS for key in FIELDS["enrolments"][field][0])
+_KNOWN_KEYS = frozenset(
+    key for fields in FIELDS.values() for tiers in fields.values() for keys in tiers for key in keys
+)
+
+
+def header_likeness(cells: Sequence[str | None], chosen: frozenset[str]) -> tuple[int, bool, int]:
+    """Sorts a table's header above the titles before it, and no lower than its data. `chosen` are the user's keys."""
+    filled = {at: key_of(cell[:100]) for at, cell in enumerate(cells) if cell and cell.strip()}
+    keys = set(filled.values())
+    return len(keys & (ID_KEYS | chosen)), not keys.isdisjoint(_KNOWN_KEYS), max(filled, default=-1)
+
+
+def match_headers(name: str, headers: Sequence[str], kind: Kind, chosen: Mapping[str, str]) -> dict[str, int]:
+    """The column of each field that the table has. `chosen` is the user's header for a field; "" leaves it out."""
+    keys = [key_of(header) for header in headers]
+    found = {field: keys.index(key_of(header)) for field, header in chosen.items() if header and key_of(header) in keys}
+    for field, tiers in FIELDS[kind].items():
+        if field in found or chosen.get(field) == "":
+            continue
+        for names in tiers:
+            rivals = [at for key in names for at, own in enumerate(keys) if own == key and at not in found.values()]
+            if len(rivals) > 1 and field in IDS:
+                raise InputError(
+                    f"{name}: the columns {' and '.join(repr(headers[at]) for at in rivals)} could each be the "
+                    f"{field}. Choose one, as in --column {field}={headers[rivals[0]]!r}."
+                )
+            if rivals:
+                found[field] = rivals[0]
+                break
+    return found

@@ -1,0 +1,51 @@
+"""Several rows for one learner and course become one, whatever their order."""
+
+import polars as pl
+from coursewise.data.dataset import ENROLMENT_ORDER, ENROLMENT_SCHEMA
+from coursewise.data.states import State
+
+PAIR = ("learner_id", "course_id")
+_TIME = ("timestamp", "position")
+# A higher standing wins whenever it came. Within one, the latest row wins, and at one time the later of `State`.
+_STANDING = {State.VIEWED: 0, State.DISLIKED: 2, State.WAIVED: 2, State.TEACHING: 2, State.PASSED: 3}
+_NOT_ENROLLING = (State.VIEWED, State.DISMISSED)
+
+
+def merge_enrolments(frame: pl.DataFrame) -> pl.DataFrame:
+    """Rows in `ENROLMENT_SCHEMA`, as one row a pair in the order of a `Dataset`.
+
+    A pass is never lost, and a view never replaces anything. Otherwise the latest row gives the state, so a drop
+    follows an enrolment and a retake follows a fail. The time is that of first enrolling, and the rating the latest.
+    A row with no time counts as earlier than any with one.
+    """
+    return merge_marked(frame, is_repeated(frame))
+
+
+def is_repeated(rows: pl.DataFrame) -> pl.Series:
+    """Marks all rows of each repeated pair. Hashes save memory, and a rare false mark changes no result."""
+    hashes = rows.select(PAIR).hash_rows()
+    ordered = hashes.sort()
+    return hashes.is_in(ordered.filter(ordered == ordered.shift()).implode())
+
+
+def merge_marked(rows: pl.DataFrame, repeated: pl.Series) -> pl.DataFrame:
+    rows = rows.select(ENROLMENT_SCHEMA.names())
+    if repeated.any():
+        rows = pl.concat([rows.filter(~repeated), _merged(rows.filter(repeated))])
+    # Ranks sort several times quicker than text, and in far less memory.
+    keys = [_ranks(rows[name]) if name in PAIR else rows[name] for name in ENROLMENT_ORDER]
+    return rows[pl.DataFrame(keys).select(pl.arg_sort_by(ENROLMENT_ORDER)).to_series()]
+
+
+def _ranks(ids: pl.Series) -> pl.Series:
+    return ids.cast(pl.Enum(ids.unique().sort())).to_physical()
+
+
+def _merged(rows: pl.DataFrame) -> pl.DataFrame:
+    state = pl.col("state")
+    standing = state.to_physical().replace_strict({at: _STANDING.get(one, 1) for at, one in enumerate(State)})
+    earliest = [state.is_in(_NOT_ENROLLING), *(key for name in _TIME for key in (pl.col(name).is_null(), pl.col(name)))]
+    states = rows.sort(standing, *_TIME, state).group_by(PAIR).agg(state.last(), pl.col("completed").any())
+    starts = rows.sort(earliest).group_by(PAIR).agg(pl.col(_TIME).first())
+    ratings = rows.drop_nulls("rating").sort(*_TIME, "rating").group_by(PAIR).agg(pl.col("rating").last())
+    return states.join(starts, on=PAIR).join(ratings, on=PAIR, how="left").select(ENROLMENT_SCHEMA.names())

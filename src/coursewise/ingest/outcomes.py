@@ -1,0 +1,106 @@
+"""The state that a row's status, event, grade or completion gives."""
+
+import re
+
+import polars as pl
+from coursewise.data.states import STATE_TYPE, State
+from coursewise.errors import InputError
+from coursewise.ingest.dates import times
+from coursewise.ingest.reading import Reading
+from coursewise.ingest.values import FLAGS, as_numbers, keywords
+
+IGNORE = "ignore"
+_WORDS = {
+    State.VIEWED: "viewed view click clicked browse browsed visit visited bookmark bookmarked wishlist waitlisted "
+    "waitlist invited pending 浏览 查看 点击 收藏",
+    State.IN_PROGRESS: "in_progress inprogress active enrolled enrol enroll enrolment enrollment registered register "
+    "started start not_started taken taking current ongoing incomplete not_completed audit auditing assigned "
+    "在读 在修 修读中 学习中 进行中 已选 已选课 选课 报名 已报名 未开始 未完成 缓考",
+    State.PASSED: "passed pass completed complete completion finished finish done certified distinction merit credit "
+    "satisfactory transfer exempt waived 通过 已通过 及格 合格 完成 已完成 已修 结业 优秀 良好 中等 优 良 中 免修",
+    State.FAILED: "failed fail not_passed no_pass no_credit unsatisfactory 不及格 不合格 未通过 不通过 挂科 缺考",
+    State.DROPPED: "dropped drop dropped_out dropout withdrawn withdraw withdrew withdrawal unenrolled unenrol unenroll "
+    "cancelled canceled abandoned inactive suspended expired deleted 退课 已退课 退选 已退选 取消 已取消",
+    State.DISMISSED: "dismissed dismiss not_interested 不感兴趣",
+}
+_LETTERS = {
+    State.PASSED: "a+ a a- a* b+ b b- c+ c c- d+ d d- ab bc p s cr hd tr",
+    State.FAILED: "f fx u nc np",  # E passes in some systems and fails in others, so the user says which
+    State.DROPPED: "w wd wp wf wu",
+    State.IN_PROGRESS: "i ip inc nr au",
+}
+# Where a row's columns disagree, the first of these wins: a course can be "completed" with an F.
+_PRECEDENCE = (IGNORE, State.FAILED, State.PASSED, State.DISMISSED, State.DROPPED, State.VIEWED, State.IN_PROGRESS)
+_RANK = pl.Enum(list(map(str, _PRECEDENCE)))
+_PASS_SHARE = 0.6
+
+
+def _meanings(words: dict[State, str]) -> dict[str, str]:
+    return {word.replace("_", " "): state.value for state, spelt in words.items() for word in spelt.split()}
+
+
+_YES_OR_NO = {word: (State.PASSED if flag else State.IN_PROGRESS).value for word, flag in FLAGS.items()}
+_KNOWN = {
+    "status": _meanings(_WORDS),
+    "event": _meanings(_WORDS),
+    "completed": _meanings(_WORDS) | _YES_OR_NO,
+    "grade": _meanings(_WORDS) | _meanings(_LETTERS),
+}
+
+
+def with_states(rows: pl.DataFrame, reading: Reading) -> pl.DataFrame:
+    """The rows with their `state`, less those that the user's `--state VALUE=ignore` drops."""
+    chosen, pass_mark = _chosen(reading)
+    ranks = []
+    for name in [name for name in _KNOWN if name in rows.columns]:
+        words = keywords(rows[name])
+        found = words.replace_strict(_KNOWN[name] | chosen, default=None, return_dtype=_RANK)
+        if name == "grade":
+            found = found.fill_null(_by_mark(rows, found.is_null(), pass_mark, reading))
+        problem = (
+            f"is not a known {name}. Say what it means with --state VALUE=STATE, where STATE is one of "
+            f"{', '.join(reversed(_PRECEDENCE))}; or leave the column out with --column {name}=''."
+        )
+        reading.refuse(rows, name, found.is_null() & words.is_not_null(), problem)
+        ranks.append(pl.lit(found).to_physical())
+    if "completed_at" in rows.columns:
+        rows = rows.with_columns(times(rows, "completed_at", reading))
+        ranks.append(pl.when(pl.col("completed_at").is_not_null()).then(_PRECEDENCE.index(State.PASSED)))
+    rank = pl.min_horizontal(*ranks, _PRECEDENCE.index(State.IN_PROGRESS)).cast(pl.UInt8)
+    rows = reading.drop(rows.with_columns(state=rank), pl.col("state") == 0, f"a value set to {IGNORE} with --state")
+    states = pl.Series([None, *map(str, _PRECEDENCE[1:])], dtype=STATE_TYPE)
+    return rows.with_columns(state=states.gather(rows["state"]))
+
+
+def _chosen(reading: Reading) -> tuple[dict[str, str], float | None]:
+    """The user's own meanings, and the pass mark that `--state 50+=passed` sets."""
+    values = keywords(pl.Series(list(map(str, reading.states)), dtype=pl.String))
+    chosen, pass_mark = {}, None
+    for value, written in zip(values, reading.states.values(), strict=True):
+        state = re.sub("[ -]", "_", written.strip().lower())
+        if state not in _PRECEDENCE:
+            raise InputError(f"--state: {written!r} is not one of {', '.join(reversed(_PRECEDENCE))}.")
+        if value and state == State.PASSED and re.fullmatch(r"\d+(\.\d+)?\+", value):
+            pass_mark = float(value[:-1])
+        elif value:
+            chosen[value] = state
+    return chosen, pass_mark
+
+
+def _by_mark(rows: pl.DataFrame, unread: pl.Series, pass_mark: float | None, reading: Reading) -> pl.Series:
+    """The state of each grade that is a number."""
+    marks = as_numbers(rows["grade"].cast(pl.String).str.strip_suffix("%")).set(~unread, None)
+    passed, failed = State.PASSED.value, State.FAILED.value
+    if pass_mark is None and marks.count():
+        option = "Set the pass mark as in --state 50+=passed"
+        if {"status", "event", "completed", "completed_at"} & set(rows.columns):
+            reading.notes.append(f"Numeric grades were not used, since another column gives the outcome. {option}.")
+            pass_mark, passed, failed = 0, State.IN_PROGRESS.value, State.IN_PROGRESS.value
+        else:
+            # Scales up to 4, 5, 10 or 20 differ too much to guess, and some run downwards.
+            top = marks.sort()[-1]
+            problem = f"is on an unknown scale. {option}, or map each grade with --state VALUE=passed or failed."
+            reading.refuse(rows, "grade", marks.is_not_null() & (not 30 < top <= 100), problem)
+            pass_mark = 100 * _PASS_SHARE
+            reading.notes.append(f"Grades of {pass_mark:g} or more count as passed. {option}.")
+    return (marks >= (pass_mark or 0)).replace_strict({True: passed, False: failed}, default=None, return_dtype=_RANK)

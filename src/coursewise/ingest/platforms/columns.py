@@ -1,0 +1,56 @@
+"""What the platforms' readers share."""
+
+from collections.abc import Mapping
+
+import polars as pl
+from coursewise.errors import InputError
+from coursewise.ingest.enrolments import STAFF_ROLE
+from coursewise.ingest.folder import Folder
+from coursewise.ingest.reading import ORIGIN, Reading
+from coursewise.ingest.table import Table, text
+
+_NULLS = ("NULL", "\\N")
+
+
+def columns(table: Table, reading: Reading, needed: Mapping[str, str], **optional: str) -> pl.DataFrame:
+    """Rows of text with these fields, each from the first of its space-separated headers that the table has.
+
+    An optional field that the table lacks is null. No other column is kept, so names and passwords go no further.
+    """
+    found = {name: table.find(*headers.split()) for name, headers in {**needed, **optional}.items()}
+    for name, headers in needed.items():
+        if found[name] is None:
+            raise InputError(f"{table.name} has no column {headers.split()[0]!r}. Export it again with that column.")
+    places = {name: at for name, at in found.items() if at is not None}
+    rows = reading.pick(table, places)
+    rows = rows.with_columns(text(rows[name]).replace(_NULLS, None) for name in places)
+    return rows.with_columns(pl.lit(None, pl.String).alias(name) for name in found if name not in places)
+
+
+def needed_table(folder: Folder, stem: str, platform: str) -> Table:
+    file = folder.named(stem)
+    if file is None:
+        raise InputError(f"This looks like {platform}, but {stem}.csv is missing. Export that table too.")
+    return folder.table(file)
+
+
+def looked_up(key: str | pl.Expr, rows: pl.DataFrame, value: str, by: str = "id") -> pl.Expr:
+    """The `value` of the row whose `by` is the key; null where there is none."""
+    rows = rows.drop_nulls(by).sort(value).unique(by, keep="last")
+    wanted = pl.col(key) if isinstance(key, str) else key
+    return wanted.replace_strict(rows[by], rows[value], default=None, return_dtype=rows[value].dtype)
+
+
+def is_one_of(name: str, *words: str) -> pl.Expr:
+    """Never null, so that its opposite holds for a blank cell."""
+    return pl.col(name).str.to_lowercase().is_in(words).fill_null(False)
+
+
+def is_among(name: str, values: pl.Series) -> pl.Expr:
+    return pl.col(name).is_in(values.implode()).fill_null(False)
+
+
+def enrolments(rows: pl.DataFrame, *fields: str, staff: pl.Expr | bool = False, passed: bool = False) -> pl.DataFrame:
+    """The rows as an ordinary table of enrolments would give them."""
+    rows = rows.with_columns(role=pl.when(staff).then(pl.lit(STAFF_ROLE)), completed=pl.lit("1" if passed else "0"))
+    return rows.select("learner_id", "course_id", "role", "completed", *fields, *ORIGIN)

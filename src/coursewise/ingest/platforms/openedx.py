@@ -1,0 +1,134 @@
+"""Open edX: a research data package with files for each run, or a site's own dump. All runs make one course."""
+
+import re
+
+import polars as pl
+from coursewise.data.dataset import TIME_TYPE
+from coursewise.ingest.dates import times
+from coursewise.ingest.files import File
+from coursewise.ingest.folder import Folder, Picked
+from coursewise.ingest.formats import parse_json, to_utf8
+from coursewise.ingest.platforms.columns import columns, enrolments, is_one_of
+from coursewise.ingest.reading import ORIGIN, Reading
+from coursewise.ingest.table import Table, text_column
+
+_RUN = r"^(?:[a-z]+-v1:)?([^+/]+)[+/]([^+/]+)[+/].*$"
+_ESCAPES = {"\\\\": "\\", "\\t": "\t", "\\n": "\n", "\\r": "\n"}
+_PASSING = ("downloadable", "generating", "audit_passing", "honor_passing")
+_RUN_FIELDS = {
+    "title": "display_name",
+    "description": "short_description",
+    "prerequisites": "_pre_requisite_courses_json pre_requisite_courses",
+    "visibility": "catalog_visibility",
+    "staff_only": "visible_to_staff_only",
+    "start": "start start_date",
+    "available_until": "end end_date",
+    "language": "language",
+    "url": "marketing_url",
+}
+
+
+def read(folder: Folder) -> Picked:
+    if not _files(folder, "student_courseenrollment") and not _files(folder, "course_overviews_courseoverview"):
+        return {}
+    reading = folder.reading
+    person = {"learner_id": "user_id", "run": "course_id"}
+    rows = _table(folder, "student_courseenrollment", person | {"active": "is_active"}, timestamp="created")
+    certificates = _table(
+        folder, "certificates_generatedcertificate", person | {"status": "status"}, timestamp="created_date"
+    )
+    roles = _table(folder, "student_courseaccessrole", person, org="org")
+    runs = _runs(folder, pl.concat([table.select("run", *ORIGIN) for table in (rows, certificates)]))
+
+    everywhere = roles.filter(pl.col("run").is_null()).drop("run").with_columns(pl.col("org").str.to_lowercase())
+    organisations = runs.select("run", org=_part("${1}").str.to_lowercase())
+    roles = pl.concat(
+        [roles.join(runs, on="run", how="semi"), everywhere.join(organisations, on="org")], how="diagonal"
+    )
+    rows = reading.drop(rows, ~is_one_of("active", "1", "true"), "the enrolment is not active")
+    certificates = reading.drop(certificates, ~is_one_of("status", *_PASSING), "a certificate that proves no pass")
+    logs = [
+        enrolments(_with_course(_learners(rows, roles, reading)), "timestamp"),
+        enrolments(_with_course(_learners(certificates, roles, reading)), "timestamp", passed=True),
+        enrolments(_with_course(roles), staff=True),
+    ]
+    return {"courses": [_courses(runs, reading)], "enrolments": logs}
+
+
+def _files(folder: Folder, table: str) -> list[File]:
+    return [file for file in folder.files if re.search(rf"(^|-){table}(-|$)", file.stem)]
+
+
+def _table(folder: Folder, name: str, needed: dict[str, str], **optional: str) -> pl.DataFrame:
+    """One table's rows from all its files. That of a run with no rows may be quite empty."""
+    files = [file for file in _files(folder, name) if file.suffix in (".sql", ".csv", ".tsv") and not file.is_empty()]
+    parts = [columns(folder.table(file), folder.reading, needed, **optional) for file in files]
+    blank = pl.DataFrame(
+        schema=dict.fromkeys([*needed, *optional], pl.String) | dict(zip(ORIGIN, (pl.String, pl.UInt32), strict=True))
+    )
+    return pl.concat([blank, *parts], how="diagonal")
+
+
+def _part(template: str, run: pl.Expr | None = None) -> pl.Expr:
+    return (pl.col("run") if run is None else run).str.replace(_RUN, template)
+
+
+def _with_course(rows: pl.DataFrame) -> pl.DataFrame:
+    return rows.with_columns(course_id=_part("${1}+${2}"))
+
+
+def _learners(rows: pl.DataFrame, roles: pl.DataFrame, reading: Reading) -> pl.DataFrame:
+    staff = roles.select("learner_id", "run", staff=True).unique()
+    rows = rows.join(staff, on=("learner_id", "run"), how="left", maintain_order="left")
+    return reading.drop(rows, pl.col("staff"), "staff of that run")
+
+
+def _runs(folder: Folder, mentioned: pl.DataFrame) -> pl.DataFrame:
+    """Each run once: from the overviews, else from its structure file, else as no more than an id."""
+    overviews = _table(folder, "course_overviews_courseoverview", {"run": "id"}, **_RUN_FIELDS)
+    overviews = overviews.with_columns(pl.col("title", "description").str.replace_many(_ESCAPES))
+    structures = [
+        columns(_structure(file), folder.reading, {"run": "id"}, **_RUN_FIELDS)
+        for file in _files(folder, "course_structure")
+        if file.suffix == ".json" and not file.is_empty()
+    ]
+    runs = pl.concat([overviews, *structures, mentioned.unique("run", keep="first")], how="diagonal")
+    return runs.drop_nulls("run").unique("run", keep="first", maintain_order=True)
+
+
+def _structure(file: File) -> Table:
+    """The settings in a run's top block, as a table of one row."""
+    blocks = parse_json(file.name, to_utf8(file.name, file.read())[0])
+    settings = {"id": None}
+    for key, block in blocks.items() if isinstance(blocks, dict) else ():
+        if isinstance(block, dict) and block.get("category") == "course" and isinstance(block.get("metadata"), dict):
+            run = re.sub(r"^i4x://(.+)/course/", r"\1/", re.sub(r"^block-v1:(.+?)\+type@.*", r"course-v1:\1", key))
+            wanted = " ".join(_RUN_FIELDS.values()).split()
+            settings = {name: value for name, value in block["metadata"].items() if name in wanted} | {"id": run}
+    return Table(file.name, "JSON", list(settings), [text_column([value], file.name) for value in settings.values()])
+
+
+def _courses(runs: pl.DataFrame, reading: Reading) -> pl.DataFrame:
+    """The text is that of the latest run on offer, and a course ends when all such runs have."""
+    required = pl.col("prerequisites").str.extract_all(r"[^\s\"\[\],|]+").list.eval(_part("${1}+${2}", pl.element()))
+    runs = _with_course(runs).with_columns(
+        *(times(runs, name, reading).cast(TIME_TYPE) for name in ("start", "available_until")),
+        required,
+        hidden=is_one_of("visibility", "none", "about") | is_one_of("staff_only", "1", "true"),
+        school=_part("${1}"),
+        code=_part("${2}"),
+    )
+    reading.record(runs.filter(~pl.col("course_id").is_first_distinct()), "merged", "another run of the same course")
+    offered = ~pl.col("hidden") | pl.col("hidden").all()
+    courses = (
+        runs.sort(~pl.col("hidden"), "start", "run")
+        .group_by("course_id")
+        .agg(
+            pl.col("title", "description", "language", "url", "school", "code", *ORIGIN).drop_nulls().last(),
+            pl.col("prerequisites").explode().drop_nulls().unique().sort(),
+            pl.col("hidden").all(),
+            pl.col("available_until").filter(offered).sort(nulls_last=True).last(),
+        )
+    )
+    # One run may require an earlier run of the same course.
+    return courses.with_columns(pl.col("prerequisites").list.set_difference(pl.concat_list("course_id")).list.sort())

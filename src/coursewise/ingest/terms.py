@@ -1,0 +1,67 @@
+"""Academic terms: a date where the name gives one ("Fall 2025"), and otherwise an order ("Semester 3")."""
+
+import re
+import unicodedata
+from datetime import datetime
+from functools import reduce
+
+import polars as pl
+from coursewise.data.dataset import TIME_TYPE
+
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_SEASONS = {
+    r"wintersemester|wise|ws|michaelmas": 10,
+    r"sommersemester|sose|trinity|easter": 4,
+    r"fall|autumn|fa|秋": 9,
+    r"spring|spr?|春": 2,
+    r"summer|sum?|夏|暑": 6,
+    r"winter|wi|hilary|lent": 1,
+    r"冬": 12,
+    **{f"{month}[a-z]*": number for number, month in enumerate(MONTHS, 1)},
+}
+_NUMBERED_TERMS = {1: 9, 2: 2, 3: 7}  # of a year that starts in the autumn
+_YEAR_STARTS_IN = 8
+_YEARS = re.compile(r"(?<!\d)((?:19|20)\d\d)(?:\s*[-/–~]\s*(\d{4}|\d\d))?(?!\d)")
+_SHORT_YEARS = re.compile(r"(?<!\d)(\d\d)(?:[-/](\d\d))?(?!\d)")
+_ORDINALS = str.maketrans("一二三四五六七八九上下", "12345678912")
+
+
+def term_starts(terms: pl.Series) -> pl.Series:
+    """Roughly when each term began; null where its name does not say."""
+    distinct = terms.drop_nulls().unique()
+    starts = pl.Series([_start(_plain(term)) for term in distinct], dtype=TIME_TYPE)
+    return terms.replace_strict(distinct, starts, default=None, return_dtype=TIME_TYPE)
+
+
+def term_positions(terms: pl.Series) -> pl.Series | None:
+    """Numbers in the order of the terms, if their names differ in nothing but numbers."""
+    distinct = terms.drop_nulls().unique()
+    names = [_plain(term) for term in distinct]
+    if len({re.sub(r"\d+", "#", name) for name in names}) != 1 or not re.search(r"\d", names[0]):
+        return None
+    positions = pl.Series([_position(name) for name in names], dtype=pl.Float64)
+    return terms.replace_strict(distinct, positions, default=None, return_dtype=pl.Float64)
+
+
+def _plain(term: str) -> str:
+    return unicodedata.normalize("NFKC", term[:60]).lower().translate(_ORDINALS)
+
+
+def _position(term: str) -> float:
+    years_first = sorted(re.findall(r"\d+", term), key=lambda digits: len(digits) != 4)
+    return reduce(lambda sofar, digits: sofar * 10_000 + int(digits), years_first, 0.0)
+
+
+def _start(term: str) -> datetime | None:
+    month = next((month for words, month in _SEASONS.items() if re.search(rf"(?<![a-z])({words})(?![a-z])", term)), 0)
+    years = _YEARS.search(term) or (_SHORT_YEARS.search(term) if month else None)
+    if not years:
+        return None
+    year = int(years[1]) + (2000 if len(years[1]) == 2 else 0)
+    others = [int(digits) for digits in re.findall(r"\d+", term.replace(years[0], " ", 1))]
+    if month and any(number > 4 for number in others):  # "31 Feb 2025" is a wrong date, and "Summer 2 2025" a term
+        return None
+    if years[2] and int(years[2]) % 100 == (year + 1) % 100:
+        month = month or (_NUMBERED_TERMS.get(others[0], 0) if len(others) == 1 else 0)
+        year += month < _YEAR_STARTS_IN
+    return datetime(year, month, 1) if month else None

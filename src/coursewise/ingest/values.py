@@ -1,0 +1,114 @@
+"""Ids, numbers, yes and no, lists and prose, as people write them."""
+
+import re
+
+import polars as pl
+from coursewise.ingest.limits import MAX_HTML_TAGS, check_limit
+from coursewise.ingest.reading import FILE, Reading
+from coursewise.ingest.table import LIST_SEPARATOR, text
+
+# Blank in a column of numbers, dates or keywords. Never in ids or titles, where NA may be sodium or North America.
+BLANKS = ("", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n", "-", "--", "—", "无")
+EMAIL = r"<?[A-Za-z0-9._%+-]+@[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)*\.[A-Za-z]{2,}>?"
+FLAGS = {
+    **dict.fromkeys(("1", "1.0", "true", "t", "yes", "y", "x", "✓", "是"), True),
+    **dict.fromkeys(("0", "0.0", "-1", "false", "f", "no", "n", "否"), False),
+}
+_BLOCKS = "p|div|br|hr|li|ul|ol|h[1-6]|table|tr|td|th|blockquote|section|pre"
+# Narrow on purpose: plain text about programming has List<T> and a<b in it.
+_MARKUP = rf"(?i)</[a-z][a-z0-9]*>|<({_BLOCKS}|img)(\s+[a-z-]+=[^<>]*)?\s*/?>|&(amp|lt|gt|quot|nbsp|#x?[0-9a-f]+);"
+_BLOCK_EDGE = re.compile(rf"(?=</?(?:{_BLOCKS})\b)", re.IGNORECASE)
+
+
+def keywords(cells: pl.Series) -> pl.Series:
+    """One spelling of a word whatever its case, width and punctuation: `In-Progress.` is `in progress`."""
+    cells = text(cells)
+    distinct = cells.drop_nulls().unique()
+    words = distinct.str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".。 ")
+    words = words.str.replace_all(r"(\pL)[\s_-]+(\pL)", "$1 $2").replace(BLANKS, None)
+    return cells.replace_strict(distinct, words, default=None, return_dtype=pl.String)
+
+
+def ids(rows: pl.DataFrame, name: str, reading: Reading) -> pl.Series:
+    cells = text(rows[name])
+    if rows[name].dtype.is_float():
+        rounded = rows[name].fill_nan(None).abs() >= (2**53 if rows[name].dtype == pl.Float64 else 2**24)
+    else:
+        rounded = cells.str.contains(r"^\d[.,]\d+[eE]\+\d\d$")
+    reading.refuse(rows, name, rounded, "has lost digits by being stored as a number. Export this column as text.")
+    long = cells.filter(cells.str.len_bytes() > 15)
+    if len(long) and long.str.contains(r"^\d{15}0+$").all():
+        reading.notes.append(f"Each long {name} ends in zeros, as when Excel cuts a number to 15 digits. Check them.")
+    # pandas writes whole numbers as 7.0 once a column has a gap.
+    if cells.str.ends_with(".0").all() and cells.str.contains(r"^\d+\.0$").all():
+        return cells.str.strip_suffix(".0")
+    return cells
+
+
+def with_ids(rows: pl.DataFrame, names: tuple[str, ...], reading: Reading) -> pl.DataFrame:
+    """The rows that have all these ids, with the ids as text."""
+    rows = rows.with_columns(ids(rows, name, reading) for name in names)
+    for name in names:
+        rows = reading.drop(rows, pl.col(name).is_null(), f"no {name}")
+    return rows
+
+
+def as_numbers(cells: pl.Series) -> pl.Series:
+    """Null for what is no finite number. A comma is a decimal comma."""
+    found = cells.cast(pl.Float64, strict=False) if cells.dtype.is_numeric() or cells.dtype == pl.String else None
+    if found is None or found.null_count() > cells.null_count():
+        found = text(cells).str.normalize("NFKC").str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+    return found.set(~found.is_finite().fill_null(True), None)
+
+
+def refuse_unread(rows: pl.DataFrame, name: str, read: pl.Series, reading: Reading, problem: str) -> pl.Series:
+    """`read`, once it is sure that nothing but blanks became null."""
+    if read.null_count() > rows[name].null_count():
+        unread = rows.filter(read.is_null())
+        reading.refuse(unread, name, keywords(unread[name]).is_not_null(), problem)
+    return read
+
+
+def fix_or_omit(name: str) -> str:
+    return f"Correct it, or leave the column out with --column {name}=''."
+
+
+def numbers(rows: pl.DataFrame, name: str, reading: Reading) -> pl.Series:
+    return refuse_unread(rows, name, as_numbers(rows[name]), reading, f"is not a number. {fix_or_omit(name)}")
+
+
+def as_flags(cells: pl.Series) -> pl.Series:
+    return keywords(cells).replace_strict(FLAGS, default=None, return_dtype=pl.Boolean)
+
+
+def flags(rows: pl.DataFrame, name: str, reading: Reading) -> pl.Series:
+    problem = f"is not 1 or 0, true or false, yes or no. {fix_or_omit(name)}"
+    return refuse_unread(rows, name, as_flags(rows[name]), reading, problem)
+
+
+def lists(cells: pl.Series, separators: str = LIST_SEPARATOR) -> pl.Series:
+    """The values in each cell, in their order and without repeats."""
+    if cells.dtype != pl.List(pl.String):
+        cells = text(cells).str.replace_all(f"[{separators}]", LIST_SEPARATOR).str.split(LIST_SEPARATOR)
+    value = pl.element().str.replace_all(EMAIL, "").str.replace_all(r"\s+", " ").str.strip_chars()
+    return cells.list.eval(value.filter(value != "")).list.unique(maintain_order=True).fill_null([])
+
+
+def prose(rows: pl.DataFrame, name: str) -> pl.Series:
+    """Plain text, without markup or e-mail addresses, and "" where blank."""
+    cells = text(rows[name])
+    marked = cells.str.contains(_MARKUP).arg_true()
+    if len(marked):
+        check_limit(f"A {name} in {rows[FILE][0]}", cells.str.count_matches("<").sort()[-1], MAX_HTML_TAGS, "HTML tags")
+        cells = cells.clone().scatter(marked, [_without_html(cell) for cell in cells.gather(marked)])
+    cells = cells.str.replace_all(EMAIL, "").str.replace_all(r"\s*\n\s*", "\n")
+    return cells.str.replace_all(r"[^\S\n]{2,}|[\t\xa0]", " ").str.strip_chars().fill_null("")
+
+
+def _without_html(html: str) -> str:
+    from selectolax.lexbor import LexborHTMLParser
+
+    # Blocks are set apart, and other tags are not: <b>re</b>use is one word.
+    page = LexborHTMLParser(_BLOCK_EDGE.sub("\n", html))
+    page.strip_tags(["script", "style"])
+    return page.text()
