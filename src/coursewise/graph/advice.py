@@ -1,11 +1,39 @@
 """Advisory links: courses that are best taken first, though nothing requires it. They never block."""
 
+import numpy as np
 import polars as pl
 
 from coursewise.data.histories import Histories
 from coursewise.data.links import Links
+from coursewise.data.prerequisites import read_prerequisites
+from coursewise.data.prerequisites.vocabulary import MAY_ADVISE
+from coursewise.data.states import CREDITS
+from coursewise.graph.orders import followed_orders
+from coursewise.graph.rows import links_from
+from coursewise.graph.subjects import PAIR, named_subjects
+
+STATED = 1.0  # the weight of a link that the catalogue states; one from learners' order always weighs less
 
 
 def advisory_links(courses: pl.DataFrame, histories: Histories) -> Links:
-    """Each course to the earlier ones that it is advised to follow."""
-    return Links.empty(len(courses))
+    """Each course to the earlier ones that it is advised to follow, strongest first."""
+    taken = histories.keep(CREDITS[histories.states] & (histories.evidence > 0))
+    takers = np.bincount(taken.courses, minlength=len(courses))
+    stated = pl.concat([_recommended(courses), named_subjects(courses, takers)]).with_columns(weight=STATED)
+    followed = followed_orders(taken, takers).with_columns(pl.col("weight").clip(upper_bound=0.99 * STATED))
+    links = pl.concat([stated, followed]).filter(pl.col("row") != pl.col("earlier"))
+    links = links.group_by("row", "earlier").max().sort("weight", "earlier", descending=[True, False])
+    return links_from(links["row"].to_numpy(), links["earlier"].to_numpy(), links["weight"].to_numpy(), len(courses))
+
+
+def _recommended(courses: pl.DataFrame) -> pl.DataFrame:
+    """row, earlier: codes that a text recommends and does not require."""
+    pairs = []
+    if advising := courses.filter(pl.col("prerequisites").str.contains(MAY_ADVISE))["course_id"].to_list():
+        prerequisites = read_prerequisites(courses)
+        rows = prerequisites.rows
+        for course in advising:
+            earlier = [rows[other] for other in prerequisites.requirement(course).recommended if other in rows]
+            members = prerequisites.equivalents.get(course, (course,))
+            pairs += [(rows[member], other) for member in members for other in earlier]
+    return pl.DataFrame(pairs, PAIR, orient="row")

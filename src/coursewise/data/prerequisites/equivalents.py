@@ -15,6 +15,8 @@ def find_equivalents(courses: pl.DataFrame, names: Names) -> tuple[dict[str, tup
     groups: dict[str, list[str]] = {}
     unknown = set()
     listed = courses.select("course_id", "same_as").explode("same_as").filter(pl.col("same_as") != "")
+    for course, first in _reruns(courses).iter_rows():
+        _join(groups, course, first)
     for declared, pairs in ((True, listed), (False, _stated(courses))):
         for course, name in pairs.iter_rows():
             if other := names.resolve(name):
@@ -26,13 +28,22 @@ def find_equivalents(courses: pl.DataFrame, names: Names) -> tuple[dict[str, tup
     return {course: group for group in members for course in group}, sorted(unknown)
 
 
+def _reruns(courses: pl.DataFrame) -> pl.DataFrame:
+    """Pairs of runs of one course: Open edX ids that differ only in the run, or courses alike in code and title."""
+    course = pl.col("course_id")
+    coded = pl.when(pl.col("code") != "").then(pl.concat_str("code", "title", separator="\n"))
+    runs = courses.filter((pl.col("code") != "") | course.str.starts_with("course-v1:"))
+    runs = runs.select(course, key=pl.coalesce(course.str.extract(r"^(course-v1:[^+]+\+[^+]+)\+"), coded)).drop_nulls()
+    return runs.select(course, first=course.min().over("key")).filter(course != pl.col("first"))
+
+
 def _stated(courses: pl.DataFrame) -> pl.DataFrame:
     """Pairs of a course and what its text lists in a sentence such as "Same as ECE 374 and MATH 374."."""
-    texts = pl.concat([courses.select("course_id", text=column) for column in ("description", "prerequisites")])
     text = pl.col("text")
-    # "Same as CS 101" in a prerequisites cell speaks of the requirement; only a later sentence speaks of the course.
-    texts = texts.with_row_index().filter(text.str.contains("(?i)same as|listed |offered as"))
-    texts = texts.with_columns(pl.when(pl.col("index") < len(courses)).then(text).otherwise("-" + text).alias("text"))
+    # A prerequisites cell that begins "Same as CS 101" speaks of the requirement; a later sentence, of the course.
+    sources = (pl.col("description"), pl.col("prerequisites").str.replace("^.", ""))
+    texts = pl.concat([courses.select("course_id", text=source) for source in sources])
+    texts = texts.filter(text.str.contains_any(["same as", "listed ", "offered as"], ascii_case_insensitive=True))
     listed = text.str.extract(_SAYS_SAME).str.replace(r"(?s)\.(\s.*)?$", "")
     names = listed.str.replace_all(_SEPARATOR, "\n").str.split("\n")
     return texts.select("course_id", name=names).explode("name").filter(pl.col("name") != "")

@@ -6,7 +6,7 @@ is no required course is struck out, so "CS 225 or consent of instructor" requir
 
 from dataclasses import dataclass, replace
 
-from coursewise.data.prerequisites.logic import NOTHING, Course, Logic, all_of, any_of, at_least
+from coursewise.data.prerequisites.logic import Course, Gate, Logic, all_of, any_of, at_least
 from coursewise.data.prerequisites.tokens import SEPARATORS, Role, Token
 from coursewise.data.prerequisites.vocabulary import Kind
 
@@ -18,7 +18,8 @@ _QUANTIFIERS = (Kind.SOME_OF, Kind.EITHER, Kind.BOTH)
 class Item:
     logic: Logic[str]
     joiner: Kind | None = None  # the "and" or "or" that leads it
-    inner: Kind | None = None  # how its own parts are joined
+    inner: Kind | None = None  # how its own parts are joined; "A or equivalent" counts as "and"
+    fresh: bool = False  # a marker or quantifier begins it, so it is a new demand and no alternative in a list
 
 
 class Reader:
@@ -62,13 +63,12 @@ class Reader:
     def _expression(self) -> Item:
         """Phrases joined by "and" and "or"."""
         joiner = self._take(*_JOINERS)
-        # A marker or quantifier begins a new demand, so its item is no alternative in a list.
         fresh = self._peek() in (Kind.BEFORE_OR_WITH, *_QUANTIFIERS)
         phrases = [Item(self._joined_phrases())]
         while kind := self._take(*_JOINERS):
             phrases.append(Item(self._joined_phrases(), kind))
         if len(phrases) == 1:
-            return Item(phrases[0].logic, joiner, Kind.AND if fresh else None)
+            return Item(phrases[0].logic, joiner, None, fresh)
         options = _split(phrases, Kind.OR)
         if len(options) > 1 and all(sum(map(bool, option)) > 1 for option in options):
             return Item(any_of(map(all_of, options)), joiner, Kind.AND)  # "A and B or C and D"
@@ -153,7 +153,7 @@ def _comma_list(items: list[Item]) -> Logic[str]:
     """A bare comma means what closes its list: "A, B, or C" is a choice, and "A, B and C" is not."""
     for at in range(1, len(items)):
         item, later = items[at], items[at + 1 :]
-        if item.joiner is None and item.inner:
+        if item.joiner is None and (item.inner or item.fresh):
             goes_on = bool(later) and (
                 later[0].joiner is Kind.AND or (later[0].joiner is None and bool(later[0].logic))
             )
@@ -165,7 +165,15 @@ def _comma_list(items: list[Item]) -> Logic[str]:
         while start > 0 and items[start].joiner is None:
             start -= 1
         if items[stop].joiner and start < stop - 1:
-            join = any_of if items[stop].joiner is Kind.OR else all_of
-            items[start : stop + 1] = [Item(join(item.logic for item in items[start : stop + 1]), items[start].joiner)]
+            items[start : stop + 1] = [Item(_series(items[start : stop + 1]), items[start].joiner)]
         stop = start
-    return _fold(items) if items else NOTHING
+    return _fold(items)
+
+
+def _series(items: list[Item]) -> Logic[str]:
+    first, others = items[0].logic, [item.logic for item in items[1:]]
+    if items[-1].joiner is Kind.AND:
+        return all_of([first, *others])
+    if items[0].inner is Kind.AND and isinstance(first, Gate) and first.need > 1:
+        return all_of([*first.parts[:-1], any_of([first.parts[-1], *others])])  # "A and B, C, or D"
+    return any_of([first, *others])

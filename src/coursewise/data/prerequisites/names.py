@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from string import ascii_letters, digits
 from typing import NamedTuple
 
 import polars as pl
@@ -58,9 +59,15 @@ class Names:
         return dict(self._spellings.group_by(first=atoms.first()).agg(atoms.len().max()).iter_rows())
 
     @cached_property
-    def _subjects(self) -> frozenset[str]:
-        """The "cs" of "CS 225", for all names of that form."""
-        return frozenset(self._spellings["key"].str.extract(r"^([a-z]{2,8}) [0-9]{3,4}\b").drop_nulls().unique())
+    def _initials(self) -> frozenset[str]:
+        """What a name, known or not, can begin with. Most Chinese prose holds none of it."""
+        return frozenset(ascii_letters + digits).union(*(atom + atom.upper() for atom in self._longest if atom))
+
+    @cached_property
+    def _subjects(self) -> dict[str, str]:
+        """For names of the form "CS 225", how the catalogue writes each subject: "cs" gives "CS "."""
+        written = self._spellings["name"].str.extract(r"^([A-Za-z]{2,8}[ _-]?)[0-9]{3,4}[A-Za-z]?$").drop_nulls()
+        return {subject.rstrip(" _-").lower(): subject for subject in written.unique().sort()}
 
     @cached_property
     def _shapes(self) -> frozenset[str]:
@@ -82,6 +89,8 @@ class Names:
 
     def mentions(self, text: str) -> Iterator[Mention]:
         """From left to right, the longest name at each place. `text` has been through `half_width`."""
+        if self._initials.isdisjoint(text):
+            return
         atoms = list(_ATOMS.finditer(text))
         words = [atom[0].lower() for atom in atoms]
         reached = 0
@@ -113,10 +122,12 @@ class Names:
             return None
         if (code := _CODE.match(text, start)) and code.end() >= word.end():
             subject, number = code.groups()
-            known = subject.lower() in self._subjects
+            known = self._subjects.get(subject.lower())
             if known or (subject.isupper() and subject not in _NOT_SUBJECTS):
                 # A trailing letter is a section of the course, unless the catalogue has no such course either.
-                course = self.resolve(f"{subject} {number}") or code[0]
+                course = self.resolve(f"{subject} {number}") or (
+                    known + text[code.start(2) : code.end()] if known else code[0]
+                )
                 return Mention(start, code.end(), course, bool(self._subjects))
         if (word[0].isupper() or not word[0].isalpha()) and _shape(word[0]) in self._shapes:
             return Mention(start, word.end(), word[0], False)

@@ -10,6 +10,7 @@ from coursewise.data.prerequisites.vocabulary import KINDS, NUMBERS, WORDING, Ki
 
 SEPARATORS = (Kind.PLUS, Kind.OR, Kind.AND, Kind.COMMA, Kind.SEMICOLON, Kind.STOP)
 _SUBJECT_AND_NUMBER = re.compile(r"([A-Za-z]+[ _-]?)([0-9]{3,4})[A-Za-z]?")
+_QUANTITY = re.compile(r"(?i)-? ?(?:(?:or|and) [0-9]+-? ?)?(?:level|hours|credits)\b")
 _BETWEEN_COURSES = {"/": Kind.OR, "+": Kind.AND}
 
 
@@ -50,7 +51,9 @@ def tokenize(text: str, mentions: list[Mention], names: Names) -> list[Token]:
         for token in unit:
             if latest and (course := _same_subject(token, latest, text, names)):
                 token.kind, token.text, latest = Kind.COURSE, course, (latest[0], token.stop)
-            elif token.kind is Kind.COURSE and token.start in doubtful and prose:
+            elif token.kind is Kind.COURSE and (
+                (token.start in doubtful and prose) or _QUANTITY.match(text, token.stop)
+            ):
                 token.kind = Kind.WORD
             elif token.kind is Kind.COURSE:
                 code = _SUBJECT_AND_NUMBER.match(text, token.start)
@@ -95,9 +98,9 @@ def _same_subject(token: Token, latest: tuple[re.Match[str], int], text: str, na
     if not token.text.isdigit() or len(token.text) != len(code[2]):
         return None
     between = re.sub(r"\([^()]*\)", "", text[stop : token.start]).lower()
-    if not re.fullmatch(r"(?:[\s,;/&、或者和及]|and|or)+", between):
+    if not re.fullmatch(r"(?:[\s,;/&、或者和及]|and|or|(?<=, )[0-9]+,)+", between):
         return None
-    if re.match(r"(?i)-? ?(?:(?:or|and) [0-9]+-? ?)?(?:level|hours|credits)", text[token.stop :]):
+    if _QUANTITY.match(text, token.stop):
         return None
     return names.resolve(code[1] + token.text) or code[1] + token.text
 

@@ -42,7 +42,10 @@ _COUNT = r"(?:one|two|three|four|five|six|[1-9])"
 # In order: at one place in the text the first pattern that matches wins.
 _ENGLISH = (
     (Kind.BEFORE_OR_WITH, rf"{_DONE}(?: (?:in|of|for|{_ENROLLED}|completion|credit))*,? (?:and/)?or {_ALONGSIDE}"),
-    (Kind.BEFORE_OR_WITH, rf"{_NOW}(?: {_ENROLLED})?(?: in| with)?,? or (?:{_DONE}(?! to)|subsequent to|after)"),
+    (
+        Kind.BEFORE_OR_WITH,
+        rf"{_NOW}(?: {_ENROLLED})?(?: in| with)?,? or (?:{_DONE}(?! to)(?: completion| credit)?|subsequent to|after)",
+    ),
     (Kind.BEFORE_OR_WITH, rf"(?:prior to|before) or {_NOW}(?! with)|pre-?(?:requisites?)? ?(?:or|/) ?co-?requisites?"),
     (Kind.BEFORE_OR_WITH, rf"(?:(?:both|either|all) (?:of which )?|which )?(?:may|can) be (?:taken )?{_NOW}(?! with)"),
     (Kind.BEFORE_OR_WITH, rf"{_NOW} {_ENROLLED} (?:is )?(?:allowed|permitted|accepted|acceptable|sufficient|ok)"),
@@ -105,6 +108,8 @@ _PATTERNS = (
 KINDS = tuple(kind for kind, _ in _PATTERNS)  # by the number of the group that matched, less one
 WORDING = "(?i)" + "|".join(f"({pattern})" for _, pattern in _PATTERNS)
 
+# Every text that recommends a course holds one of these. Polars can test it, since it looks neither ahead nor back.
+MAY_ADVISE = "(?i)" + "|".join(pattern for kind, pattern in _ENGLISH + _OTHER if kind in (Kind.ADVICE, Kind.EXAMPLE))
 NOTHING_NEEDED = re.compile(
     r"(?i)\W*(none|nil|null|n/?a|no|(there (are|is) )?no (formal )?(prereq|requirement|prior )[\w ]*"
     r"|暂?无|没有|不限|(无|无需|不需要?|没有)(任何|特殊|特别)?(先修|预备|前置|基础|要求)\w{0,6})?\W*"

@@ -1,0 +1,62 @@
+"""Orders that learners reliably follow."""
+
+import numpy as np
+import polars as pl
+
+from coursewise.data.arrays import Ints, Offsets, starts_of
+from coursewise.data.histories import Histories
+from coursewise.kernels import kernel
+
+FEWEST_LEARNERS = 5  # fewer could expose one of them
+WINDOW = 20  # entries either side that are compared, which keeps the work linear in the log
+LEAST_SHARE = 0.2  # of a course's learners took the earlier one first
+LEAST_LIFT = 1.5  # times the share of all learners who took it
+LEAST_ODDS = 4  # times as many in this order as in the other
+LINKS_A_COURSE = 3
+
+
+def followed_orders(taken: Histories, takers: Offsets) -> pl.DataFrame:
+    """row, earlier, weight: the weight is the share of the course's learners who took the earlier one before it."""
+    found = np.empty((0, 3), np.int64)
+    if takers.max(initial=0) >= FEWEST_LEARNERS:
+        least = np.maximum(FEWEST_LEARNERS, np.ceil(LEAST_SHARE * takers)).astype(np.int64)
+        found = _count_orders(taken.owners, taken.courses, taken.steps, starts_of(takers), least).reshape(-1, 3)
+    rows, earlier, counts = found.T
+    shares = counts / takers[rows]
+    orders = pl.DataFrame({"row": rows, "earlier": earlier, "weight": shares}).cast(
+        {"row": pl.Int32, "earlier": pl.Int32}
+    )
+    orders = orders.filter(shares >= LEAST_LIFT * takers[earlier] / max(np.count_nonzero(taken.lengths), 1))
+    ranked = orders.sort("row", "weight", "earlier", descending=[False, True, False])
+    return ranked.group_by("row", maintain_order=True).head(LINKS_A_COURSE)
+
+
+@kernel
+def _count_orders(owners: Ints, courses: Ints, steps: Ints, starts: Offsets, least: Offsets) -> Offsets:
+    """Flat triples of course, earlier course and learners, where there are `least` and few took the other order."""
+    by_course, filled = np.empty(len(courses), np.int64), starts.copy()
+    for entry in range(len(courses)):
+        by_course[filled[courses[entry]]] = entry
+        filled[courses[entry]] += 1
+    before, after = np.zeros(len(least), np.int64), np.zeros(len(least), np.int64)
+    touched = np.empty(len(least), np.int64)
+    found = [0 for _ in range(0)]
+    for course in range(len(least)):
+        size = 0
+        for entry in by_course[starts[course] : starts[course + 1]]:
+            for direction in (-1, 1):
+                counts, other = before if direction < 0 else after, entry + direction
+                while 0 <= other < len(owners) and abs(other - entry) <= WINDOW and owners[other] == owners[entry]:
+                    if steps[other] != steps[entry]:
+                        if before[courses[other]] + after[courses[other]] == 0:
+                            touched[size] = courses[other]
+                            size += 1
+                        counts[courses[other]] += 1
+                    other += direction
+        for earlier in touched[:size]:
+            if before[earlier] >= max(least[course], LEAST_ODDS * after[earlier]):
+                found.append(course)
+                found.append(earlier)
+                found.append(before[earlier])
+            before[earlier] = after[earlier] = 0
+    return np.array(found, np.int64)

@@ -1,0 +1,72 @@
+"""Finds the courses whose titles a prerequisites text names: 运筹学 asks for 线性代数. No match is fuzzy."""
+
+import re
+
+import numpy as np
+import polars as pl
+
+from coursewise.data.arrays import Offsets
+
+COURSES_A_SUBJECT = 2
+PAIR = pl.Schema({"row": pl.Int32(), "earlier": pl.Int32()})
+
+# "(1)", "（上）", " II", "-2": what tells the parts or runs of one subject apart.
+_PART = r"\s*(\([^()]*\)|\s(i{1,3}|iv|part \w+)|[0-9]+)\s*$"
+_NEGATED = r"(\b(no|not|without)\b|无需|无须|不需|不必|不要求|没有)[^,;.。\n]*"
+_NOT_A_COURSE = (
+    r"\b(standing|majors?|admission|admitted|enrol+\w+|restricted|consent|approval|permission) (in|to|of|by|as)\b[^;.\n]*"
+    r"|\bhigh school \w+"
+)
+# A title of one word, or three characters, is often the end of another subject: "linear algebra", 空气动力学.
+_ONE_WORD = re.compile(r"<\w+>|\w{3}")
+_LEAD_INS = (
+    *(f"<{word}>" for word in ("of", "in", "with", "and", "or", "some", "basic", "introductory", "know", "knows")),
+    *"|和与及或的修过握备有习解悉成括是为",
+    "基础",
+)
+
+
+def named_subjects(courses: pl.DataFrame, takers: Offsets) -> pl.DataFrame:
+    """row, earlier: the longest title at each place in a course's text. Of several so titled, the most taken."""
+    table = courses.select("course_id", "title", "prerequisites", "hidden")
+    table = table.with_columns(row=np.arange(len(courses), dtype=np.int32), takers=takers)
+    texts = table.filter(pl.col("prerequisites") != "")
+    if texts.is_empty():
+        return PAIR.to_frame()
+    titles = _titles(table.filter(pl.col("title") != pl.col("course_id"), ~pl.col("hidden")))
+    longest_first = sorted(titles["subject"].unique(), key=lambda subject: (-len(subject), subject))
+    wanted = _fold(pl.col("prerequisites")).str.replace_all(_NEGATED, "").str.replace_all(_NOT_A_COURSE, "")
+    found = texts.select("row", own=_fold(pl.col("title")), text="|" + _marked(wanted) + "|")
+    found = found.with_columns(subject=pl.col("text").str.extract_many(longest_first, leftmost=True))
+    pairs = found.explode("subject").join(titles, on="subject").filter(pl.col("own") != pl.col("title"))
+    whole = [_stands_whole(*pair) for pair in pairs.select("subject", "text").iter_rows()]
+    return pairs.filter(pl.Series(whole, dtype=pl.Boolean)).select(PAIR.names())
+
+
+def _titles(table: pl.DataFrame) -> pl.DataFrame:
+    """subject, title, earlier: each title as a pattern, whole and without its part number."""
+    folded = table.select("course_id", "takers", earlier="row", title=_fold(pl.col("title")))
+    forms = (pl.col("title"), pl.col("title").str.replace(_PART, ""))
+    subject = pl.col("subject")
+    subjects = pl.concat([folded.with_columns(subject=form) for form in forms]).unique(["subject", "earlier"])
+    subjects = subjects.filter(subject.str.contains(r"\p{L}")).with_columns(_marked(subject).str.strip_chars("|"))
+    # A title as short as 摄影 or "Art" counts only where it stands alone between punctuation.
+    subjects = subjects.with_columns(
+        subject=pl.when(subject.str.len_bytes() <= 6).then("|" + subject + "|").otherwise(subject)
+    )
+    ranked = subjects.sort("takers", "course_id", descending=[True, False])
+    return ranked.group_by("subject", maintain_order=True).head(COURSES_A_SUBJECT).select("subject", "title", "earlier")
+
+
+def _stands_whole(subject: str, text: str) -> bool:
+    return not _ONE_WORD.fullmatch(subject) or any(before.endswith(_LEAD_INS) for before in text.split(subject)[:-1])
+
+
+def _fold(text: pl.Expr) -> pl.Expr:
+    return text.str.normalize("NFKC").str.to_lowercase()
+
+
+def _marked(text: pl.Expr) -> pl.Expr:
+    """Each Latin word in angle brackets and punctuation as two bars, so that patterns match whole words."""
+    words = text.str.replace_all(r"[^\p{L}\p{N}\s+#]+|\n", "||").str.replace_all(r"[\p{Latin}0-9]+[+#]*", "<$0>")
+    return words.str.replace_all(r"\s+", "")

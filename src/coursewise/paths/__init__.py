@@ -1,0 +1,1 @@
+"""Learning paths: the fewest courses that lead to a goal, in stages."""
