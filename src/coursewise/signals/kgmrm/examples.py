@@ -46,8 +46,21 @@ class Examples:
     gaps: Ints  # for each learner's courses in ascending order, how many untaken courses lie below
     course_count: int
 
+    @property
+    def positives(self) -> int:
+        return int(np.count_nonzero(self.given.labels))
+
+    @property
+    def usual_negatives(self) -> int:
+        """How many to set against each positive: one, as published, beside given negatives; more rank better."""
+        return 4 if self.positives == len(self.given) else 1
+
+    def batch_size(self, negatives: int) -> int:
+        """About a hundredth of an epoch."""
+        return min(max((1 + negatives) * self.positives // 100, 32), 65_536)
+
     def shortfall(self, negatives: int) -> int:
-        return max((1 + negatives) * np.count_nonzero(self.given.labels) - len(self.given), 0)
+        return max((1 + negatives) * self.positives - len(self.given), 0)
 
     def epoch(self, negatives: int, random: np.random.Generator) -> Pairs:
         """One shuffled pass, with at least so many `negatives` for each positive."""

@@ -98,10 +98,9 @@ def epochs(examples: Examples, triples: Triples, settings: KgmrmSettings, seed: 
 
 def settled(settings: KgmrmSettings, examples: Examples) -> KgmrmSettings:
     """Fill in the settings that follow from the size of the log."""
-    positives = int(examples.given.labels.sum())
-    negatives = settings.negatives or (4 if positives == len(examples.given) else 1)
-    dimensions = settings.dimensions or (16 if positives < 500_000 else 32)
-    batch_size = settings.batch_size or min(max((1 + negatives) * positives // 100, 32), 65_536)
+    negatives = settings.negatives or examples.usual_negatives
+    dimensions = settings.dimensions or (16 if examples.positives < 500_000 else 32)
+    batch_size = settings.batch_size or examples.batch_size(negatives)
     return settings.model_copy(update={"negatives": negatives, "dimensions": dimensions, "batch_size": batch_size})
 
 

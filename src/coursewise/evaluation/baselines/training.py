@@ -1,0 +1,78 @@
+"""What the PyTorch baselines share: the device, seeding, and learning from labelled pairs with early stopping."""
+
+import copy
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from coursewise import metrics, progress
+from coursewise.signals.kgmrm.examples import Examples
+
+DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+MOST_EPOCHS, PATIENCE = 100, 5
+
+
+def tensor(values: NDArray[Any]) -> Tensor:
+    return torch.tensor(values, dtype=torch.int64 if values.dtype.kind == "i" else None, device=DEVICE)
+
+
+def table(rows: int, size: int, spread: float = 0.05) -> nn.Parameter:
+    return nn.Parameter(spread * torch.randn(rows, size))
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """Seed PyTorch, and afterwards give the caller's random state back."""
+    with torch.random.fork_rng([DEVICE] if DEVICE.type == "cuda" else []):
+        torch.manual_seed(seed)
+        yield
+
+
+def descend(optimiser: torch.optim.Optimizer, loss: Tensor) -> None:
+    optimiser.zero_grad()
+    torch.autograd.backward(loss)
+    optimiser.step()
+
+
+def sample_triples(triples: Tensor, count: int, entities: int) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    """Heads, relations and tails, and a false tail for each."""
+    heads, relations, tails = triples[torch.randint(len(triples), (count,), device=DEVICE)].T
+    return heads, relations, tails, torch.randint(entities, (count,), device=DEVICE)
+
+
+def learn_pairs(
+    model: nn.Module, other_loss: Callable[[Tensor, Tensor], Tensor], examples: Examples, rate: float, seed: int
+) -> None:
+    """Minimise the cross-entropy of `model(learners, courses)` plus `other_loss`, and keep the best epoch."""
+    random, optimiser = np.random.default_rng(seed), torch.optim.Adam(model.parameters(), rate)
+    checks, negatives = examples.validation, examples.usual_negatives
+    batch_size = max(examples.batch_size(negatives), 512)  # a step costs about the same up to this size
+    best_auc, best_epoch, best_state = -np.inf, 0, model.state_dict()
+    with progress.stage(f"Training {type(model).__name__.upper()}") as advance:
+        for epoch in range(MOST_EPOCHS if len(examples.given) else 0):
+            pairs = examples.epoch(negatives, random)
+            columns = (tensor(column).split(batch_size) for column in vars(pairs).values())
+            model.train()
+            for learners, courses, labels, weights in zip(*columns, strict=True):
+                loss = nn.functional.binary_cross_entropy_with_logits(model(learners, courses), labels, weights)
+                descend(optimiser, loss + other_loss(learners, courses))
+            auc = metrics.auc(checks.labels > 0, pair_logits(model, checks.learners, checks.courses))
+            if np.isnan(auc) or auc > best_auc:
+                best_auc, best_epoch, best_state = auc, epoch, copy.deepcopy(model.state_dict())
+            elif epoch - best_epoch >= PATIENCE:
+                break
+            advance()
+    model.load_state_dict(best_state)
+    model.eval()
+
+
+@torch.no_grad()
+def pair_logits(model: nn.Module, learners: NDArray[np.int32], courses: NDArray[np.int32]) -> NDArray[np.float32]:
+    model.eval()
+    batches = zip(tensor(learners).split(8192), tensor(courses).split(8192), strict=True)
+    return torch.cat([model(*batch) for batch in batches]).cpu().numpy()
