@@ -4,13 +4,14 @@ import re
 from collections.abc import Mapping
 
 import polars as pl
+
 from coursewise.data.dataset import COURSE_SCHEMA
 from coursewise.errors import InputError
 from coursewise.ingest.dates import times
 from coursewise.ingest.headers import ATTRIBUTES, FIELDS, snake_case
 from coursewise.ingest.reading import ORIGIN, Reading
 from coursewise.ingest.table import Table, text, text_column
-from coursewise.ingest.values import as_numbers, flags, keywords, lists, prose, with_ids
+from coursewise.ingest.values import BLANKS, as_numbers, flags, keywords, lists, prose, with_ids
 
 _NOT_OFFERED = (
     *(
@@ -31,6 +32,9 @@ _PERSONAL = re.compile(
     r"e_?mail|passw|(^|_)(pwd|secret|token|phone|telephone|mobile_n\w+|contact|owner|(enrol+ment|access|api)_(key|code))"
     r"(_|$)|(first|last|given|family|sur|user|student|learner)_?name|_by$|邮箱|邮件|密码|电话|手机|联系|姓名|创建人"
 )
+_REMARKS = ("note", "notes", "remark", "remarks", "comment", "comments", "备注")
+_PLACEHOLDERS = [blank for blank in BLANKS if blank != "na"]
+_NUMBER = r"^(0|[1-9]\d{0,8})(\.\d+|,\d\d?)?([eE][-+]?\d\d?)?$"
 _LONGEST_MEAN_BYTES = 80  # of an attribute's values: a dozen English words, or 27 Chinese characters
 _MOST_NUMBERS = 50  # credits or weeks have few values; prices and counts have many
 
@@ -53,7 +57,7 @@ def typed_courses(rows: pl.DataFrame, reading: Reading) -> pl.DataFrame:
         elif name in ("hidden", "visible"):
             typed[name] = flags(rows, name, reading)
         else:
-            typed[name] = lists(_one_spelling(rows[name]))
+            typed[name] = _attribute(rows[name])
     return _with_hidden(rows.with_columns(**typed))
 
 
@@ -114,13 +118,13 @@ def other_columns(
 def _not_attributes(rows: pl.DataFrame, reading: Reading) -> list[str]:
     rejected = []
     for name in [name for name in rows.columns if name not in (*COURSE_SCHEMA, *ORIGIN)]:
-        if why := _unfit(rows[name].explode().drop_nulls(), name in ATTRIBUTES):
+        if why := _unfit(rows[name].explode().drop_nulls(), name):
             reading.reject_column(name, f"{why}, not used")
             rejected.append(name)
     return rejected
 
 
-def _unfit(values: pl.Series, is_known: bool) -> str | None:
+def _unfit(values: pl.Series, name: str) -> str | None:
     """Why these values make no attribute."""
 
     def mostly(pattern: str) -> bool:
@@ -128,21 +132,23 @@ def _unfit(values: pl.Series, is_known: bool) -> str | None:
 
     if values.is_empty():
         return "empty"
-    if is_known:
+    if name in ATTRIBUTES:
         return None
     sentences = mostly(r"(\s\S+){3}[.!?]$|[。！？]$") and 2 * values.n_unique() > len(values)
-    if sentences or values.str.len_bytes().sum() > _LONGEST_MEAN_BYTES * len(values):
+    if name in _REMARKS or sentences or values.str.len_bytes().sum() > _LONGEST_MEAN_BYTES * len(values):
         return "free text"
     if mostly(r"^(https?://|\d{4}[-/]\d\d?[-/]\d|\d\d?[-/.]\d\d?[-/.]\d{4})"):
         return "dates or links"
     return "measurements" if values.n_unique() > _MOST_NUMBERS and mostly(r"^[-$€£¥]?[\d.,]+%?$") else None
 
 
-def _one_spelling(cells: pl.Series) -> pl.Series:
-    """In a column of numbers, 3.50, 3,5 and Excel's 3.5 are one value. Codes like 007 and 1,200 stay as written."""
-    if cells.dtype == pl.String and cells.str.contains(r"^(0|[1-9]\d{0,8})(\.\d+|,\d\d?)?([eE][-+]?\d\d?)?$").all():
-        return as_numbers(cells)
-    return cells
+def _attribute(cells: pl.Series) -> pl.Series:
+    """Lists of values, where 3.50, 3,5 and Excel's 3.5 are one value. Codes like 007 and 1,200 stay as written."""
+    if cells.dtype == pl.String:
+        is_number = cells.str.normalize("NFKC").str.contains(_NUMBER)
+        if 2 * is_number.sum() > cells.count():
+            cells = text(as_numbers(cells)).zip_with(is_number.fill_null(False), cells)
+    return lists(cells).list.filter(~pl.element().str.to_lowercase().is_in(_PLACEHOLDERS))
 
 
 def _filled(rows: pl.DataFrame) -> pl.DataFrame:

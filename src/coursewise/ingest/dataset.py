@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from typing import Any, Literal
 
 import polars as pl
+
 from coursewise import progress
 from coursewise.data.dataset import TRIPLE_SCHEMA, Dataset
 from coursewise.errors import InputError

@@ -1,6 +1,7 @@
 """Dates in their usual spellings, as times in UTC. A time with no zone is taken to be in UTC."""
 
 import polars as pl
+
 from coursewise.data.dataset import TIME_TYPE
 from coursewise.ingest.reading import Reading
 from coursewise.ingest.table import text
@@ -20,6 +21,7 @@ _WRITTEN = rf"""(?x) ^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,\s]+)?
     (?: (?:[t,\s]+|\sat\s|\b) (?<before>上午|下午)? \s* (?<hour>\d{{1,2}}) : (?<minute>\d\d)
         (?: : (?<seconds>\d\d (?:[.,]\d+)?) )? \s* (?<after>[ap]m)? )?
     \s* (?:z|utc|gmt)? (?: (?<sign>[+-]) (?<zone_hours>\d\d?) :? (?<zone_minutes>\d\d)? )? $"""
+_MONTH_ALONE = r"^(\d{4})[-/年](\d\d?)月?$"
 _NEVER = r"^(0(\.0+)?|0000-00-00.*)$"  # how databases say that there is no date
 _EXCEL_DAYS = (20_000, 80_000)  # 1954 to 2119
 _EXCEL_DAYS_TO_1970 = 25_569
@@ -94,7 +96,7 @@ def _from_writing(rows: pl.DataFrame, name: str, reading: Reading) -> pl.Series:
     cells = rows[name]
     distinct = cells.unique(maintain_order=True)
     plain = distinct.str.normalize("NFKC").str.to_lowercase()
-    parts = plain.str.extract_groups(_WRITTEN).struct.unnest()
+    parts = plain.str.replace(_MONTH_ALONE, "${1}-${2}-1").str.extract_groups(_WRITTEN).struct.unnest()
     month_first = _is_month_first(parts, distinct, rows, reading)
     found = parts.select(_moment(month_first)).to_series().fill_null(_from_numbers(as_numbers(plain)))
     left = found.is_null().arg_true()

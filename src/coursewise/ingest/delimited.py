@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import islice
 
 import polars as pl
+
 from coursewise.errors import InputError
 from coursewise.ingest.headers import header_likeness
 from coursewise.ingest.limits import MAX_COLUMNS, MAX_FIELD_BYTES, MAX_ROWS, MAX_SPARSE_CELLS, check_limit

@@ -1,6 +1,7 @@
 """Checks the rows that tie learners to courses: enrolments, staff and labelled pairs."""
 
 import polars as pl
+
 from coursewise.data.dataset import ENROLMENT_SCHEMA, LABELLED_SCHEMA, TIME_TYPE
 from coursewise.data.states import State
 from coursewise.errors import InputError
@@ -117,7 +118,8 @@ def _with_order(rows: pl.DataFrame, reading: Reading) -> pl.DataFrame:
             moments.append(starts)
         elif (order := term_positions(terms)) is not None:
             positions.append(order)
-        if undated := terms.filter(starts.is_null()).drop_nulls().head(1).to_list() if not positions else []:
+        undated = terms.filter(starts.is_null()).drop_nulls()
+        if len(undated) and not positions:
             reading.notes.append(f"Terms like {undated[0][:40]!r} name no date or number, so they give no order.")
     if "completed_at" in rows.columns and not positions:
         moments.append(rows["completed_at"])

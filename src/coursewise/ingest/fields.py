@@ -1,6 +1,7 @@
 """Picks the columns of an ordinary table."""
 
 import polars as pl
+
 from coursewise.data.report import listed
 from coursewise.errors import InputError
 from coursewise.ingest.courses import other_columns

@@ -71,11 +71,20 @@ def list_files(path: Path) -> tuple[list[File], list[str]]:
         return files, [f"{entry.name}/" for entry in entries if entry.is_dir()]
 
 
-def check_archive(name: str, archive: zipfile.ZipFile) -> None:
-    """`zipfile` stops at the size that a member declares, so the declared sizes can be trusted."""
+def open_archive(name: str, data: bytes) -> zipfile.ZipFile:
+    archive = zipfile.ZipFile(io.BytesIO(data))
     members = archive.infolist()
+    # `zipfile` can stop only these two at the size that a member declares.
+    if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members):
+        raise InputError(f"{name} uses an unusual kind of compression. Unpack it first, and give the folder.")
     for group in (members, *([member] for member in members)):
         check_unpacked(name, sum(one.file_size for one in group), sum(one.compress_size for one in group))
+    return archive
+
+
+def read_member(archive: zipfile.ZipFile, name: str) -> bytes:
+    with archive.open(name) as member:
+        return member.read(archive.getinfo(name).file_size)
 
 
 def _on_disk(path: Path) -> File:
@@ -88,20 +97,16 @@ def _on_disk(path: Path) -> File:
 
 
 def _in_zip(path: Path) -> tuple[list[File], list[str]]:
-    with zipfile.ZipFile(path) as archive:
-        check_archive(path.name, archive)
-        names = sorted({member.filename for member in archive.infolist() if not member.is_dir()})
+    archive = open_archive(path.name, _on_disk(path).load())
+    names = sorted({member.filename for member in archive.infolist() if not member.is_dir()})
     parts = {name: PurePosixPath(name.replace("\\", "/")).parts for name in names}
     parts = {name: steps for name, steps in parts.items() if steps and not any(map(_is_litter, steps))}
     # Zipping a folder puts everything below that folder's name.
     depth = min(map(len, parts.values()), default=0)
-    files = [File(steps[-1], partial(_member, path, name)) for name, steps in parts.items() if len(steps) == depth]
+    files = [
+        File(steps[-1], partial(read_member, archive, name)) for name, steps in parts.items() if len(steps) == depth
+    ]
     return files, sorted({f"{steps[depth - 1]}/" for steps in parts.values() if len(steps) > depth})
-
-
-def _member(path: Path, name: str) -> bytes:
-    with zipfile.ZipFile(path) as archive, archive.open(name) as member:
-        return member.read(archive.getinfo(name).file_size)
 
 
 def _is_litter(name: str) -> bool:

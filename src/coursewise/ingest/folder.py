@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 import polars as pl
+
 from coursewise.ingest.files import File
 from coursewise.ingest.formats import TABLE_SUFFIXES, read_tables
 from coursewise.ingest.headers import Kind, key_of

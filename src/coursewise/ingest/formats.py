@@ -2,21 +2,23 @@
 
 import io
 import json
+import math
 import re
-import zipfile
 from collections.abc import Iterator
 from typing import Any
 
 import polars as pl
+
 from coursewise.errors import InputError
 from coursewise.ingest.delimited import HEADER_WITHIN_ROWS, read_delimited, read_unquoted
-from coursewise.ingest.files import File, check_archive, opening
+from coursewise.ingest.files import File, open_archive, opening, read_member
 from coursewise.ingest.headers import header_likeness
 from coursewise.ingest.limits import MAX_COLUMNS, MAX_NESTING, MAX_ROWS, MAX_SPARSE_CELLS, check_limit
 from coursewise.ingest.table import Table, text_column
 
 WORKBOOKS = (".xlsx", ".xlsm")
 ATOMIC = (".inter", ".item", ".kg", ".link")
+_OLE = b"\xd0\xcf\x11\xe0"
 _JSON = (".jsonl", ".ndjson", ".json")
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".pq", *_JSON, *WORKBOOKS)
 # What Excel writes on English and Chinese systems. A wider choice makes short files come out wrong.
@@ -28,8 +30,10 @@ def read_tables(file: File, chosen: frozenset[str] = frozenset()) -> list[Table]
     name, data = file.name, file.read()
     if data.startswith(b"PAR1") or file.suffix in (".parquet", ".pq"):
         return [_parquet(name, data)]
-    if data and (file.suffix in WORKBOOKS or data.startswith(b"PK\x03\x04")):
+    if data.startswith(b"PK\x03\x04"):
         return _sheets(name, data, chosen)
+    if data.startswith(_OLE):
+        raise InputError(f"{name} is an old Excel workbook, or has a password. Save it as xlsx, without one.")
     data, encoding = to_utf8(name, data)
     if file.suffix in _JSON:
         return [_json_lines(name, data)]
@@ -55,7 +59,9 @@ def frame_table(name: str, frame: Any) -> Table:
 def to_utf8(name: str, data: bytes) -> tuple[bytes, str]:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+    matches = from_bytes(data, threshold=math.inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
+    # The library may rank GB18030 first for UTF-8 with several accents, but text is not valid UTF-8 by chance.
+    match = min(matches, key=lambda one: one.encoding != "utf_8", default=None)
     if match is None:
         raise InputError(f"{name} is not text in a known encoding. Save it as CSV UTF-8, xlsx or Parquet.")
     content = str(match).lstrip("\ufeff")
@@ -97,11 +103,9 @@ def _parquet(name: str, data: bytes) -> Table:
 def _sheets(name: str, data: bytes, chosen: frozenset[str]) -> list[Table]:
     import fastexcel
 
-    with opening(name), zipfile.ZipFile(io.BytesIO(data)) as archive:
-        check_archive(name, archive)
-        for member in archive.infolist():
-            with archive.open(member) as part:
-                check_limit(name, _extent(part.read(member.file_size)), MAX_SPARSE_CELLS, "cells in a sheet")
+    with opening(name), open_archive(name, data) as archive:
+        for part in archive.namelist():
+            check_limit(name, _extent(read_member(archive, part)), MAX_SPARSE_CELLS, "cells in a sheet")
     try:
         book = fastexcel.read_excel(data)
         grids = {

@@ -40,7 +40,8 @@ _NAMES: dict[Kind, dict[str, str]] = {
         "short_description introduction intro 课程简介 课程介绍 课程描述 简介 描述 介绍",
         "objectives": "objectives objective learning_objectives outcomes learning_outcomes goals what_you_will_learn "
         "课程目标 教学目标 学习目标",
-        "prerequisites": "prerequisites prerequisite prereqs prereq requires 先修课程 先修课 先修要求 预备知识 前置课程",
+        "prerequisites": "prerequisites prerequisite prereqs prereq requires 先修课程 先修课 "
+        "先修要求 预备知识 前置课程",
         "same_as": "same_as equivalent equivalents equivalent_to cross_listed_as 等同课程 等价课程",
         "url": "url course_url link course_link 链接 网址 课程链接",
         "hidden": "hidden is_hidden archived is_archived retired 隐藏 是否隐藏",

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
+
 from coursewise.data.report import listed
 from coursewise.errors import InputError
 from coursewise.ingest.fields import REQUIRED, pick

@@ -1,6 +1,7 @@
 """Several rows for one learner and course become one, whatever their order."""
 
 import polars as pl
+
 from coursewise.data.dataset import ENROLMENT_ORDER, ENROLMENT_SCHEMA
 from coursewise.data.states import State
 

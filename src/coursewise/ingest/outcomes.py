@@ -3,6 +3,7 @@
 import re
 
 import polars as pl
+
 from coursewise.data.states import STATE_TYPE, State
 from coursewise.errors import InputError
 from coursewise.ingest.dates import times
@@ -19,8 +20,8 @@ _WORDS = {
     State.PASSED: "passed pass completed complete completion finished finish done certified distinction merit credit "
     "satisfactory transfer exempt waived 通过 已通过 及格 合格 完成 已完成 已修 结业 优秀 良好 中等 优 良 中 免修",
     State.FAILED: "failed fail not_passed no_pass no_credit unsatisfactory 不及格 不合格 未通过 不通过 挂科 缺考",
-    State.DROPPED: "dropped drop dropped_out dropout withdrawn withdraw withdrew withdrawal unenrolled unenrol unenroll "
-    "cancelled canceled abandoned inactive suspended expired deleted 退课 已退课 退选 已退选 取消 已取消",
+    State.DROPPED: "dropped drop dropped_out dropout withdrawn withdraw withdrew withdrawal unenrolled unenrol "
+    "unenroll cancelled canceled abandoned inactive suspended expired deleted 退课 已退课 退选 已退选 取消 已取消",
     State.DISMISSED: "dismissed dismiss not_interested 不感兴趣",
 }
 _LETTERS = {
@@ -30,16 +31,17 @@ _LETTERS = {
     State.IN_PROGRESS: "i ip inc nr au",
 }
 # Where a row's columns disagree, the first of these wins: a course can be "completed" with an F.
-_PRECEDENCE = (IGNORE, State.FAILED, State.PASSED, State.DISMISSED, State.DROPPED, State.VIEWED, State.IN_PROGRESS)
-_RANK = pl.Enum(list(map(str, _PRECEDENCE)))
-_PASS_SHARE = 0.6
+_PRECEDENCE = (IGNORE, State.FAILED, State.PASSED, State.DISMISSED, State.DROPPED, State.IN_PROGRESS, State.VIEWED)
+_UNSAID = "unsaid"  # such as "not completed": it counts as taken unless another column says more
+_RANK = pl.Enum([*map(str, _PRECEDENCE), _UNSAID])
+_USUAL_PASS_MARK = 60  # out of 100
 
 
 def _meanings(words: dict[State, str]) -> dict[str, str]:
     return {word.replace("_", " "): state.value for state, spelt in words.items() for word in spelt.split()}
 
 
-_YES_OR_NO = {word: (State.PASSED if flag else State.IN_PROGRESS).value for word, flag in FLAGS.items()}
+_YES_OR_NO = {word: State.PASSED.value if flag else _UNSAID for word, flag in FLAGS.items()}
 _KNOWN = {
     "status": _meanings(_WORDS),
     "event": _meanings(_WORDS),
@@ -66,9 +68,9 @@ def with_states(rows: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     if "completed_at" in rows.columns:
         rows = rows.with_columns(times(rows, "completed_at", reading))
         ranks.append(pl.when(pl.col("completed_at").is_not_null()).then(_PRECEDENCE.index(State.PASSED)))
-    rank = pl.min_horizontal(*ranks, _PRECEDENCE.index(State.IN_PROGRESS)).cast(pl.UInt8)
+    rank = pl.min_horizontal(*ranks, len(_PRECEDENCE)).cast(pl.UInt8)
     rows = reading.drop(rows.with_columns(state=rank), pl.col("state") == 0, f"a value set to {IGNORE} with --state")
-    states = pl.Series([None, *map(str, _PRECEDENCE[1:])], dtype=STATE_TYPE)
+    states = pl.Series([None, *map(str, _PRECEDENCE[1:]), State.IN_PROGRESS.value], dtype=STATE_TYPE)
     return rows.with_columns(state=states.gather(rows["state"]))
 
 
@@ -95,12 +97,12 @@ def _by_mark(rows: pl.DataFrame, unread: pl.Series, pass_mark: float | None, rea
         option = "Set the pass mark as in --state 50+=passed"
         if {"status", "event", "completed", "completed_at"} & set(rows.columns):
             reading.notes.append(f"Numeric grades were not used, since another column gives the outcome. {option}.")
-            pass_mark, passed, failed = 0, State.IN_PROGRESS.value, State.IN_PROGRESS.value
+            pass_mark, passed, failed = 0, _UNSAID, _UNSAID
         else:
             # Scales up to 4, 5, 10 or 20 differ too much to guess, and some run downwards.
             top = marks.sort()[-1]
             problem = f"is on an unknown scale. {option}, or map each grade with --state VALUE=passed or failed."
             reading.refuse(rows, "grade", marks.is_not_null() & (not 30 < top <= 100), problem)
-            pass_mark = 100 * _PASS_SHARE
+            pass_mark = _USUAL_PASS_MARK
             reading.notes.append(f"Grades of {pass_mark:g} or more count as passed. {option}.")
     return (marks >= (pass_mark or 0)).replace_strict({True: passed, False: failed}, default=None, return_dtype=_RANK)

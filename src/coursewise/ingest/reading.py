@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import polars as pl
+
 from coursewise.data.report import FileRead, ReadReport, RowsSetAside
 from coursewise.errors import InputError, did_you_mean
 from coursewise.ingest.headers import FIELDS, Kind, key_of
@@ -57,6 +58,8 @@ class Reading:
         others = {header: (unused or {}).get(at, "not used") for at, header in enumerate(table.headers)}
         others = {header: why for header, why in others.items() if header and header not in used}
         self.files[table.name] = FileRead(table.name, table.form, len(table), used, others)
+        if table.form.endswith(("gb18030", "cp1252")):
+            self.notes.append(f"{table.name} was read as {table.form}. If its text looks wrong, save it as UTF-8.")
         rows = pl.DataFrame({name: _tidy(table, at) for name, at in places.items()})
         rows = rows.with_row_index(ROW, table.first_row).with_columns(pl.lit(table.name).alias(FILE))
         rows = self.drop(rows, pl.all_horizontal(pl.col(list(places)).is_null()), "empty")

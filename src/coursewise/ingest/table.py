@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import polars as pl
+
 from coursewise.errors import InputError
 from coursewise.ingest.headers import key_of
 from coursewise.ingest.limits import MAX_COLUMNS, MAX_NESTING, check_limit

@@ -6,6 +6,7 @@ from datetime import datetime
 from functools import reduce
 
 import polars as pl
+
 from coursewise.data.dataset import TIME_TYPE
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")

@@ -3,6 +3,7 @@
 import re
 
 import polars as pl
+
 from coursewise.ingest.limits import MAX_HTML_TAGS, check_limit
 from coursewise.ingest.reading import FILE, Reading
 from coursewise.ingest.table import LIST_SEPARATOR, text

@@ -1,6 +1,7 @@
 """Canvas: SIS import files, and the provisioning report, which has Canvas's own ids in `canvas_*` columns."""
 
 import polars as pl
+
 from coursewise.ingest.folder import Folder, Picked
 from coursewise.ingest.platforms.columns import columns, enrolments, is_among, is_one_of, looked_up
 from coursewise.ingest.table import Table

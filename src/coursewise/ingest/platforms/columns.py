@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 import polars as pl
+
 from coursewise.errors import InputError
 from coursewise.ingest.enrolments import STAFF_ROLE
 from coursewise.ingest.folder import Folder

@@ -1,6 +1,7 @@
 """Moodle's database, dumped as one file a table under the site's own prefix."""
 
 import polars as pl
+
 from coursewise.ingest.folder import Folder, Picked
 from coursewise.ingest.merge import PAIR
 from coursewise.ingest.platforms.columns import columns, enrolments, is_one_of, looked_up, needed_table

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 
 import polars as pl
+
 from coursewise.errors import InputError
 from coursewise.ingest.folder import Folder, Picked
 from coursewise.ingest.headers import ID_KEYS, key_of
@@ -21,7 +22,7 @@ def read(folder: Folder) -> Picked:
     if named := folder.holding("courses"):
         if not all(_is_courses(folder.table(file)) for file in named):
             return {}
-    elif len(folder.files) > 1 and folder.holding("enrolments"):
+    elif not all(_slots(folder.table(file)) for file in folder.holding("enrolments")):
         return {}
     tables = []
     for file in [file for file in folder.files if file.suffix in (".csv", ".txt")]:

@@ -1,6 +1,7 @@
 """OneRoster 1.1 and 1.2. People enrol in classes, and each class belongs to a course."""
 
 import polars as pl
+
 from coursewise.ingest.folder import Folder, Picked
 from coursewise.ingest.platforms.columns import columns, enrolments, is_among, is_one_of, looked_up, needed_table
 from coursewise.ingest.values import lists

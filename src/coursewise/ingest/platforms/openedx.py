@@ -3,6 +3,7 @@
 import re
 
 import polars as pl
+
 from coursewise.data.dataset import TIME_TYPE
 from coursewise.ingest.dates import times
 from coursewise.ingest.files import File
@@ -99,7 +100,7 @@ def _runs(folder: Folder, mentioned: pl.DataFrame) -> pl.DataFrame:
 def _structure(file: File) -> Table:
     """The settings in a run's top block, as a table of one row."""
     blocks = parse_json(file.name, to_utf8(file.name, file.read())[0])
-    settings = {"id": None}
+    settings: dict[str, object] = {"id": None}
     for key, block in blocks.items() if isinstance(blocks, dict) else ():
         if isinstance(block, dict) and block.get("category") == "course" and isinstance(block.get("metadata"), dict):
             run = re.sub(r"^i4x://(.+)/course/", r"\1/", re.sub(r"^block-v1:(.+?)\+type@.*", r"course-v1:\1", key))

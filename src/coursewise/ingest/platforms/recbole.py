@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 import polars as pl
+
 from coursewise.ingest.fields import pick
 from coursewise.ingest.folder import Folder, Picked
 from coursewise.ingest.headers import match_headers
