@@ -17,6 +17,8 @@ from coursewise.graph.rows import links_from, with_rows
 from coursewise.graph.rules import derive_rules
 from coursewise.graph.structure import reachable
 
+_UNKNOWN = pl.Schema({"row": pl.Int32(), "name": pl.String()})
+
 
 @dataclass(frozen=True)
 class Curriculum:
@@ -27,6 +29,7 @@ class Curriculum:
     requires: Links  # the courses named in each course's requirement
     implies: Links  # group to groups that it cannot be reached without; to be followed transitively
     eligibility: pl.Series
+    read_from: pl.Series  # each course's code and prerequisites cell, to tell whether a change matters
     unknown: pl.DataFrame  # row, name: codes in a requirement that the catalogue lacks
     notes: tuple[str, ...] = ()
 
@@ -86,7 +89,12 @@ class Curriculum:
         """After a change to this row of `courses`, or its addition. Only the courses that it bears on are reread."""
         prerequisites = read_prerequisites(courses)
         groups = _group_rows(prerequisites, len(courses))
-        changed = [row, *np.flatnonzero(groups[: len(self.groups)] != self.groups).tolist()]
+        if np.array_equal(groups, self.groups) and _read_from(courses[row]).item() == self.read_from[row]:
+            return self
+        regrouped = (groups[: len(self.groups)] != self.groups) | np.isin(self.groups, self.groups[row : row + 1])
+        names = [name for name in courses[row].select("course_id", "code").row(0) if name]
+        naming = courses["prerequisites"].str.contains_any(names, ascii_case_insensitive=True)
+        changed = [row, *np.flatnonzero(regrouped).tolist(), *naming.arg_true()]
         changed += [owner for owner, name in self.unknown.iter_rows() if prerequisites.names.resolve(name)]
         owners = owners_of(self.requires.starts)
         later = links_from(groups[self.requires.targets], groups[owners], self.requires.weights, len(groups))
@@ -109,20 +117,22 @@ class Curriculum:
             with_rows(self.requires, named, size),
             with_rows(implies, {row: ((one, 1) for one in rule.implies) for row, rule in rules.items()}, size),
             eligibility.scatter(rows, [rules[row].conditions for row in rows]) if rows else eligibility,
+            _read_from(courses),
             self.unknown.filter(~pl.col("row").is_in(rows)).vstack(pl.DataFrame(unknown, _UNKNOWN, orient="row")),
             self.notes if len(self.groups) else notes,
         )
-
-
-_UNKNOWN = pl.Schema({"row": pl.Int32(), "name": pl.String()})
 
 
 def build_curriculum(courses: pl.DataFrame) -> Curriculum:
     prerequisites = read_prerequisites(courses)
     rows = sorted(prerequisites.rows[course] for course in {*prerequisites.texts, *prerequisites.equivalents})
     texts, links = pl.Series("eligibility", dtype=pl.String), Links.empty(0)
-    empty = Curriculum(texts, np.empty(0, np.int32), links, links, links, links, texts, _UNKNOWN.to_frame())
+    empty = Curriculum(texts, np.empty(0, np.int32), links, links, links, links, texts, texts, _UNKNOWN.to_frame())
     return empty._reread(rows, courses, prerequisites, _group_rows(prerequisites, len(courses)))
+
+
+def _read_from(courses: pl.DataFrame) -> pl.Series:
+    return courses["code"] + "\n" + courses["prerequisites"]
 
 
 def _group_rows(prerequisites: Prerequisites, size: int) -> Ints:

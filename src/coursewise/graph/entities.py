@@ -1,13 +1,16 @@
-"""Facts about courses as a table, with one key for all spellings of an entity."""
+"""The nodes of the graph: courses, and the entities that they have, under one key for all spellings."""
 
 import polars as pl
 
+from coursewise.data.arrays import Ints
 from coursewise.data.dataset import attributes_of
 
+COURSE = "course"
+ENTITY = "entity"  # the kind of a node that only the user's triples name
 CONCEPTS = "concepts"
 _PLACEHOLDERS = (
     *("", "none", "null", "nil", "nan", "na", "n/a", "n.a", "tba", "tbd", "tbc", "unknown", "undefined"),
-    *("unspecified", "notapplicable", "notavailable", "other", "others", "staff", "uncategorized", "uncategorised"),
+    *("unspecified", "notapplicable", "notavailable", "other", "others", "uncategorized", "uncategorised"),
     *("无", "暂无", "没有", "未知", "待定", "不详", "空", "其他", "其它", "未分类"),
 )
 
@@ -26,7 +29,7 @@ def course_facts(courses: pl.DataFrame, keywords: pl.Series, first_row: int = 0)
         names = table.with_columns(kind=pl.lit(kind), name=values.cast(pl.List(pl.String))).explode("name")
         return names.drop_nulls("name").with_columns(key=entity_key(pl.col("name")))
 
-    given = [facts(kind, courses[kind]) for kind in attributes_of(courses)]
+    given = [facts(f"{kind}_name" if kind == COURSE else kind, courses[kind]) for kind in attributes_of(courses)]
     extracted = facts(CONCEPTS, keywords).drop_nulls("key")
     for one in given:
         extracted = extracted.join(one.filter(pl.col("key").is_not_null(), kind=CONCEPTS), on="row", how="anti")
@@ -38,3 +41,26 @@ def distinct_entities(facts: pl.DataFrame) -> pl.DataFrame:
     spellings = facts.drop_nulls("key").group_by("kind", "key", "name").len()
     ordered = spellings.sort("kind", "key", "len", "name", descending=[False, False, True, False])
     return ordered.group_by("kind", "key", maintain_order=True).agg(pl.first("name"), spellings=pl.len())
+
+
+def course_nodes(courses: pl.DataFrame) -> pl.DataFrame:
+    return courses.with_columns(kind=pl.lit(COURSE)).select("kind", key="course_id", name="course_id")
+
+
+def triple_ends(triples: pl.DataFrame, ids: pl.Series, facts: pl.DataFrame) -> pl.DataFrame:
+    """kind, name, key of all heads, then of all tails: a course, else an attribute's value so spelt, else new."""
+    ends = pl.concat([triples.select("relation", name=end) for end in ("head", "tail")])
+    ends = ends.with_columns(key=entity_key(pl.col("name")))
+    kinds = facts.join(ends, on="key", how="semi").group_by("key").agg(kinds=pl.col("kind").unique().sort())
+    ends = ends.join(kinds, on="key", how="left", maintain_order="left")
+    is_course = pl.col("name").is_in(ids.implode())
+    its_own = pl.when(pl.col("kinds").list.contains(pl.col("relation"))).then("relation")
+    kind = pl.coalesce(pl.when(is_course).then(pl.lit(COURSE)), its_own, pl.col("kinds").list.first(), pl.lit(ENTITY))
+    return ends.select(kind=kind, name="name", key=pl.when(is_course).then("name").otherwise("key"))
+
+
+def node_numbers(named: pl.DataFrame, nodes: pl.DataFrame) -> Ints:
+    """The node of each kind and key; -1 for a placeholder."""
+    numbered = nodes.select("kind", "key").with_row_index("node")
+    found = named.join(numbered, on=["kind", "key"], how="left", maintain_order="left")
+    return found["node"].cast(pl.Int32).fill_null(-1).to_numpy()

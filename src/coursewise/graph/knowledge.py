@@ -7,19 +7,37 @@ from typing import NamedTuple, Self
 import numpy as np
 import polars as pl
 
-from coursewise.data.arrays import Bools, Ints, Offsets, owners_of, starts_of
+from coursewise.data.arrays import Bools, Ints, Offsets, owners_of
 from coursewise.data.links import Links
+from coursewise.graph.advice import STATED
 from coursewise.graph.curriculum import Curriculum
-from coursewise.graph.entities import course_facts, distinct_entities, entity_key
+from coursewise.graph.edges import (
+    ADVISED,
+    BUILT_IN,
+    FOLLOWS,
+    REQUIRES,
+    SAME_AS,
+    both_ends,
+    fact_edges,
+    firm_edges,
+    index_ends,
+    link_edges,
+    relation_numbers,
+    shortest_links,
+)
+from coursewise.graph.entities import (
+    CONCEPTS,
+    COURSE,
+    ENTITY,
+    course_facts,
+    course_nodes,
+    distinct_entities,
+    node_numbers,
+    triple_ends,
+)
 from coursewise.graph.wording import counted
-from coursewise.kernels import kernel
 
-COURSE = "course"
-REQUIRES = "requires"  # the tail is named in the head's firm requirement, perhaps as one alternative
-SAME_AS = "same_as"
-ADVISED = "advised"  # the head's text recommends the tail or names its subject
-FOLLOWS = "follows"  # learners reliably take the head after the tail
-BUILT_IN = (REQUIRES, SAME_AS, ADVISED, FOLLOWS)  # in the order in which they explain a link
+__all__ = ["ADVISED", "FOLLOWS", "REQUIRES", "SAME_AS", "Connection", "Edge", "KnowledgeGraph", "build_graph"]
 
 
 class Edge(NamedTuple):
@@ -62,7 +80,7 @@ class KnowledgeGraph:
     def _telling(self) -> Bools:
         """The nodes that say something about two courses that share them: no hub, quantity or address."""
         most = min(max(20, self.courses // 20), max(2, self.courses // 2))
-        dull = pl.col("key").str.contains(r"^(\W?[0-9]|https?:)") & ~pl.col("kind").is_in([COURSE, _ENTITY])
+        dull = pl.col("key").str.contains(r"^(\W?[0-9]|https?:)") & ~pl.col("kind").is_in([COURSE, ENTITY, CONCEPTS])
         telling: Bools = (np.diff(self.starts) <= most) & ~self.nodes.select(dull).to_series().to_numpy()
         return telling
 
@@ -74,7 +92,7 @@ class KnowledgeGraph:
 
     def connect(self, sources: Ints, targets: Ints) -> list[Connection | None]:
         """For each pair of courses: an edge, or else two through the rarest node they share that is no hub."""
-        found = _shortest(self.starts, self.others, self.codes, self._telling, sources, targets).tolist()
+        found = shortest_links(self.starts, self.others, self.codes, self._telling, sources, targets).tolist()
         name = self._names.item
         connections: list[Connection | None] = []
         for source, target, (between, first, second, shared_by) in zip(
@@ -123,7 +141,7 @@ class KnowledgeGraph:
         facts = course_facts(courses[row], pl.Series([keywords], dtype=pl.List(pl.String)), row).drop_nulls("key")
         known = self.nodes.filter(pl.col("key").is_in(facts["key"].implode()))
         new = distinct_entities(facts).join(known, on=["kind", "key"], how="anti", maintain_order="left")
-        new_courses = _course_nodes(courses[self.courses :])
+        new_courses = course_nodes(courses[self.courses :])
         nodes = pl.concat(
             [self.nodes[: self.courses], new_courses, self.nodes[self.courses :], new[self.nodes.columns]]
         )
@@ -133,10 +151,11 @@ class KnowledgeGraph:
             ends + np.int32(added) * (ends >= self.courses) for ends in (owners_of(self.starts), self.others)
         )
         about_it = ((owners == row) & (others >= len(courses))) | ((others == row) & (owners >= len(courses)))
-        kept = self.given | ~(about_it | (self.codes // 2 <= BUILT_IN.index(SAME_AS)))
-        edges = np.concatenate([_fact_edges(facts, nodes, relations), _firm_edges(curriculum)])
+        firm = (self.codes // 2 <= BUILT_IN.index(SAME_AS)) & (np.maximum(owners, others) < len(courses))
+        kept = self.given | ~(about_it | firm)
+        edges = np.concatenate([fact_edges(facts, nodes, relations), firm_edges(curriculum)])
         held = (owners[kept], others[kept], self.codes[kept], self.given[kept])
-        starts, others, codes, given = _index(len(nodes), held, _both_ends(edges, given=False))
+        starts, others, codes, given = index_ends(len(nodes), held, both_ends(edges, given=False))
         return replace(
             self,
             nodes=nodes,
@@ -149,29 +168,25 @@ class KnowledgeGraph:
         )
 
 
-_ENTITY = "entity"  # the kind of a node that only the user's triples name
-Halves = tuple[Ints, Ints, Ints, Bools]  # node, other end, code, given
-
-
 def build_graph(
     courses: pl.DataFrame, triples: pl.DataFrame, curriculum: Curriculum, advice: Links, keywords: pl.Series
 ) -> KnowledgeGraph:
     """Extract facts from the catalogue and `triples`, merge the spellings of each entity and drop placeholders."""
     facts = course_facts(courses, keywords)
-    ends = _triple_ends(triples, courses["course_id"], facts)
+    ends = triple_ends(triples, courses["course_id"], facts)
     mentions = pl.concat([facts.drop("row"), ends.filter(pl.col("kind") != COURSE)])
     entities = distinct_entities(mentions)
-    nodes = pl.concat([_course_nodes(courses), entities.drop("spellings")], rechunk=True)
+    nodes = pl.concat([course_nodes(courses), entities.drop("spellings")], rechunk=True)
     stated = triples["relation"].str.strip_chars()
     relations = pl.concat([pl.Series("relation", BUILT_IN), facts["kind"].unique().sort(), stated.unique().sort()])
     relations = relations.unique(maintain_order=True)
 
-    heads, tails = _node_numbers(ends, nodes).reshape(2, -1)
-    given = np.column_stack([heads, _relation_numbers(stated, relations), tails])
+    heads, tails = node_numbers(ends, nodes).reshape(2, -1)
+    given = np.column_stack([heads, relation_numbers(stated, relations), tails])
     given = given[(heads >= 0) & (tails >= 0) & (heads != tails)]
-    advised = _link_edges(advice, np.where(advice.weights >= 1, BUILT_IN.index(ADVISED), BUILT_IN.index(FOLLOWS)))
-    derived = np.concatenate([_fact_edges(facts.drop_nulls("key"), nodes, relations), _firm_edges(curriculum), advised])
-    starts, others, codes, kept = _index(len(nodes), _both_ends(given, given=True), _both_ends(derived, given=False))
+    advised = link_edges(advice, np.where(advice.weights >= STATED, BUILT_IN.index(ADVISED), BUILT_IN.index(FOLLOWS)))
+    derived = np.concatenate([fact_edges(facts.drop_nulls("key"), nodes, relations), firm_edges(curriculum), advised])
+    starts, others, codes, kept = index_ends(len(nodes), both_ends(given, given=True), both_ends(derived, given=False))
 
     note = f"Graph: {counted(len(others) // 2, 'link')} among {counted(len(courses), 'course')}"
     note += f" and {counted(len(entities), 'other entity', 'other entities')}"
@@ -180,83 +195,3 @@ def build_graph(
     if dropped := mentions["key"].null_count():
         note += f"; dropped {counted(dropped, 'placeholder')}"
     return KnowledgeGraph(nodes, len(courses), relations, starts, others, codes, kept, (note + ".",))
-
-
-def _course_nodes(courses: pl.DataFrame) -> pl.DataFrame:
-    return courses.with_columns(kind=pl.lit(COURSE)).select("kind", key="course_id", name="course_id")
-
-
-def _triple_ends(triples: pl.DataFrame, ids: pl.Series, facts: pl.DataFrame) -> pl.DataFrame:
-    """kind, name, key of all heads, then of all tails: a course, else an attribute's value so spelt, else new."""
-    ends = pl.concat([triples.select("relation", name=end) for end in ("head", "tail")])
-    ends = ends.with_columns(key=entity_key(pl.col("name")))
-    kinds = facts.join(ends, on="key", how="semi").group_by("key").agg(kinds=pl.col("kind").unique().sort())
-    ends = ends.join(kinds, on="key", how="left", maintain_order="left")
-    is_course = pl.col("name").is_in(ids.implode())
-    its_own = pl.when(pl.col("kinds").list.contains(pl.col("relation"))).then("relation")
-    kind = pl.coalesce(pl.when(is_course).then(pl.lit(COURSE)), its_own, pl.col("kinds").list.first(), pl.lit(_ENTITY))
-    return ends.select(kind=kind, name="name", key=pl.when(is_course).then("name").otherwise("key"))
-
-
-def _node_numbers(named: pl.DataFrame, nodes: pl.DataFrame) -> Ints:
-    """The node of each kind and key; -1 for a placeholder."""
-    numbered = nodes.select("kind", "key").with_row_index("node")
-    found = named.join(numbered, on=["kind", "key"], how="left", maintain_order="left")
-    return found["node"].cast(pl.Int32).fill_null(-1).to_numpy()
-
-
-def _relation_numbers(names: pl.Series, relations: pl.Series) -> Ints:
-    return names.cast(pl.Enum(relations)).to_physical().cast(pl.Int32).to_numpy()
-
-
-def _fact_edges(facts: pl.DataFrame, nodes: pl.DataFrame, relations: pl.Series) -> Ints:
-    columns = facts["row"].to_numpy(), _relation_numbers(facts["kind"], relations), _node_numbers(facts, nodes)
-    return np.column_stack(columns)
-
-
-def _link_edges(links: Links, relations: Offsets | int) -> Ints:
-    heads = owners_of(links.starts)
-    return np.column_stack([heads, np.broadcast_to(relations, len(heads)), links.targets]).astype(np.int32)
-
-
-def _firm_edges(curriculum: Curriculum) -> Ints:
-    same = _link_edges(curriculum.members, BUILT_IN.index(SAME_AS))
-    return np.concatenate([_link_edges(curriculum.requires, BUILT_IN.index(REQUIRES)), same[same[:, 0] != same[:, 2]]])
-
-
-def _both_ends(edges: Ints, given: bool) -> Halves:
-    heads, relations, tails = edges.T
-    codes = np.concatenate([2 * relations, 2 * relations + 1])
-    return np.concatenate([heads, tails]), np.concatenate([tails, heads]), codes, np.full(len(codes), given)
-
-
-def _index(size: int, *parts: Halves) -> tuple[Offsets, Ints, Ints, Bools]:
-    """Sort the ends by node, other end and code. Of an edge that is stated twice, the first stays."""
-    owners, others, codes, given = (np.concatenate(column) for column in zip(*parts, strict=True))
-    keys = (owners.astype(np.int64) * size + others) * (codes.max(initial=0) + 1) + codes
-    order = np.argsort(keys, kind="stable")
-    order = order[np.diff(keys[order], prepend=-1) != 0]
-    return starts_of(np.bincount(owners[order], minlength=size)), others[order], codes[order], given[order]
-
-
-@kernel
-def _shortest(starts: Offsets, others: Ints, codes: Ints, telling: Bools, sources: Ints, targets: Ints) -> Offsets:
-    """For each pair: the node after the source (-1: none), the code at each course, and that node's edge count."""
-    found = np.full((len(sources), 4), -1, np.int64)
-    for pair in range(len(sources)):
-        source, target = sources[pair], targets[pair]
-        theirs, best = starts[target], 2 * len(others) + 1
-        for ours in range(starts[source], starts[source + 1] if source != target else 0):
-            node = others[ours]
-            if node == target:
-                found[pair, 0], found[pair, 1] = node, codes[ours]
-                break
-            while theirs < starts[target + 1] and others[theirs] < node:
-                theirs += 1
-            if theirs < starts[target + 1] and others[theirs] == node and telling[node]:
-                degree = starts[node + 1] - starts[node]
-                if degree < best:
-                    best = degree
-                    found[pair, 0], found[pair, 1] = node, codes[ours]
-                    found[pair, 2], found[pair, 3] = codes[theirs], degree
-    return found

@@ -14,8 +14,8 @@ PAIR = pl.Schema({"row": pl.Int32(), "earlier": pl.Int32()})
 _PART = r"\s*(\([^()]*\)|\s(i{1,3}|iv|part \w+)|[0-9]+)\s*$"
 _NEGATED = r"(\b(no|not|without)\b|无需|无须|不需|不必|不要求|没有)[^,;.。\n]*"
 _NOT_A_COURSE = (
-    r"\b(standing|majors?|admission|admitted|enrol+\w+|restricted|consent|approval|permission) (in|to|of|by|as)\b[^;.\n]*"
-    r"|\bhigh school \w+"
+    r"\b(standing|majors?|admission|admitted|enrol+\w+|restricted|consent|approval|permission)"
+    r" (in|to|of|by|as)\b[^;.\n]*|\bhigh school \w+"
 )
 # A title of one word, or three characters, is often the end of another subject: "linear algebra", 空气动力学.
 _ONE_WORD = re.compile(r"<\w+>|\w{3}")
@@ -35,9 +35,10 @@ def named_subjects(courses: pl.DataFrame, takers: Offsets) -> pl.DataFrame:
         return PAIR.to_frame()
     titles = _titles(table.filter(pl.col("title") != pl.col("course_id"), ~pl.col("hidden")))
     longest_first = sorted(titles["subject"].unique(), key=lambda subject: (-len(subject), subject))
+    patterns = pl.lit(longest_first, pl.List(pl.String))
     wanted = _fold(pl.col("prerequisites")).str.replace_all(_NEGATED, "").str.replace_all(_NOT_A_COURSE, "")
     found = texts.select("row", own=_fold(pl.col("title")), text="|" + _marked(wanted) + "|")
-    found = found.with_columns(subject=pl.col("text").str.extract_many(longest_first, leftmost=True))
+    found = found.with_columns(subject=pl.col("text").str.extract_many(patterns, leftmost=True))
     pairs = found.explode("subject").join(titles, on="subject").filter(pl.col("own") != pl.col("title"))
     whole = [_stands_whole(*pair) for pair in pairs.select("subject", "text").iter_rows()]
     return pairs.filter(pl.Series(whole, dtype=pl.Boolean)).select(PAIR.names())

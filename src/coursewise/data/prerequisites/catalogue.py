@@ -19,6 +19,7 @@ class Prerequisites:
     def __init__(self, courses: pl.DataFrame) -> None:
         self._ids = courses["course_id"]
         self._parsed: dict[str, Requirement] = {"": Requirement()}
+        self._shared: dict[str, Requirement] = {}
         self.names = Names(courses)
         written = courses.filter(pl.col("prerequisites") != "")
         self.texts: dict[str, str] = dict(written.select("course_id", "prerequisites").iter_rows())
@@ -38,9 +39,11 @@ class Prerequisites:
         own = self._declared(course_id, group)
         if own.logic or len(group) == 1:
             return own
-        others = (self._declared(member, group) for member in group if member in self.texts)
-        shared = max(others, key=lambda other: bool(other.logic), default=own)
-        return replace(own if course_id in self.texts else shared, logic=shared.logic)
+        if group[0] not in self._shared:
+            written = (self._declared(member, group) for member in group if member in self.texts)
+            self._shared[group[0]] = max(written, key=lambda other: bool(other.logic), default=own)
+        shared = self._shared[group[0]]
+        return replace(own, logic=shared.logic) if course_id in self.texts else shared
 
     def _declared(self, course_id: str, group: tuple[str, ...]) -> Requirement:
         text = self.texts.get(course_id, "")

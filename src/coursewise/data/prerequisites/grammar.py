@@ -65,13 +65,15 @@ class Reader:
         joiner = self._take(*_JOINERS)
         fresh = self._peek() in (Kind.BEFORE_OR_WITH, *_QUANTIFIERS)
         phrases = [Item(self._joined_phrases())]
+        formula = False
         while kind := self._take(*_JOINERS):
+            formula = formula or self._tokens[self._at - 1].text.startswith("|")
             phrases.append(Item(self._joined_phrases(), kind))
         if len(phrases) == 1:
             return Item(phrases[0].logic, joiner, None, fresh)
         options = _split(phrases, Kind.OR)
-        if len(options) > 1 and all(sum(map(bool, option)) > 1 for option in options):
-            return Item(any_of(map(all_of, options)), joiner, Kind.AND)  # "A and B or C and D"
+        if formula or (len(options) > 1 and all(sum(map(bool, option)) > 1 for option in options)):
+            return Item(any_of(map(all_of, options)), joiner, Kind.AND)  # "A & B | C", "A and B or C and D"
         demands = _split(phrases, Kind.AND)
         choice = not fresh and len(demands) == 1 and sum(map(bool, demands[0])) > 1
         return Item(all_of(map(any_of, demands)), joiner, Kind.OR if choice else Kind.AND)
@@ -99,37 +101,43 @@ class Reader:
         return all_of(parts)
 
     def _quantified(self, quantifier: Token) -> Logic[str]:
+        if quantifier.kind is Kind.EITHER:
+            return self._either()
+        options = [self._phrase()]
         if quantifier.kind is Kind.BOTH:
-            first = self._phrase()
-            return all_of([first, self._phrase()]) if self._take(Kind.AND) else first
-        read = self._joined_phrases if quantifier.kind is Kind.EITHER else self._phrase
-        options, closed = [read()], False
-        while True:
-            comma = self._peek() is Kind.COMMA
-            joiner, after = self._peek(comma), self._peek(comma + 1)
-            if joiner is Kind.OR:
-                self._at += comma + 1
-                closed = True
-            elif joiner is Kind.AND and after is Kind.COURSE and not closed and quantifier.kind is Kind.EITHER:
-                self._at += comma + 1  # "either A and B, or C"
-                options[-1] = all_of([options[-1], read()])
-                continue
-            elif joiner is Kind.AND and after is Kind.COURSE and not closed:
-                self._at += comma + 1  # "two of A, B and C"
-                closed = True
-            elif comma and joiner in (Kind.COURSE, Kind.WORD, Kind.OPEN) and not closed:
-                self._at += 1
-            elif quantifier.kind is Kind.EITHER and self._pairs_on(options):
-                self._at += 1
-                options[-1] = all_of([options[-1], read()])
-                continue
-            else:
-                return at_least(quantifier.count, options)
-            options.append(read())
+            return all_of([*options, self._phrase()] if self._take(Kind.AND) else options)
+        while self._take_comma():
+            options.append(self._phrase())
+        if self._take_joiner(Kind.AND, before=Kind.COURSE):  # "two of A, B and C"
+            return at_least(quantifier.count, [*options, self._phrase()])
+        while self._take_joiner(Kind.OR):
+            options.append(self._phrase())
+        return at_least(quantifier.count, options)
 
-    def _pairs_on(self, options: list[Logic[str]]) -> bool:
-        """Whether the "and" ahead completes the last pair of "either A and B, or C and D"."""
-        return self._peek() is Kind.AND and not isinstance(options[0], Course) and isinstance(options[-1], Course)
+    def _either(self) -> Logic[str]:
+        """An "and" stays inside only if the first option has one: "either A and B, or C and D"."""
+        first = [self._joined_phrases()]
+        while self._take_joiner(Kind.AND, before=Kind.COURSE):
+            first.append(self._joined_phrases())
+        options = [all_of(first)]
+        while self._take_comma():
+            options.append(self._joined_phrases())
+        while self._take_joiner(Kind.OR):
+            options.append(self._joined_phrases())
+            while len(first) > 1 and self._take(Kind.AND):
+                options[-1] = all_of([options[-1], self._joined_phrases()])
+        return any_of(options)
+
+    def _take_comma(self) -> bool:
+        """A comma that leads to a further plain option."""
+        return self._peek(1) in (Kind.COURSE, Kind.WORD, Kind.OPEN) and bool(self._take(Kind.COMMA))
+
+    def _take_joiner(self, joiner: Kind, before: Kind | None = None) -> bool:
+        """The joiner, with or without a comma."""
+        comma = self._peek() is Kind.COMMA
+        found = self._peek(comma) is joiner and before in (None, self._peek(comma + 1))
+        self._at += found * (comma + 1)
+        return found
 
 
 def _split(items: list[Item], joiner: Kind) -> list[list[Logic[str]]]:

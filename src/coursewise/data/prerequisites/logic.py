@@ -35,6 +35,8 @@ def at_least(need: int, parts: Iterable[Logic[K]]) -> Logic[K]:
     need = min(need, len(kept))
     if need <= 0:
         return NOTHING
+    if len(kept) == 1:
+        return kept[0]
     if 1 < need < len(kept):
         return Gate(need, tuple(kept))
     flat: dict[Logic[K], None] = {}

@@ -11,7 +11,6 @@ _ROLES = {
     Kind.ADVICE: Role.ADVISED,
     Kind.EXAMPLE: Role.ADVISED,
 }
-_ENDS_CLAUSE = (Kind.SEMICOLON, Kind.STOP)
 
 
 def assign_roles(tokens: list[Token]) -> None:
@@ -53,19 +52,16 @@ def _leads(sentence: list[Token], at: int) -> bool:
     marker, after = sentence[at], sentence[at + 1 :]
     if _has_course(_phrase(after)):
         return True
-    if marker.kind is Kind.ASIDE and marker.text == "placement":
-        # "A placement score, showing knowledge of MATH 112", but not "a placement score or MATH 112".
+    if marker.text == "placement":
+        # "A placement score, showing knowledge of MATH 112", but not "placement, MATH 112" or "placement or MATH 112".
         return _has_course(_phrase(after, (Kind.OR, Kind.AND, Kind.SEMICOLON))) and after[0].kind is Kind.WORD
     if marker.kind is Kind.ADVICE:
-        return not _phrase(sentence[:at][::-1], SEPARATORS) and _has_course(after) and at == 0
+        return at == 0 and _has_course(after)  # "Recommended, but not required: CS 225"
+    # Other words may come between: "not open to juniors or seniors who took CS 225".
+    nearby = _has_course(_phrase(after, (Kind.AND, Kind.COMMA, Kind.SEMICOLON, Kind.CLOSE)))
     if marker.kind is Kind.ASIDE:
-        return _has_course(_phrase(after, (Kind.COMMA, Kind.SEMICOLON, Kind.CLOSE, Kind.AND))) and marker.text != "no"
-    return (
-        marker.kind is Kind.WITH
-        and at + 1 < len(sentence)
-        and _has_course(_phrase(after, (Kind.COMMA, Kind.SEMICOLON, Kind.CLOSE)))
-        and not _has_course(sentence[:at])
-    )
+        return nearby and marker.text != "no"
+    return nearby and marker.kind is Kind.WITH and not _has_course(sentence[:at])
 
 
 def _following(sentence: list[Token], at: int) -> list[Token]:
@@ -89,24 +85,23 @@ def _preceding(sentence: list[Token], at: int) -> list[Token]:
     """What a marker such as "is recommended" or "may be taken concurrently" is said of."""
     marker = sentence[at]
     plural = marker.text.startswith(("both", "all")) or any(one.text == "are" for one in sentence[max(at - 2, 0) : at])
+    # Advice reaches back over a whole list; "or concurrent registration" only over the last demand.
     narrow = marker.kind is not Kind.ADVICE and not plural
-    start, depth, joined = at, 0, False
-    while start > 0:
+    depth, joined, begun = 0, False, False
+    for start in range(at, 0, -1):
         token = sentence[start - 1]
-        seen = any(one.kind in (Kind.COURSE, Kind.WORD) for one in sentence[start:at])
         depth += (token.kind is Kind.CLOSE) - (token.kind is Kind.OPEN)
         if depth < 0:
             # "CS 225 (recommended)" speaks of the course before the bracket.
-            return sentence[start:at] if seen else sentence[max(start - 2, 0) : at]
-        if not depth and (token.kind is Kind.SEMICOLON or (seen and token.text == "required")):
-            break
-        if not depth and seen and token.kind in (Kind.AND, Kind.COMMA) and narrow:
-            break
-        if not depth and seen and token.kind is Kind.COMMA and not plural and not _in_list(sentence, start - 1, joined):
-            break
-        joined = joined or (not depth and token.kind in (Kind.AND, Kind.OR))
-        start -= 1
-    return sentence[start:at]
+            return sentence[start if begun else max(start - 2, 0) : at]
+        if depth == 0:
+            new_item = token.kind is Kind.COMMA and not plural and not _in_list(sentence, start - 1, joined)
+            new_demand = token.text == "required" or (narrow and token.kind in (Kind.AND, Kind.COMMA))
+            if token.kind is Kind.SEMICOLON or (begun and (new_item or new_demand)):
+                return sentence[start:at]
+            joined = joined or token.kind in (Kind.AND, Kind.OR)
+        begun = begun or token.kind in (Kind.COURSE, Kind.WORD)
+    return sentence[:at]
 
 
 def _in_list(sentence: list[Token], comma: int, joined: bool) -> bool:

@@ -10,7 +10,7 @@ from coursewise.data.prerequisites.vocabulary import KINDS, NUMBERS, WORDING, Ki
 
 SEPARATORS = (Kind.PLUS, Kind.OR, Kind.AND, Kind.COMMA, Kind.SEMICOLON, Kind.STOP)
 _SUBJECT_AND_NUMBER = re.compile(r"([A-Za-z]+[ _-]?)([0-9]{3,4})[A-Za-z]?")
-_QUANTITY = re.compile(r"(?i)-? ?(?:(?:or|and) [0-9]+-? ?)?(?:level|hours|credits)\b")
+_QUANTITY = re.compile(r"(?i)(?:- (?:or|and) [0-9]+)?[- ]?(?:level|hours|credits)\b")
 _BETWEEN_COURSES = {"/": Kind.OR, "+": Kind.AND}
 
 

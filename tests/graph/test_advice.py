@@ -1,0 +1,55 @@
+import pytest
+
+from coursewise.data.states import State
+from coursewise.graph.advice import advisory_links
+from coursewise.graph.curriculum import build_curriculum
+
+TITLES = ["线性代数（1）", "结构力学", "化学", "生物化学", "动力学", "Algebra", "Linear Algebra", "Art", "C++ Basics"]
+
+
+@pytest.mark.parametrize(
+    ("text", "advised"),
+    [
+        ("掌握线性代数、生物化学", {"线性代数（1）", "生物化学"}),
+        ("结构化学", set()),
+        ("物理，化学", {"化学"}),
+        ("空气动力学", set()),
+        ("不需要线性代数基础，但要懂结构力学", {"结构力学"}),
+        ("Some LINEAR  algebra and c++ basics", {"Linear Algebra", "C++ Basics"}),
+        ("Knowledge of algebra", {"Algebra"}),
+        ("Abstract algebra, to start", set()),
+        ("No linear algebra is needed", set()),
+        ("Graduate standing in Algebra", set()),
+        ("运筹学", set()),
+        ("C7 is recommended", {"Art"}),
+    ],
+)
+def test_subjects_and_recommended_codes_advise_but_never_lock(catalogue, histories, text, advised):
+    cells = {f"C{row}": {"title": title} for row, title in enumerate(TITLES)}
+    courses = catalogue({**cells, "G1": {"title": "运筹学", "prerequisites": text}, "G2": {"title": "运筹学"}})
+    rows, _ = advisory_links(courses, histories([])).row(len(TITLES))
+    assert set(courses["title"].gather(rows)) == advised
+    assert not build_curriculum(courses).gated.any()
+
+
+def test_a_catalogue_without_titles_has_no_subjects(catalogue, histories):
+    assert len(advisory_links(catalogue({"1": "patience", "2": ""}), histories([])).targets) == 0
+
+
+@pytest.mark.parametrize(
+    ("learners", "ordered", "linked"),
+    [
+        ([[0, 1]] * 5, True, True),
+        ([[0, 1]] * 4, True, False),
+        ([[0, 1]] * 6 + [[1, 0]] * 4, True, False),
+        ([[0, 1]] * 5, False, False),
+        ([[0, 1]] * 5 + [[1]] * 40, True, False),
+        ([[0, 1]] * 5 + [[0]] * 200, True, False),
+        ([[(0, State.VIEWED), 1]] * 5, True, False),
+    ],
+    ids=["reliable", "too few", "either order", "unordered", "rare", "everyone takes it", "only viewed"],
+)
+def test_only_an_order_that_learners_reliably_follow_is_advice(catalogue, histories, learners, ordered, linked):
+    advice = advisory_links(catalogue({"C0": "", "C1": "", "C2": ""}), histories(learners + [[2]] * 20, ordered))
+    assert advice.targets.tolist() == advice.row(1)[0].tolist() == [0] * linked
+    assert (advice.weights < 1).all()
