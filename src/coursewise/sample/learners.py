@@ -1,5 +1,6 @@
 """Simulated learners, who follow their interests, build on what they pass and respect prerequisites."""
 
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 import numpy as np
@@ -7,6 +8,8 @@ import polars as pl
 
 from coursewise.data.arrays import Bools, Doubles, Offsets
 from coursewise.data.dataset import Dataset
+from coursewise.data.prerequisites import read_prerequisites
+from coursewise.data.prerequisites.logic import Course, Logic, courses_in
 from coursewise.data.states import State
 
 START, DAYS = datetime(2023, 1, 1), 730
@@ -15,7 +18,6 @@ LONGEST_CHAIN = 6
 OUTCOMES = {State.PASSED: 0.8, State.DROPPED: 0.07, State.FAILED: 0.03, State.VIEWED: 0.1}
 DAYS_TO_FINISH = 45
 LAUNCH_DAYS = {"AI 410": 480, "HUM 260": 560, "AI 425": 680, "ENG 230": 690}  # so that some courses are new
-CODE = r"[A-Z]+ \d+"
 
 
 def simulate(catalogue: Dataset, learners: int, seed: int) -> pl.DataFrame:
@@ -23,9 +25,10 @@ def simulate(catalogue: Dataset, learners: int, seed: int) -> pl.DataFrame:
     rng, courses = np.random.default_rng(seed), catalogue.courses
     everyone, ids = np.arange(learners), courses["course_id"]
     alike, (opens, closes) = _likeness(courses), _open_days(courses)
-    leads_to = np.array([ids.is_in(codes.to_list()) for codes in courses["prerequisites"].str.extract_all(CODE)]).T
-    equivalent = np.array([ids.is_in(same.to_list()) for same in courses["same_as"]]) | np.eye(len(ids), dtype=bool)
-    equivalent |= equivalent.T
+    declared = read_prerequisites(courses)
+    logics = [declared.requirement(course).logic for course in ids]
+    leads_to = _marks([[part.key for part in courses_in(logic)] for logic in logics], declared.rows).T
+    equivalent = _marks([declared.equivalents.get(course, [course]) for course in ids], declared.rows)
 
     taste = _tastes(courses, alike, leads_to, learners, rng)
     lengths = np.minimum(2 + rng.negative_binomial(3, 0.37, learners), MOST_COURSES)
@@ -35,8 +38,8 @@ def simulate(catalogue: Dataset, learners: int, seed: int) -> pl.DataFrame:
     steps = []
     for step in range(MOST_COURSES):
         is_open = (opens <= days[:, None]) & (days[:, None] < closes)
-        allowed = is_open & ~tried & _unlocked(courses, passed)
-        chosen = np.where(allowed, taste + momentum + rng.gumbel(size=taste.shape), -np.inf).argmax(axis=1)
+        allowed = is_open & ~tried & np.array([_meets(logic, passed, declared.rows) for logic in logics]).T
+        chosen = np.where(allowed, taste + momentum, -np.inf).argmax(axis=1)
         status = (
             rng.choice(list(OUTCOMES), learners, p=list(OUTCOMES.values())) if step else np.full(learners, "passed")
         )
@@ -62,10 +65,17 @@ def _enrolments(steps: pl.DataFrame, ids: pl.Series) -> pl.DataFrame:
     )
 
 
-def _shared(values: pl.Series) -> Offsets:
+def _marks(lists: Sequence[Iterable[str]], columns: dict[str, int]) -> Bools:
+    """A line for each list, with the columns of its names marked."""
+    marks = np.zeros((len(lists), len(columns)), bool)
+    for line, names in zip(marks, lists, strict=True):
+        line[[columns[name] for name in names]] = True
+    return marks
+
+
+def _shared(values: pl.Series) -> Doubles:
     """How many values of a list column each two courses have in common."""
-    names = values.explode().unique().to_list()
-    holds = np.array([[name in held for name in names] for held in values.to_list()], np.int64)
+    holds = _marks(values.to_list(), {name: at for at, name in enumerate(values.explode().unique())}).astype(float)
     return holds @ holds.T
 
 
@@ -82,7 +92,7 @@ def _tastes(courses: pl.DataFrame, alike: Doubles, leads_to: Bools, learners: in
     side = rng.integers(len(courses), size=learners)
     bilingual = rng.random((learners, 1)) < 0.08
     foreign = (_shared(courses["language"])[goal] == 0) * np.where(bilingual, 2.0, 12.0)
-    appeal = rng.normal(0, 0.5, len(courses))
+    appeal = rng.normal(0, 0.5, len(courses)) + rng.gumbel(size=foreign.shape)  # to all, and to each
     tastes: Doubles = appeal + 3.0 * alike[goal] + 4.0 * on_the_way[goal] + 2.5 * alike[side] - foreign
     return tastes
 
@@ -94,13 +104,9 @@ def _open_days(courses: pl.DataFrame) -> tuple[Offsets, Offsets]:
     return opens.to_numpy(), np.where(courses["hidden"], 0, closes)
 
 
-def _unlocked(courses: pl.DataFrame, passed: Bools) -> Bools:
-    import re
-
-    ids = courses["course_id"].to_numpy()
-    unlocked = np.ones_like(passed)
-    for row, text in enumerate(courses["prerequisites"]):
-        for clause in re.split(" and |;", text.split(". ")[0]):
-            if codes := re.findall(CODE, clause):
-                unlocked[:, row] &= passed[:, np.isin(ids, codes)].any(axis=1)
-    return unlocked
+def _meets(logic: Logic[str], passed: Bools, rows: dict[str, int]) -> Bools:
+    """Which learners meet `logic`."""
+    if isinstance(logic, Course):
+        return passed[:, rows[logic.key]]
+    met: Bools = sum((_meets(part, passed, rows) for part in logic.parts), np.zeros(len(passed))) >= logic.need
+    return met
