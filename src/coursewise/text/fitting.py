@@ -1,48 +1,73 @@
 """Fit one of the text methods to a catalogue."""
 
+import logging
 from typing import Literal
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array
 
-from coursewise.data.links import Links
-from coursewise.text.index import NEIGHBOURS, TextIndex, course_text
+from coursewise import progress
+from coursewise.errors import InputError
+from coursewise.text.content import fit_content
+from coursewise.text.encoder import encode_courses
+from coursewise.text.fusion import field_words, fit_tfidf, semantic_vectors
+from coursewise.text.index import TextIndex
+from coursewise.text.lexicon import Lexicon, build_lexicon
+from coursewise.text.neighbours import closest_vectors, nearest, sharing_terms
 from coursewise.text.pipeline import Pipeline
+from coursewise.text.search import index_names
+from coursewise.text.series import find_series
 from coursewise.text.settings import FusionSettings, TextSettings
+from coursewise.text.similarity import Mix
+from coursewise.text.word_vectors import read_vectors, train_vectors
 
 TextMethod = Literal["content", "fusion", "tfidf", "word2vec", "fasttext"]
+
+logger = logging.getLogger(__name__)
 
 
 def fit_text(
     courses: pl.DataFrame, method: TextMethod, text: TextSettings, fusion: FusionSettings, seed: int
 ) -> TextIndex:
+    """Search and keywords are the same for every method. The method decides which courses are similar."""
+    if text.encoder and method != "content":
+        raise InputError(f"The {method} method takes no encoder. Leave the encoder out, or use content or blend.")
+    with progress.stage("Reading course text"):
+        lexicon = build_lexicon(courses, Pipeline(text.language, text.stop_words, text.terms), text.attributes)
     if method != "content":
-        raise NotImplementedError(f"{method} is not built yet")
-    numbers: dict[str, int] = {}
-    pairs = [
-        (row, numbers.setdefault(word, len(numbers)))
-        for row, course in enumerate(courses.iter_rows(named=True))
-        for word in Pipeline().words(course_text(course))
-    ]
-    at = np.array(pairs, np.int32).reshape(-1, 2).T
-    rows = csr_array((np.ones(len(pairs), np.float32), tuple(at)), shape=(len(courses), len(numbers)))
-    idf = np.log((len(courses) + 1) / np.bincount(rows.indices, minlength=len(numbers))).astype(np.float32)
-    rows.data = np.log1p(rows.data) * idf[rows.indices]
-    rows.data /= np.repeat(np.sqrt((rows * rows).sum(axis=1)), np.diff(rows.indptr))
-    basis = np.random.default_rng(seed).standard_normal((len(courses), min(48, len(courses))), np.float32)
-    for _ in range(4):
-        basis = np.linalg.qr(rows @ (rows.T @ basis))[0]
-    vectors = rows @ (rows.T @ basis)
-    vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
-    targets, weights = [], []
-    for start in range(0, len(courses), 512):
-        block = slice(start, start + 512)
-        scores = np.clip(((rows[block] @ rows.T).toarray() + vectors[block] @ vectors.T) / 2, 0, 1)
-        np.fill_diagonal(scores[:, start:], 0)
-        best = np.argsort(-scores, axis=1)[:, :NEIGHBOURS]
-        weights.append(np.take_along_axis(scores, best, axis=1))
-        targets.append(np.where(weights[-1] > 1e-4, best, -1))
-    neighbours = Links.from_padded(np.vstack(targets), np.vstack(weights))
-    words = pl.Series(list(numbers), dtype=pl.String)
-    return TextIndex(neighbours, vectors, words, idf, Links.from_scipy(rows), Links.from_scipy(rows.T))
+        return _fit_published(courses, lexicon, _part_of_fusion(method, fusion), seed)
+    encoding = encode_courses(text.encoder, courses) if text.encoder else None
+    encoded = encoding.centred() if encoding else None
+    with progress.stage("Finding similar courses"):
+        neighbours, vectors, mix = fit_content(lexicon.space, find_series(courses), encoded, seed)
+    return TextIndex(neighbours, vectors, mix, lexicon, index_names(courses), encoding=encoding)
+
+
+def _part_of_fusion(method: TextMethod, settings: FusionSettings) -> FusionSettings:
+    if method == "fusion":
+        return settings
+    alone = {"alpha": 1.0, "beta": 0.0} if method == "tfidf" else {"alpha": 0.0, "beta": 1.0, "vectors": method}
+    return settings.model_copy(update=alone)
+
+
+def _fit_published(courses: pl.DataFrame, lexicon: Lexicon, settings: FusionSettings, seed: int) -> TextIndex:
+    fields: tuple[str, ...] = settings.fields
+    if "title" not in fields and not any((courses[field] != "").any() for field in fields):
+        logger.info("No course has any %s, so titles are compared instead.", " or ".join(fields))
+        fields = ("title",)
+    written = field_words(courses, fields, lexicon.pipeline)
+    distinct = list({word for words in written for word in words})
+    stems = dict(zip(distinct, lexicon.pipeline.stems(distinct), strict=True))
+    documents = [[stems[word] for word in words] for words in written]
+    tfidf = fit_tfidf(documents, fields)
+
+    space, vectors = tfidf.space, np.zeros((len(courses), 0), np.float32)
+    if settings.beta:
+        terms, file = space.terms.to_list(), settings.vector_file
+        word_vectors = read_vectors(file, stems, terms) if file else train_vectors(documents, terms, settings, seed)
+        vectors = semantic_vectors(space, word_vectors, settings.keywords)
+    mix = Mix(settings.alpha, settings.beta)
+    with progress.stage("Finding similar courses"):
+        candidates = [sharing_terms(space), *([closest_vectors(vectors)] if settings.beta else [])]
+        neighbours = nearest(candidates, space, vectors, mix)
+    return TextIndex(neighbours, vectors, mix, lexicon, index_names(courses), tfidf)

@@ -1,8 +1,6 @@
-"""What a fit keeps of the catalogue's text."""
+"""What a fit keeps of the catalogue's text, and everything that is asked of it afterwards."""
 
-from collections import Counter
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -10,71 +8,71 @@ import polars as pl
 
 from coursewise.data.arrays import Floats
 from coursewise.data.links import Links
-from coursewise.text.pipeline import Pipeline
+from coursewise.errors import InputError
+from coursewise.text.encoder import Encoding
+from coursewise.text.fusion import TfIdf
+from coursewise.text.lexicon import Lexicon
+from coursewise.text.search import Names, match_words
+from coursewise.text.similarity import WITH_ENCODER, Mix, borrowed_vector, similarities_to, with_neighbour
+from coursewise.text.space import put
 
-NEIGHBOURS = 100
-
-
-def course_text(course: dict[str, str]) -> str:
-    title = "" if course["title"] == course["course_id"] else course["title"]
-    return " ".join([title] * 3 + [course["description"], course["objectives"]])
+LONGEST_QUERY = 5000  # characters
+_EXACT_NAME, _NEARLY_A_TITLE, _BEST_BY_MEANING = 1.0, 0.95, 0.9
 
 
 @dataclass(frozen=True)
 class TextIndex:
-    neighbours: Links
-    vectors: Floats
-    words: pl.Series
-    idf: Floats
-    rows: Links
-    postings: Links
-
-    @cached_property
-    def _numbers(self) -> dict[str, int]:
-        return {word: number for number, word in enumerate(self.words)}
-
-    def _overlap(self, words, weights) -> Floats:
-        scores = np.zeros(len(self.rows), np.float32)
-        for word, weight in zip(words, weights, strict=True):
-            courses, held = self.postings.row(word)
-            scores[courses] += weight * held
-        return scores
-
-    def _weigh(self, text: str):
-        counts = Counter(self._numbers[word] for word in Pipeline().words(text) if word in self._numbers)
-        words = np.array(list(counts), np.int32)
-        weights = np.log1p(np.array(list(counts.values()), np.float32)) * self.idf[words]
-        return words, weights / max(np.linalg.norm(weights), 1e-9)
+    neighbours: Links  # each course's most similar others, best first
+    vectors: Floats  # unit rows, or zeros where a course's text relates it to nothing
+    mix: Mix
+    lexicon: Lexicon
+    names: Names
+    tfidf: TfIdf | None = None  # the published methods compare these terms instead of the lexicon's
+    encoding: Encoding | None = None
 
     def similarities(self, row: int) -> Floats:
-        return np.clip((self._overlap(*self.rows.row(row)) + self.vectors @ self.vectors[row]) / 2, 0, 1)
+        """Of every course to this one, in [0, 1]."""
+        return similarities_to(row, (self.tfidf or self.lexicon).space, self.vectors, self.mix)
 
     def match(self, text: str) -> Floats:
-        return self._overlap(*self._weigh(text))
+        """How well each course answers free text: 0 for not at all, 1 if the text is its title, id or code."""
+        if len(text) > LONGEST_QUERY:
+            raise InputError(f"The text has {len(text):,} characters. Shorten it to {LONGEST_QUERY:,} or fewer.")
+        text = text.encode(errors="replace").decode()
+        scores, doubtful = match_words(self.lexicon, text)
+        if self.encoding:
+            scores = (scores + self.encoding.match(text)) / 2
+        scores *= _BEST_BY_MEANING
+        if doubtful:
+            scores[self.names.nearly(text)] = _NEARLY_A_TITLE
+        scores[self.names.exactly(text)] = _EXACT_NAME
+        return scores
 
     def keywords(self, row: int, k: int = 10) -> list[str]:
-        words, weights = self.rows.row(row)
-        return [self.words[word] for word in words[np.argsort(-weights)[:k]].tolist()]
+        return self.lexicon.keywords.best(*self.lexicon.space.rows.row(row), k)
 
     def shared_keywords(self, a: int, b: int, k: int = 3) -> list[str]:
-        theirs = set(self.keywords(b, 20))
-        return [word for word in self.keywords(a, 20) if word in theirs][:k]
+        rows = self.lexicon.space.rows
+        (ours, our_weights), (theirs, their_weights) = rows.row(a), rows.row(b)
+        if not len(theirs):
+            return []
+        at = theirs[:-1].searchsorted(ours)
+        return self.lexicon.keywords.best(ours, np.sqrt(our_weights * their_weights[at]) * (theirs[at] == ours), k)
 
     def keyword_lists(self, k: int = 10) -> pl.Series:
-        return pl.Series("keywords", [self.keywords(row, k) for row in range(len(self.rows))], pl.List(pl.String))
+        return pl.Series("keywords", [self.keywords(row, k) for row in range(len(self.vectors))], pl.List(pl.String))
 
     def with_course(self, row: int, course: pl.DataFrame) -> Self:
-        words, weights = self._weigh(course_text(course.row(0, named=True)))
-        vector = self._overlap(words, weights) ** 2 @ self.vectors
-        vector /= max(np.linalg.norm(vector), 1e-9)
-        index = replace(
-            self,
-            rows=self.rows.with_row(row, words, weights),
-            postings=self.postings.with_column(row, words, weights),
-            vectors=np.vstack([self.vectors[:row], vector, self.vectors[row + 1 :]]),
-        )
-        scores = index.similarities(row)
-        scores[row] = 0
-        best = np.argsort(-scores)[: min(NEIGHBOURS, np.count_nonzero(scores))].astype(np.int32)
-        neighbours = self.neighbours.with_row(row, best, scores[best]).with_column(row, best, scores[best])
-        return replace(index, neighbours=neighbours)
+        """With the one-row `course` in place of `row`, or appended. It borrows its vector from those it resembles."""
+        lexicon = self.lexicon.with_course(row, course)
+        tfidf = self.tfidf and self.tfidf.with_course(row, course, lexicon.pipeline)
+        encoding = self.encoding and self.encoding.with_course(row, course)
+        space = (tfidf or lexicon).space
+        if encoding:
+            closeness = similarities_to(row, space, encoding.centred(), WITH_ENCODER)
+        else:
+            closeness = space.cosines(*space.rows.row(row))
+        vectors = put(self.vectors, row, borrowed_vector(closeness, self.vectors))
+        mix = self.mix.with_course(row, course)
+        neighbours = with_neighbour(self.neighbours, row, similarities_to(row, space, vectors, mix))
+        return type(self)(neighbours, vectors, mix, lexicon, self.names.with_course(row, course), tfidf, encoding)

@@ -1,10 +1,11 @@
 """Settings of the text pipeline and of the published fusion method."""
 
-from typing import Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_validator, model_validator
 
 TextField = Literal["title", "description", "objectives"]
+Word = Annotated[str, StringConstraints(pattern=r"\w")]
 
 
 class TextSettings(BaseModel):
@@ -13,8 +14,8 @@ class TextSettings(BaseModel):
     language: str = Field(
         "en", description="Two-letter code of the language to stem and drop stop words for. Chinese is always read."
     )
-    stop_words: tuple[str, ...] = Field((), description="Further words to ignore.")
-    terms: tuple[str, ...] = Field((), description="Words and phrases to keep whole, even if they are stop words.")
+    stop_words: tuple[Word, ...] = Field((), description="Further words to ignore.")
+    terms: tuple[Word, ...] = Field((), description="Words and phrases to keep whole, even if they are stop words.")
     attributes: tuple[str, ...] = Field(
         ("category", "concepts", "department", "keywords", "skills", "subject", "tags", "theme", "topics"),
         description="Columns that say what a course is about, read as part of its text.",
@@ -22,6 +23,15 @@ class TextSettings(BaseModel):
     encoder: str | None = Field(
         None, description="Name or folder of a sentence-transformers model to add. Needs the neural extra."
     )
+
+    @field_validator("language")
+    @classmethod
+    def _known_language(cls, language: str) -> str:
+        from stopwordsiso import langs
+
+        if language not in langs():
+            raise ValueError(f"choose one of {', '.join(sorted(langs()))}")
+        return language
 
 
 class FusionSettings(BaseModel):
@@ -45,3 +55,9 @@ class FusionSettings(BaseModel):
     )
     alpha: float = Field(0.7, ge=0, le=1, description="Weight of the TF-IDF cosine.")
     beta: float = Field(0.3, ge=0, le=1, description="Weight of the semantic cosine.")
+
+    @model_validator(mode="after")
+    def _something_is_compared(self) -> Self:
+        if self.alpha + self.beta == 0:
+            raise ValueError("alpha and beta cannot both be 0")
+        return self

@@ -1,0 +1,105 @@
+"""Find each course's most similar courses without comparing every pair: gather candidates, then score those exactly."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from coursewise.data.arrays import Floats, Ints, Offsets, owners_of
+from coursewise.data.links import Links, Rows
+from coursewise.data.strongest import strongest
+from coursewise.kernels import kernel, map_slices
+from coursewise.text.similarity import NEIGHBOURS, Mix, best_first
+from coursewise.text.space import TermSpace
+
+_CANDIDATES = NEIGHBOURS + 1  # a course finds itself too
+_BLOCK = 128
+_WHOLE_UP_TO = 4000  # courses; in a larger catalogue a term leads only to the courses that it weighs most in
+_FEWEST_HOLDERS = 160
+
+
+def sharing_terms(space: TermSpace) -> Links:
+    holders = max(_FEWEST_HOLDERS, _WHOLE_UP_TO**2 // max(len(space.rows), 1))
+    return two_steps(space.rows, strongest(space.postings, holders))
+
+
+def two_steps(out: Links, back: Links) -> Links:
+    """The courses that each course reaches most strongly by a link of `out` and then one of `back`."""
+
+    def block(start: int, stop: int) -> Links:
+        return strongest(Links(*_product(out.rows, back.rows, start, stop)), _CANDIDATES)
+
+    return Links.stacked(map_slices(block, len(out), _BLOCK))
+
+
+def closest_vectors(vectors: Floats) -> Links:
+    """Compares every pair, which costs little beside training or encoding the vectors."""
+
+    def block(start: int, stop: int) -> Links:
+        cosines = vectors[start:stop] @ vectors.T
+        targets = np.tile(np.arange(len(vectors), dtype=np.int32), stop - start)
+        starts = np.arange(stop - start + 1) * len(vectors)
+        return strongest(Links(starts, targets, np.maximum(cosines, 0).ravel()), _CANDIDATES)
+
+    return Links.stacked(map_slices(block, len(vectors), _BLOCK))
+
+
+def nearest(candidates: Sequence[Links], space: TermSpace, vectors: Floats, mix: Mix, limit: int = NEIGHBOURS) -> Links:
+    """The best of all the `candidates` of each course, by their exact similarity."""
+    pooled = sum(part.to_scipy(len(part)) for part in candidates)
+
+    def block(start: int, stop: int) -> Links:
+        pairs = Links.from_scipy(pooled[start:stop])
+        cosines = _cosines(pairs.rows, start, space.rows.rows, len(space.weights), vectors)
+        owners = owners_of(pairs.starts) + start
+        similarities = mix.of(owners, pairs.targets, *cosines) * (owners != pairs.targets)
+        return best_first(Links(pairs.starts, pairs.targets, similarities), limit)
+
+    return Links.stacked(map_slices(block, len(vectors), 4 * _BLOCK))
+
+
+@kernel
+def _product(out: Rows, back: Rows, start: int, stop: int) -> tuple[Offsets, Ints, Floats]:
+    courses = len(out.starts) - 1
+    room = 1
+    for middle in out.targets[out.starts[start] : out.starts[stop]]:
+        room += back.starts[middle + 1] - back.starts[middle]
+    room = min(room, (stop - start) * courses + 1)
+    starts, sums = np.zeros(stop - start + 1, np.int64), np.zeros(courses, np.float32)
+    targets, weights = np.empty(room, np.int32), np.empty(room, np.float32)
+    filled = 0
+    for row in range(start, stop):
+        for link in range(out.starts[row], out.starts[row + 1]):
+            middle, weight = out.targets[link], out.weights[link]
+            for onward in range(np.uint64(back.starts[middle]), np.uint64(back.starts[middle + 1])):
+                # Always written and seldom kept, since a branch here could not be predicted.
+                course = targets[np.uint64(filled)] = np.uint32(back.targets[onward])
+                filled += sums[course] == 0
+                sums[course] += weight * back.weights[onward] + _TRACE
+        for at in range(starts[row - start], filled):
+            weights[at] = sums[targets[at]]
+            sums[targets[at]] = 0
+        starts[row - start + 1] = filled
+    return starts, targets[:filled], weights[:filled]
+
+
+_TRACE = np.float32(1e-30)  # marks a course as reached even if the product rounds to 0
+
+
+@kernel
+def _cosines(pairs: Rows, first: int, terms: Rows, width: int, vectors: Floats) -> tuple[Floats, Floats]:
+    by_terms, by_vectors = np.empty(len(pairs.targets), np.float32), np.empty(len(pairs.targets), np.float32)
+    own = np.zeros(width, np.float32)
+    for row in range(first, first + len(pairs.starts) - 1):
+        for at in range(terms.starts[row], terms.starts[row + 1]):
+            own[terms.targets[at]] = terms.weights[at]
+        for pair in range(pairs.starts[row - first], pairs.starts[row - first + 1]):
+            other, total = pairs.targets[pair], np.float32(0)
+            for at in range(np.uint64(terms.starts[other]), np.uint64(terms.starts[other + 1])):
+                total += own[np.uint32(terms.targets[at])] * terms.weights[at]
+            by_terms[pair], total = total, np.float32(0)
+            for axis in range(vectors.shape[1]):
+                total += vectors[row, axis] * vectors[other, axis]
+            by_vectors[pair] = total
+        for at in range(terms.starts[row], terms.starts[row + 1]):
+            own[terms.targets[at]] = 0
+    return by_terms, by_vectors

@@ -1,0 +1,117 @@
+"""Read texts into terms: stems, the pieces that related words have in common, and two-word phrases.
+
+Only the split into words is done for every occurrence. All the rest is done once for each distinct word.
+"""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from coursewise.data.arrays import Doubles, Floats, Ints, Offsets, owners_of, starts_of
+from coursewise.data.links import Links
+from coursewise.text.pipeline import Pipeline, is_chinese
+
+# A term that is not a word begins with one of these marks.
+PHRASE, CHARACTER, BEGINNING = "&", "=", "<"
+PIECES = (CHARACTER, BEGINNING)
+
+
+@dataclass(frozen=True)
+class Tally:
+    written: list[str]  # each distinct word or phrase
+    terms: list[str]  # sorted
+    parts: Links  # written → its terms, of which the first stands for the whole; none for a stop word
+    texts: Ints  # for each use of a word or phrase, the text that it is in
+    uses: Ints  # and which of `written` it is
+
+    def counts(self, rows: Ints, weights: Floats, height: int) -> Any:
+        """A SciPy matrix of term counts, in which text `t` adds to row `rows[t]` with weight `weights[t]`."""
+        from scipy.sparse import csr_array
+
+        texts, uses = self.texts[weights[self.texts] > 0], self.uses[weights[self.texts] > 0]
+        used = csr_array((weights[texts], (rows[texts], uses)), shape=(height, len(self.written)))
+        return used @ self.parts.to_scipy(len(self.terms))
+
+    def totals(self, weights: Floats) -> Doubles:
+        """Each term's count over all the texts, text `t` with weight `weights[t]`."""
+        used = np.bincount(self.uses, weights[self.texts], len(self.written))
+        totals = np.bincount(self.parts.targets, used[owners_of(self.parts.starts)], len(self.terms))
+        return totals.astype(np.float64)
+
+
+def titles_of(courses: pl.DataFrame) -> pl.Series:
+    """An id that stands in for a missing title says nothing about the subject."""
+    return courses.select(pl.when(pl.col("title") != pl.col("course_id")).then("title").otherwise(pl.lit("")))["title"]
+
+
+def texts_of(courses: pl.DataFrame, attributes: Sequence[str]) -> list[str]:
+    """Every course's title, then every course's prose, then every course's topics."""
+    topical = [pl.col(name).list.join("\n") for name in attributes if name in courses.columns]
+    prose, topics = courses.select(
+        prose=pl.concat_str("description", "objectives", separator="\n"),
+        topics=pl.concat_str(pl.repeat("", pl.len()), *topical, separator="\n", ignore_nulls=True),
+    )
+    return pl.concat([titles_of(courses), prose, topics]).to_list()
+
+
+def tally(pipeline: Pipeline, texts: Iterable[list[str]], titles: int) -> Tally:
+    """Count the words of each text. Two of them are a phrase if they stand together in one of the first `titles`."""
+    numbers = _numbering()
+    flat, lengths = array("i"), []
+    for words in texts:
+        flat.extend(map(numbers.__getitem__, words))
+        flat.append(numbers["."])
+        lengths.append(len(words) + 1)
+    written, uses = list(numbers), np.array(flat, np.int32)
+    owners, stems = owners_of(starts_of(np.array(lengths, np.int64))), pipeline.stems(written)
+    parts = [_parts(word, stem) for word, stem in zip(written, stems, strict=True)]
+
+    meaningful = np.array([stem != "" for stem in stems], bool)[uses]
+    at = _phrase_starts(np.flatnonzero(meaningful[:-1] & meaningful[1:]), uses, stems, sum(lengths[:titles]))
+    pairs, phrases = np.unique(uses[at].astype(np.int64) << 32 | uses[at + 1], return_inverse=True)
+    for first, second in zip((pairs >> 32).tolist(), pairs.astype(np.int32).tolist(), strict=True):
+        gap = "" if is_chinese(written[first]) or is_chinese(written[second]) else " "
+        written.append(written[first] + gap + written[second])
+        parts.append([f"{PHRASE}{stems[first]} {stems[second]}"])
+
+    terms = {term: number for number, term in enumerate(sorted({term for part in parts for term in part}))}
+    targets = np.array([terms[term] for part in parts for term in part], np.int32)
+    starts = starts_of(np.array([len(part) for part in parts], np.int64))
+    return Tally(
+        written,
+        list(terms),
+        Links(starts, targets, np.ones(len(targets), np.float32)),
+        np.concatenate([owners[meaningful], owners[at]]),
+        np.concatenate([uses[meaningful], phrases + len(stems)], dtype=np.int32),
+    )
+
+
+def _numbering() -> defaultdict[str, int]:
+    return defaultdict(count().__next__)
+
+
+def _phrase_starts(pairs: Offsets, uses: Ints, stems: list[str], titles_end: int) -> Offsets:
+    numbers = _numbering()
+    stem_of = np.array([numbers[stem] for stem in stems], np.int64)
+    keys = stem_of[uses[pairs]] << 32 | stem_of[uses[pairs + 1]]
+    in_titles = np.unique(np.append(keys[pairs < titles_end], np.iinfo(np.int64).max), sorted=True)
+    found: Offsets = pairs[in_titles[np.searchsorted(in_titles, keys)] == keys]
+    return found
+
+
+def _parts(word: str, stem: str) -> list[str]:
+    """Pieces join what a stemmer leaves apart: 化学 and 生化, "chemical" and "chemistry"."""
+    if not stem:
+        return []
+    if is_chinese(word):
+        import rjieba
+
+        inner = [part for part in rjieba.cut_for_search(word) if part != word and len(part) > 1]
+        return [stem, *inner, *(CHARACTER + character for character in word if is_chinese(character))]
+    return [stem, *(BEGINNING + stem[:length] for length in (3, 5, 7) if length <= len(stem) and stem.isalpha())]
