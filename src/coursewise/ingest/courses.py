@@ -44,7 +44,7 @@ def typed_courses(rows: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     rows = with_ids(rows, ("course_id",), reading)
     typed: dict[str, pl.Series] = {}
     for name in [name for name in rows.columns if name not in ("course_id", *ORIGIN)]:
-        if name == "prerequisites" and rows[name].dtype == pl.List(pl.String):
+        if name == "prerequisites" and rows[name].dtype == pl.List:
             typed[name] = lists(rows[name]).list.join("; ")
         elif name in ("title", "description", "objectives", "prerequisites"):
             typed[name] = prose(rows, name)
@@ -82,8 +82,6 @@ def catalogue(rows: pl.DataFrame, reading: Reading) -> pl.DataFrame:
 
 def check_course(fields: Mapping[str, object]) -> pl.DataFrame:
     """One course as a checked row. Keys besides those of `COURSE_SCHEMA` are attributes."""
-    if isinstance(required := fields.get("prerequisites"), list | tuple):
-        fields = {**fields, "prerequisites": "; ".join(map(str, required))}
     headers = [snake_case(name) for name in fields]
     if len(set(headers) - {""}) < len(headers):
         raise InputError("Each field of a course needs a name of its own, made of letters or digits.")

@@ -17,7 +17,8 @@ from coursewise.ingest.folder import Picked
 from coursewise.ingest.headers import Kind
 from coursewise.ingest.layout import Source, pick_rows, tables_of
 from coursewise.ingest.merge import PAIR
-from coursewise.ingest.reading import FILE, ORIGIN, DateOrder, Reading
+from coursewise.ingest.reading import ORIGIN, DateOrder, Reading
+from coursewise.ingest.table import text
 from coursewise.ingest.values import ids, with_ids
 
 logger = logging.getLogger(__name__)
@@ -127,15 +128,12 @@ def _implied_courses(picked: Picked, reading: Reading) -> pl.DataFrame:
     if not picked.get("enrolments"):
         raise InputError("There is nothing to read: give a folder, a zip or a file, or --courses or --enrolments.")
     reading.notes.append("There is no catalogue, so the courses are those in the enrolments.")
-    parts = [
-        rows.with_columns(ids(rows, "course_id", reading)).select(
-            "course_id", pl.col("^title$").cast(pl.String), *ORIGIN
-        )
-        for rows in [*picked["enrolments"], *picked.get("validation", [])]
-    ]
-    rows = pl.concat([part.unique(set(part.columns) - set(ORIGIN)) for part in parts], how="diagonal")
-    rows = rows.drop_nulls("course_id").sort(pl.exclude(ORIGIN), FILE, nulls_last=True)
-    return rows.unique("course_id", keep="first")
+    parts = []
+    for rows in [*picked["enrolments"], *picked.get("validation", [])]:
+        title = text(rows["title"]) if "title" in rows.columns else pl.lit(None, pl.String)
+        rows = rows.select(ids(rows, "course_id", reading), *ORIGIN, title=title)
+        parts.append(rows.drop_nulls("course_id").unique(["course_id", "title"], keep="first"))
+    return pl.concat(parts).sort("title", nulls_last=True).unique("course_id", keep="first")
 
 
 def _counts(tables: Mapping[str, pl.DataFrame]) -> dict[str, int]:

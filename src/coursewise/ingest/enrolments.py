@@ -40,7 +40,7 @@ def typed_enrolments(rows: pl.DataFrame, reading: Reading) -> pl.DataFrame:
         rating = pl.lit(ratings)
         if (ratings > _TOP_RATING).any() or (ratings.count() and (ratings <= 1).all()):
             reading.notes.append(
-                f"Ratings do not seem to be out of {_TOP_RATING}: set the rating that counts as liked."
+                f"Ratings do not seem to be out of {_TOP_RATING}. Say what is liked with --set liked_from=N."
             )
     rows = rows.with_columns(
         staff=staff, label=label, rating=rating.cast(pl.Float32), completed=pl.col("state") == State.PASSED.value

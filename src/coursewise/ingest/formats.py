@@ -87,7 +87,7 @@ def _from_pandas(name: str, cells: Any) -> pl.Series:
         return pl.Series(values)
     if values.dtype.kind == "M":
         return pl.Series(values.astype("datetime64[us]"))
-    return text_column(cells.astype(object).where(cells.notna(), None), name)
+    return text_column(cells.astype(object).where(cells.notna(), None).tolist(), name)
 
 
 def _parquet(name: str, data: bytes) -> Table:

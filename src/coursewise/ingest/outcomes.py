@@ -8,6 +8,7 @@ from coursewise.data.states import STATE_TYPE, State
 from coursewise.errors import InputError
 from coursewise.ingest.dates import times
 from coursewise.ingest.reading import Reading
+from coursewise.ingest.table import text
 from coursewise.ingest.values import FLAGS, as_numbers, keywords
 
 IGNORE = "ignore"
@@ -91,7 +92,7 @@ def _chosen(reading: Reading) -> tuple[dict[str, str], float | None]:
 
 def _by_mark(rows: pl.DataFrame, unread: pl.Series, pass_mark: float | None, reading: Reading) -> pl.Series:
     """The state of each grade that is a number."""
-    marks = as_numbers(rows["grade"].cast(pl.String).str.strip_suffix("%")).set(~unread, None)
+    marks = as_numbers(text(rows["grade"]).str.strip_suffix("%")).set(~unread, None)
     passed, failed = State.PASSED.value, State.FAILED.value
     if pass_mark is None and marks.count():
         option = "Set the pass mark as in --state 50+=passed"

@@ -118,7 +118,7 @@ class Reading:
 
 def _tidy(table: Table, at: int) -> pl.Series:
     cells = table.columns[at]
-    if cells.dtype.is_numeric() or cells.dtype in (pl.Date, pl.Datetime, pl.List(pl.String)):
+    if cells.dtype.is_numeric() or cells.dtype in (pl.Date, pl.Datetime, pl.List):
         return cells
     if cells.dtype == pl.String and len(cells):
         sizes = cells.str.len_bytes().fill_null(0)

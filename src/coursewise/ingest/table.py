@@ -12,6 +12,7 @@ from coursewise.ingest.headers import key_of
 from coursewise.ingest.limits import MAX_COLUMNS, MAX_NESTING, check_limit
 
 LIST_SEPARATOR = "|"
+_NO_CAST = (pl.Object, pl.Binary, pl.Duration)
 _INVISIBLE = r"\x1b\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f\u200b\ufeff]"
 
 
@@ -46,8 +47,10 @@ def text(cells: pl.Series) -> pl.Series:
     """Cells of any type as trimmed text, null where blank."""
     if cells.dtype.is_float():
         cells = cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-    elif cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary, pl.Duration):
+    elif cells.dtype != pl.List(pl.String) and (cells.dtype.is_nested() or cells.dtype in _NO_CAST):
         cells = text_column(cells.to_list(), cells.name)
+    if cells.dtype == pl.List:
+        cells = cells.list.join(LIST_SEPARATOR)
     cells = cells.cast(pl.String)
     if not cells.str.contains(r"^$|^ | $|[^ -~]").any():  # as in most columns of a long log
         return cells
@@ -55,12 +58,14 @@ def text(cells: pl.Series) -> pl.Series:
     return cells.str.normalize("NFC").str.strip_chars().replace("", None)
 
 
-def text_column(values: Iterable[Any], name: str) -> pl.Series:
-    """From Python values of mixed types, where 7, 7.0 and "7" must agree."""
+def text_column(values: Sequence[Any], name: str) -> pl.Series:
+    """From Python values of mixed types, where 7, 7.0 and "7" must agree. If any is a list, all become lists."""
     try:
-        return pl.Series(name, [_cell(value, name, 0) for value in values], pl.String)
+        cells = pl.Series(name, [_cell(value, name, 0) for value in values], pl.String)
     except UnicodeError:
         raise InputError(f"{name} holds text that is not valid Unicode. Export it again as UTF-8.") from None
+    has_lists = any(issubclass(kind, Iterable) for kind in set(map(type, values)) - {str, bytes})
+    return cells.str.split(LIST_SEPARATOR) if has_lists else cells
 
 
 def _cell(value: Any, name: str, depth: int) -> str | None:

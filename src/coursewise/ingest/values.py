@@ -40,7 +40,11 @@ def ids(rows: pl.DataFrame, name: str, reading: Reading) -> pl.Series:
     long = cells.filter(cells.str.len_bytes() > 15)
     if len(long) and long.str.contains(r"^\d{15}0+$").all():
         reading.notes.append(f"Each long {name} ends in zeros, as when Excel cuts a number to 15 digits. Check them.")
-    # pandas writes whole numbers as 7.0 once a column has a gap.
+    return without_points(cells)
+
+
+def without_points(cells: pl.Series) -> pl.Series:
+    """pandas writes whole numbers as 7.0 once a column has a gap."""
     if cells.str.ends_with(".0").all() and cells.str.contains(r"^\d+\.0$").all():
         return cells.str.strip_suffix(".0")
     return cells
@@ -89,8 +93,7 @@ def flags(rows: pl.DataFrame, name: str, reading: Reading) -> pl.Series:
 
 def lists(cells: pl.Series, separators: str = LIST_SEPARATOR) -> pl.Series:
     """The values in each cell, in their order and without repeats."""
-    if cells.dtype != pl.List(pl.String):
-        cells = text(cells).str.replace_all(f"[{separators}]", LIST_SEPARATOR).str.split(LIST_SEPARATOR)
+    cells = text(cells).str.replace_all(f"[{separators}]", LIST_SEPARATOR).str.split(LIST_SEPARATOR)
     value = pl.element().str.replace_all(EMAIL, "").str.replace_all(r"\s+", " ").str.strip_chars()
     return cells.list.eval(value.filter(value != "")).list.unique(maintain_order=True).fill_null([])
 

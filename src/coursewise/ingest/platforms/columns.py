@@ -9,6 +9,7 @@ from coursewise.ingest.enrolments import STAFF_ROLE
 from coursewise.ingest.folder import Folder
 from coursewise.ingest.reading import ORIGIN, Reading
 from coursewise.ingest.table import Table, text
+from coursewise.ingest.values import without_points
 
 _NULLS = ("NULL", "\\N")
 
@@ -24,7 +25,7 @@ def columns(table: Table, reading: Reading, needed: Mapping[str, str], **optiona
             raise InputError(f"{table.name} has no column {headers.split()[0]!r}. Export it again with that column.")
     places = {name: at for name, at in found.items() if at is not None}
     rows = reading.pick(table, places)
-    rows = rows.with_columns(text(rows[name]).replace(_NULLS, None) for name in places)
+    rows = rows.with_columns(without_points(text(rows[name]).replace(_NULLS, None)) for name in places)
     return rows.with_columns(pl.lit(None, pl.String).alias(name) for name in found if name not in places)
 
 
@@ -44,7 +45,7 @@ def looked_up(key: str | pl.Expr, rows: pl.DataFrame, value: str, by: str = "id"
 
 def is_one_of(name: str, *words: str) -> pl.Expr:
     """Never null, so that its opposite holds for a blank cell."""
-    return pl.col(name).str.to_lowercase().is_in(words).fill_null(False)
+    return pl.col(name).str.normalize("NFKC").str.to_lowercase().str.strip_suffix(".").is_in(words).fill_null(False)
 
 
 def is_among(name: str, values: pl.Series) -> pl.Expr:

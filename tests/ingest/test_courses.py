@@ -1,0 +1,118 @@
+import json
+from datetime import datetime
+
+import pandas as pd
+import polars as pl
+import pytest
+
+from coursewise.data.dataset import COURSE_SCHEMA, attributes_of
+from coursewise.errors import InputError
+from coursewise.ingest import check_course, read
+
+
+def test_which_columns_are_attributes():
+    count = 60
+    courses = pl.DataFrame(
+        {
+            "Course ID": range(count),
+            "Instructor": "Ana Ruiz <ana@example.org> | Bo Li",
+            "Audience": "|".join(f"Job number {at}" for at in range(30)),
+            "Study Mode": ["online", "n/a"] * (count // 2),
+            "Blurb": [f"This is number {at} of our courses." for at in range(count)],
+            "Price": [at + 0.99 for at in range(count)],
+            "Updated": "2025-01-01",
+            "Contact E-mail": "office@example.org",
+            "Password": "FAKE-key",
+        }
+    )
+    data = read(courses)
+    assert attributes_of(data.courses) == ["audience", "study_mode", "teacher"]
+    assert data.courses.select("teacher", "study_mode").rows()[:2] == [
+        (["Ana Ruiz", "Bo Li"], ["online"]),
+        (["Ana Ruiz", "Bo Li"], []),
+    ]
+    assert data.report.files[0].unused.keys() == {"Blurb", "Price", "Updated", "Contact E-mail", "Password"}
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        (
+            "<p>Re<b>use</b> &amp; test</p><ul><li>one</li><li>two</li></ul><script>x()</script>",
+            "Reuse & test\none\ntwo",
+        ),
+        ("Use List<T> when a<b and b>c", "Use List<T> when a<b and b>c"),
+        ("Cafe\u0301\xa0 talk\x00, ask ana@example.org", "Café talk, ask"),
+    ],
+)
+def test_prose_is_plain_text(written, expected):
+    assert check_course({"course_id": "A", "description": written})["description"][0] == expected
+
+
+@pytest.mark.parametrize(
+    ("header", "values"),
+    [("hidden", ["TRUE", "0", None]), ("Visible", [0, 1, None]), ("Status", ["Draft", "open", None])],
+)
+def test_ways_to_hide_a_course(header, values):
+    courses = read(pl.DataFrame({"course_id": ["A", "B", "C"], header: values})).courses
+    assert courses["hidden"].to_list() == [True, False, False]
+    assert courses.schema == COURSE_SCHEMA
+
+
+def test_rows_for_one_course_merge_in_any_order():
+    rows = pl.DataFrame(
+        {
+            "course_id": "A",
+            "title": [None, "Algebra"],
+            "teacher": ["Bo", "Ana"],
+            "hidden": [True, False],
+            "end_date": ["2020-01-01", None],
+        }
+    )
+    for order in (rows, rows.reverse()):
+        merged = read(order).courses.select("title", "teacher", "hidden", "available_until")
+        assert merged.rows() == [("Algebra", ["Ana", "Bo"], False, None)]
+
+
+def test_a_catalogue_that_has_ended_says_so(caplog):
+    courses = pl.DataFrame({"course_id": ["A", "B"], "End date": ["2001-01-01", "2002-02-02"]})
+    assert read(courses, columns={"available_until": ""}).courses["available_until"].is_null().all()
+    assert not caplog.text
+    read(courses)
+    assert "Every course has ended, the last on 2002-02-02" in caplog.text
+
+
+def test_one_course_is_checked_as_a_catalogue_is():
+    fields = {
+        "course_id": 7,
+        "prerequisites": ["A", "B"],
+        "same_as": ["C"],
+        "available_until": datetime(2999, 1, 1),
+        "hidden": False,
+        "teacher": ["Ana", "Bo"],
+        "level": "first",
+    }
+    course = check_course(fields)
+    assert course.select("title", "prerequisites", "level").rows() == [("7", "A; B", ["first"])]
+    assert course.equals(read(pl.DataFrame([fields])).courses)
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"title": "No id"}, "needs a course_id"),
+        ({"course_id": " "}, "needs a course_id"),
+        ({"course_id": "A", "hidden": "maybe"}, "'maybe' is not"),
+        ({"course_id": "A", "email": "ana@example.org"}, "personal data"),
+        ({"course_id": "A", "*": "x"}, "a name of its own"),
+    ],
+)
+def test_a_bad_course_is_refused(fields, message):
+    with pytest.raises(InputError, match=message):
+        check_course(fields)
+
+
+def test_a_list_of_prerequisites_means_all_of_them(write):
+    record = {"course_id": 3, "prerequisites": [1, 2]}
+    for source in (pl.DataFrame([record]), pd.DataFrame([record]), write("courses.jsonl", json.dumps(record))):
+        assert read(source).courses["prerequisites"][0] == "1; 2"
