@@ -152,10 +152,11 @@ def test_a_placeholder_asks_for_nothing(read, text):
     assert requirement.conditions == ()
 
 
-def test_met_by_follows_the_logic_and_keeps_unknown_codes(read):
-    requirement = read("ZOO 101 and ZOO 999, or ZOO 102")
-    assert requirement.met_by({"ZOO 102"})
-    assert requirement.met_by({"ZOO 101", "ZOO 999"})
+def test_an_unknown_code_stays_in_the_logic_but_is_excused_where_nothing_replaces_it(read):
+    requirement = read("ZOO 101 and ZOO 999; ZOO 102 or ZOO 998")
+    assert str(requirement) == "ZOO 101 and ZOO 999 and (ZOO 102 or ZOO 998)"
+    assert requirement.unknown == ("ZOO 999", "ZOO 998")
+    assert requirement.met_by({"ZOO 101", "ZOO 102"})
     assert not requirement.met_by({"ZOO 101"})
 
 
@@ -174,7 +175,7 @@ def test_any_jumble_of_wording_parses(catalogue):
     rng = random.Random(0)
     cells = {f"T{at}": " ".join(rng.choices(pieces.split("|"), k=rng.randint(1, 12))) for at in range(2000)}
     prerequisites = read_prerequisites(catalogue({**cells, **dict.fromkeys(CODES.values(), "")}))
-    assert all(prerequisites.requirement(course).met_by({"103", *CODES.values()}) for course in cells)
+    assert all(prerequisites.requirement(course).met_by(CODES.values()) for course in cells)
 
 
 @pytest.mark.parametrize("text", ["(" * 500 + "ZOO 101", "ZOO 101, " * 5000, "ZOO 101, or ZOO 102, and " * 200])

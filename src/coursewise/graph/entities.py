@@ -27,7 +27,8 @@ def course_facts(courses: pl.DataFrame, keywords: pl.Series, first_row: int = 0)
 
     def facts(kind: str, values: pl.Series) -> pl.DataFrame:
         names = table.with_columns(kind=pl.lit(kind), name=values.cast(pl.List(pl.String))).explode("name")
-        return names.drop_nulls("name").with_columns(key=entity_key(pl.col("name")))
+        keys = names.select(pl.col("name").unique()).with_columns(key=entity_key(pl.col("name")))
+        return names.join(keys, on="name")
 
     given = [facts(f"{kind}_name" if kind == COURSE else kind, courses[kind]) for kind in attributes_of(courses)]
     extracted = facts(CONCEPTS, keywords).drop_nulls("key")

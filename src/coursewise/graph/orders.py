@@ -26,7 +26,7 @@ def followed_orders(taken: Histories, takers: Offsets) -> pl.DataFrame:
     orders = pl.DataFrame({"row": rows, "earlier": earlier, "weight": shares}).cast(
         {"row": pl.Int32, "earlier": pl.Int32}
     )
-    orders = orders.filter(shares >= LEAST_LIFT * takers[earlier] / max(np.count_nonzero(taken.lengths), 1))
+    orders = orders.filter(shares >= LEAST_LIFT * takers[earlier] / max(int(np.count_nonzero(taken.lengths)), 1))
     ranked = orders.sort("row", "weight", "earlier", descending=[False, True, False])
     return ranked.group_by("row", maintain_order=True).head(LINKS_A_COURSE)
 

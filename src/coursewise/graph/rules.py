@@ -12,7 +12,6 @@ from coursewise.data.prerequisites.logic import (
     Course,
     Logic,
     any_of,
-    attainable,
     courses_in,
     remaining,
     replace_courses,
@@ -72,10 +71,9 @@ def _enforce(
     requirement: Requirement, rows: Mapping[str, int], groups: Ints, partners: set[int]
 ) -> tuple[Rule, Logic[int]]:
     """The rule, and the declared logic over groups, in which a code outside the catalogue has a negative key."""
-    unknown = tuple(course for course in requirement.courses if course not in rows)
+    unknown = requirement.unknown
     keys = {course: rows.get(course, -1 - at) for at, course in enumerate(requirement.courses)}
-    declared = replace_courses(requirement.logic, lambda course: Course(keys[course.key], course.concurrent))
-    logic = attainable(declared, lambda course: course.key >= 0) if unknown else declared
+    logic = replace_courses(requirement.enforced, lambda course: Course(keys[course.key], course.concurrent))
     # Courses that each ask for credit or concurrent registration in the other would lock each other for ever.
     together = {one.key for one in courses_in(logic) if one.concurrent and groups[one.key] in partners}
     conditions = list(requirement.conditions)
@@ -84,7 +82,8 @@ def _enforce(
     if together:
         conditions.append(f"take together with {', '.join(name for name, key in keys.items() if key in together)}")
     lock = remaining(logic, lambda course: course.key in together) if together else logic
-    way = replace_courses(declared, lambda course: Course(int(groups[course.key])) if course.key >= 0 else course)
+    grouped = {course: Course(int(groups[key]) if key >= 0 else key) for course, key in keys.items()}
+    way = replace_courses(requirement.logic, lambda course: grouped[course.key])
     return Rule(logic, lock, "; ".join(conditions), unknown), way
 
 

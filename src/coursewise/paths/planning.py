@@ -25,6 +25,16 @@ from coursewise.paths.search import fewest_courses
 from coursewise.paths.stages import Needs, cheapest, in_time, schedule
 
 SUGGESTIONS_A_STEP = 3
+_STEP_SCHEMA = pl.Schema(
+    {
+        "course_id": pl.String(),
+        "title": pl.String(),
+        "stage": pl.Int64(),
+        "open": pl.Boolean(),
+        "conditions": pl.String(),
+        "advisory": pl.List(pl.String),
+    }
+)
 
 
 @dataclass(frozen=True)
@@ -49,9 +59,7 @@ class Path(list[Step]):
         self.notes = tuple(notes)
 
     def to_frame(self) -> pl.DataFrame:
-        columns = {"course_id": pl.String, "title": pl.String, "stage": pl.Int64, "open": pl.Boolean}
-        schema = pl.Schema({**columns, "conditions": pl.String, "advisory": pl.List(pl.String)})
-        return pl.DataFrame([{**vars(step), "advisory": list(step.advisory)} for step in self], schema)
+        return pl.DataFrame([{**vars(step), "advisory": list(step.advisory)} for step in self], _STEP_SCHEMA)
 
 
 def plan_path(

@@ -43,15 +43,17 @@ class Prerequisites:
             written = (self._declared(member, group) for member in group if member in self.texts)
             self._shared[group[0]] = max(written, key=lambda other: bool(other.logic), default=own)
         shared = self._shared[group[0]]
-        return replace(own, logic=shared.logic) if course_id in self.texts else shared
+        return replace(own, logic=shared.logic, unknown=shared.unknown) if course_id in self.texts else shared
 
     def _declared(self, course_id: str, group: tuple[str, ...]) -> Requirement:
         text = self.texts.get(course_id, "")
         if text not in self._parsed:
             try:
-                self._parsed[text] = replace(parse(text, self.names), equivalents=self.equivalents)
+                new = parse(text, self.names)
             except InputError as error:
                 raise InputError(f"Shorten the prerequisites of the course {course_id!r}: {error}.") from None
+            unknown = tuple(course for course in new.courses if course not in self.rows)
+            self._parsed[text] = replace(new, unknown=unknown, equivalents=self.equivalents)
         parsed = self._parsed[text]
         if not any(course in group for course in parsed.courses):
             return parsed
