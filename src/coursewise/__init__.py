@@ -1,1 +1,63 @@
 """Coursewise: what to take next and why, similar courses, and paths through prerequisites."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from coursewise.errors import CoursewiseError, InputError, ModelError, UnknownCourseError
+
+if TYPE_CHECKING:
+    from coursewise.data.dataset import Dataset
+    from coursewise.data.states import State
+    from coursewise.evaluation import Evaluation, evaluate
+    from coursewise.explain.evidence import Evidence
+    from coursewise.ingest import read
+    from coursewise.recommender.model import Model, load
+    from coursewise.recommender.results import Recommendation
+    from coursewise.sample import sample_data
+    from coursewise.settings import Settings
+    from coursewise.training.fitting import fit
+
+# Imported on first use, so that `--help` starts at once and serving never loads training code.
+_HOMES = {
+    "Dataset": "data.dataset",
+    "Evaluation": "evaluation",
+    "Evidence": "explain.evidence",
+    "Model": "recommender.model",
+    "Recommendation": "recommender.results",
+    "Settings": "settings",
+    "State": "data.states",
+    "evaluate": "evaluation",
+    "fit": "training.fitting",
+    "load": "recommender.model",
+    "read": "ingest",
+    "sample_data": "sample",
+}
+
+__all__ = [
+    "CoursewiseError",
+    "Dataset",
+    "Evaluation",
+    "Evidence",
+    "InputError",
+    "Model",
+    "ModelError",
+    "Recommendation",
+    "Settings",
+    "State",
+    "UnknownCourseError",
+    "evaluate",
+    "fit",
+    "load",
+    "read",
+    "sample_data",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'coursewise' has no attribute {name!r}")
+    return getattr(import_module(f"coursewise.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

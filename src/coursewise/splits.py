@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from coursewise.data.arrays import Bools
+from coursewise.data.arrays import Bools, scramble
 from coursewise.data.histories import Histories
 
 
@@ -34,10 +34,16 @@ def last_steps(histories: Histories) -> Bools:
 
 
 def at_random(histories: Histories, share: float, seed: int) -> Bools:
-    """About `share` of each learner's entries, and at least one, from those who have two or more."""
-    keys = histories.owners + np.random.default_rng(seed).random(len(histories.courses))
-    place = np.empty(len(keys), np.int64)
-    place[np.argsort(keys)] = np.arange(len(keys)) - histories.starts[histories.owners]
-    lengths = histories.lengths[histories.owners]
+    """About `share` of each learner's entries, and at least one, from those who have two or more.
+
+    The draw depends on the learner's own courses alone, so it is the same in any shard of the log.
+    """
+    owners, courses = histories.owners, histories.courses.astype(np.uint64)
+    fingerprints = np.bincount(owners, scramble(courses, seed) >> np.uint64(40), len(histories)).astype(np.uint64)
+    draws = scramble(courses + (fingerprints[owners] << np.uint64(24)), seed) >> np.uint64(32)
+    order = np.argsort((owners.astype(np.uint64) << np.uint64(32)) | draws, kind="stable")
+    place = np.empty(len(order), np.int64)
+    place[order] = np.arange(len(order)) - histories.starts[owners]
+    lengths = histories.lengths[owners]
     held: Bools = (lengths > 1) & (place < np.maximum(1, np.floor(share * lengths)))
     return held

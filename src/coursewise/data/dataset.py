@@ -1,9 +1,11 @@
 """The checked tables that `read` returns and `fit` takes."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import polars as pl
 
+from coursewise.data.prerequisites import Prerequisites, Requirement, read_prerequisites
 from coursewise.data.report import ReadReport
 from coursewise.data.states import STATE_TYPE
 
@@ -55,6 +57,14 @@ class Dataset:
     validation: pl.DataFrame = field(default_factory=LABELLED_SCHEMA.to_frame)
     triples: pl.DataFrame = field(default_factory=TRIPLE_SCHEMA.to_frame)
     report: ReadReport = field(default_factory=ReadReport)
+
+    def requirement(self, course_id: str) -> Requirement:
+        """What a course requires, as and/or logic over courses."""
+        return self._prerequisites.requirement(course_id)
+
+    @cached_property
+    def _prerequisites(self) -> Prerequisites:
+        return read_prerequisites(self.courses)
 
 
 def attributes_of(courses: pl.DataFrame) -> list[str]:

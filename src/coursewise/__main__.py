@@ -1,0 +1,3 @@
+from coursewise.cli import main
+
+main()

@@ -1,0 +1,45 @@
+"""The list of commands, and how their errors reach the user."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from coursewise.cli.console import reporting
+from coursewise.cli.demo import demo
+from coursewise.cli.fit import fit
+from coursewise.cli.lookup import search, similar
+from coursewise.cli.options import ManyValuesCommand
+from coursewise.cli.predict import predict
+from coursewise.cli.recommend import recommend
+from coursewise.errors import CoursewiseError
+
+# Plain help loads several times faster than Rich's, and a traceback must never show local variables: they hold data.
+app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+
+for command in (demo, fit, recommend, similar, search, predict):
+    app.command(cls=ManyValuesCommand)(command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(version("coursewise"))
+        raise typer.Exit
+
+
+@app.callback()
+def coursewise(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Recommend courses: what to take next and why, similar courses, and paths through prerequisites."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        with reporting():
+            app(arguments, prog_name="coursewise")
+    except CoursewiseError as error:
+        typer.echo(f"Error: {error}", err=True)
+        sys.exit(1)

@@ -1,0 +1,36 @@
+"""`coursewise demo`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def demo(
+    model: Annotated[Path | None, typer.Option(metavar="DIR", help="Also save the sample's model here.")] = None,
+) -> None:
+    """Fit the bundled synthetic sample, and show what Coursewise does with it."""
+    from coursewise.cli.output import print_table, show_list
+    from coursewise.sample import sample_data
+    from coursewise.training.fitting import fit
+
+    fitted = fit(sample_data())
+    if model is not None:
+        fitted.save(model)
+    summary = fitted.summary
+    print(f"A synthetic sample: {summary.courses} courses and {summary.learners:,} simulated learners.")
+    learner, taken, interests, course, goal = "L7", ["CS 101", "MATH 101"], "机器学习", "CS 101", "AI 420"
+    history = ", ".join(fitted.history(learner))
+    for heading, results in (
+        (f"Next for learner {learner}, whose record has {history}:", fitted.recommend(learner, k=5)),
+        (f"Next for someone new who took {' and '.join(taken)}:", fitted.recommend(taken=taken, k=5)),
+        (
+            f"For an interest in {interests}:",
+            fitted.recommend(interests=interests, k=3, language="zh", include_locked=True),
+        ),
+        (f"Similar to {course}:", fitted.similar(course, k=3)),
+    ):
+        print(f"\n{heading}")
+        show_list(results, as_json=False, output=None)
+    print(f"\nThe way to {goal} after {' and '.join(taken)}:")
+    print_table(fitted.path(goal, taken=taken).to_frame().select("stage", "course_id", "title"))

@@ -1,0 +1,52 @@
+"""`coursewise similar` and `coursewise search`."""
+
+from typing import Annotated
+
+import typer
+
+from coursewise.cli import options
+from coursewise.errors import InputError
+
+
+def similar(
+    folder: options.ModelFolder,
+    course: Annotated[str | None, typer.Argument(metavar="[COURSE]", help="A course id.")] = None,
+    everything: Annotated[bool, typer.Option("--all", help="For every course.")] = False,
+    only: options.Only = None,
+    exclude: options.Exclude = None,
+    where: options.Where = None,
+    language: options.Language = None,
+    k: options.K = 10,
+    as_json: options.Json = False,
+    output: options.Output = None,
+) -> None:
+    """List the courses most like one course, or like each."""
+    from coursewise.cli.output import show, show_list
+    from coursewise.recommender.model import load
+
+    if everything == (course is not None):
+        raise InputError("Name one course, or use --all.")
+    model, rules = load(folder), options.filters_from(only, exclude, where)
+    if course is None:
+        show(model.similar_all(k, **rules), as_json, output)
+    else:
+        show_list(model.similar(course, k, language=language, **rules), as_json, output, course_id=course)
+
+
+def search(
+    folder: options.ModelFolder,
+    text: Annotated[list[str], typer.Argument(metavar="TEXT", help="Words, a title or a code.")],
+    only: options.Only = None,
+    exclude: options.Exclude = None,
+    where: options.Where = None,
+    language: options.Language = None,
+    k: options.K = 10,
+    as_json: options.Json = False,
+    output: options.Output = None,
+) -> None:
+    """Search the catalogue."""
+    from coursewise.cli.output import show_list
+    from coursewise.recommender.model import load
+
+    results = load(folder).search(" ".join(text), k, language=language, **options.filters_from(only, exclude, where))
+    show_list(results, as_json, output)

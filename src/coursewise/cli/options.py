@@ -1,0 +1,111 @@
+"""Options that several commands share, and how their text becomes arguments of the library."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+from typer.core import TyperCommand
+
+from coursewise.errors import InputError
+
+if TYPE_CHECKING:
+    from coursewise.data.dataset import Dataset
+    from coursewise.recommender.rules import Rules
+
+ModelFolder = Annotated[Path, typer.Argument(metavar="DIR", help="The folder of a fitted model.")]
+
+Source = Annotated[Path | None, typer.Argument(metavar="[DATA]", help="A folder, zip or workbook of exported tables.")]
+Courses = Annotated[Path | None, typer.Option(metavar="F", help="The table of courses.")]
+Enrolments = Annotated[Path | None, typer.Option(metavar="F", help="The table of enrolments.")]
+Validation = Annotated[Path | None, typer.Option(metavar="F", help="Labelled pairs to learn from and calibrate on.")]
+Triples = Annotated[Path | None, typer.Option(metavar="F", help="Your own graph: head, relation, tail.")]
+Columns = Annotated[list[str] | None, typer.Option(metavar="NAME=HEADER", help="Say which column is which.")]
+States = Annotated[list[str] | None, typer.Option(metavar="VALUE=STATE", help="Say what a status or grade means.")]
+DateOrder = Annotated[Literal["dmy", "mdy"] | None, typer.Option(help="How to read a date such as 01/02/2025.")]
+Seed = Annotated[int, typer.Option(help="The same seed and data give the same result.")]
+Set = Annotated[
+    list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A setting, as in fusion.alpha=0.6.")
+]
+
+Learner = Annotated[str | None, typer.Option(metavar="ID", help="A learner in the fitted data.")]
+Taken = Annotated[list[str] | None, typer.Option(metavar="ID...", help="Courses taken, oldest first.")]
+Waived = Annotated[list[str] | None, typer.Option(metavar="ID...", help="Courses met by placement or transfer.")]
+Interests = Annotated[
+    str, typer.Option(metavar="TEXT", help="Interests, in the learner's own words.", show_default=False)
+]
+
+Only = Annotated[Path | None, typer.Option(metavar="F", help="Only the courses in this table's course_id column.")]
+Exclude = Annotated[list[str] | None, typer.Option(metavar="ID...", help="Never these courses.")]
+Where = Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="Only courses with this attribute.")]
+Language = Annotated[Literal["en", "zh"] | None, typer.Option(help="Of the reasons. By default, that of most titles.")]
+
+K = Annotated[int, typer.Option("-k", help="How many results for each list.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
+Output = Annotated[Path | None, typer.Option(metavar="F", help="Write a .csv, .parquet or .xlsx file instead.")]
+
+_MANY_VALUES = ("--taken", "--waived", "--exclude")
+
+
+class ManyValuesCommand(TyperCommand):
+    """Reads `--taken A B` as `--taken A --taken B`."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        spelt_out: list[str] = []
+        option = None
+        for argument in args:
+            if argument.startswith("-"):
+                option = argument if argument in _MANY_VALUES else None
+            elif option and spelt_out[-1] != option:
+                spelt_out.append(option)
+            spelt_out.append(argument)
+        return super().parse_args(ctx, spelt_out)
+
+
+def assignments(option: str, texts: list[str] | None, last_sign: bool = False) -> list[tuple[str, str]]:
+    """Each NAME=VALUE, split at its first sign or its last."""
+    parts = [text.rpartition("=") if last_sign else text.partition("=") for text in texts or []]
+    for name, sign, value in parts:
+        if not (name and sign):
+            raise InputError(f"{option} takes NAME=VALUE, not {name + sign + value!r}.")
+    return [(name.strip(), value.strip()) for name, _, value in parts]
+
+
+def read_data(
+    source: Path | None,
+    column: list[str] | None = None,
+    state: list[str] | None = None,
+    date_order: Literal["dmy", "mdy"] | None = None,
+    **tables: Path | None,
+) -> "Dataset":
+    """`tables` are courses, enrolments, validation and triples."""
+    from coursewise.ingest import read
+
+    columns, states = dict(assignments("--column", column)), dict(assignments("--state", state, last_sign=True))
+    return read(source, columns=columns, states=states, date_order=date_order, **tables)
+
+
+def settings_from(texts: list[str] | None) -> dict[str, Any]:
+    """A value is JSON where it can be, as in `["a", "b"]` or `0.6`, and otherwise text."""
+    settings: dict[str, Any] = {}
+    for name, value in assignments("--set", texts):
+        group, _, field = name.rpartition(".")
+        holder = settings.setdefault(group, {}) if group else settings
+        if not isinstance(holder, dict):
+            raise InputError(f"--set gives {group} both a value and parts.")
+        try:
+            holder[field] = json.loads(value)
+        except ValueError:
+            holder[field] = value
+    return settings
+
+
+def filters_from(only: Path | None, exclude: list[str] | None, where: list[str] | None) -> "Rules":
+    wanted: dict[str, list[str]] = {}
+    for name, value in assignments("--where", where):
+        wanted.setdefault(name, []).append(value)
+    if only is None:
+        return {"exclude": exclude, "where": wanted}
+    from coursewise.ingest import read_ids
+
+    return {"only": read_ids(only, "course_id"), "exclude": exclude, "where": wanted}

@@ -1,0 +1,115 @@
+"""Rows to the terminal, to JSON or to a file."""
+
+import json
+import logging
+import re
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+import polars as pl
+import polars.selectors as cs
+
+from coursewise.errors import InputError
+from coursewise.recommender.results import Recommendation
+
+logger = logging.getLogger(__name__)
+
+MOST_PRINTED = 200  # rows of a table in the terminal
+_SHEET_ROWS = 1_048_575
+_FORMULA = r"^(\s*[=+\-@]|[\t\r])"
+# An id has to match the user's other tables, so it is changed only where a spreadsheet would act on it.
+_ID_FORMULA = r"^(\s*[=@]|[\t\r]|\s*[+\-].*[(|!])"
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def show(rows: pl.DataFrame, as_json: bool, output: Path | None) -> None:
+    if output is not None:
+        write_table(rows, output)
+        logger.info("Wrote %s rows to %s.", f"{len(rows):,}", output)
+    elif as_json:
+        print(rows.write_json())
+    else:
+        print_table(rows)
+
+
+def show_list(results: Sequence[Recommendation], as_json: bool, output: Path | None, **owner: str | None) -> None:
+    """One ranked list. In a file, `owner` adds the id of the learner or course that it is for."""
+    if as_json and output is None:
+        records = [{"rank": rank, **asdict(result)} for rank, result in enumerate(results, 1)]
+        print(json.dumps(records, ensure_ascii=False))
+        return
+    schema = {"course_id": str, "title": str, "score": float, "reason": str, "check_eligibility": str, "missing": str}
+    rows = pl.DataFrame({name: [getattr(result, name) for result in results] for name in schema}, schema)
+    rows = rows.drop(name for name in ("check_eligibility", "missing") if (rows[name] == "").all())
+    rows = rows.with_row_index("rank", 1)
+    if output is not None:
+        rows = rows.rename({"course_id": "similar_id"}) if "course_id" in owner else rows
+        rows = rows.select(*(pl.lit(value).alias(name) for name, value in owner.items() if value), pl.all())
+    show(rows, as_json, output)
+
+
+def print_table(rows: pl.DataFrame) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    if rows.is_empty():
+        logger.info("No results.")
+        return
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for name, kind in rows.schema.items():
+        short = kind.is_numeric() or name.endswith("_id")
+        table.add_column(Text(name), justify="right" if kind.is_numeric() else "left", overflow="fold", no_wrap=short)
+    for row in _flat(rows.head(MOST_PRINTED)).iter_rows():
+        table.add_row(*(Text(_cell(value)) for value in row))
+    console = Console(highlight=False)
+    # A pipe has no width, and wrapped rows would be no use to grep.
+    (console if console.is_terminal else Console(width=100_000)).print(table)
+    if len(rows) > MOST_PRINTED:
+        logger.info("Showing %s of %s rows. Use --output F or --json for all.", MOST_PRINTED, f"{len(rows):,}")
+
+
+def check_output(path: Path | None) -> None:
+    """Refuse a file that cannot be written before any long work starts."""
+    if path is not None and path.suffix.lower() not in (".csv", ".parquet", ".xlsx"):
+        raise InputError(f"{path.name} should end in .csv, .parquet or .xlsx.")
+    if path is not None and not path.parent.is_dir():
+        raise InputError(f"There is no folder {path.parent} to write {path.name} in.")
+
+
+def write_table(rows: pl.DataFrame, path: Path) -> None:
+    check_output(path)
+    suffix = path.suffix.lower()
+    if suffix == ".xlsx" and len(rows) > _SHEET_ROWS:
+        raise InputError(f"{len(rows):,} rows are more than a sheet holds. Write a .csv or .parquet file.")
+    try:
+        with path.open("wb") as file:
+            if suffix == ".parquet":
+                rows.write_parquet(file)
+            elif suffix == ".csv":
+                # Excel reads UTF-8 only after a byte-order mark.
+                _defused(_flat(rows)).write_csv(file, include_bom=True)
+            else:
+                from xlsxwriter import Workbook
+
+                with Workbook(file, {"strings_to_formulas": False, "strings_to_urls": False}) as workbook:
+                    _flat(rows).write_excel(workbook, autofit=len(rows) < 10_000, float_precision=4)
+    except OSError as error:
+        raise InputError(f"{path} could not be written: {error.strerror or error}.") from None
+
+
+def _flat(rows: pl.DataFrame) -> pl.DataFrame:
+    return rows.with_columns(cs.list().list.join("|"))
+
+
+def _defused(rows: pl.DataFrame) -> pl.DataFrame:
+    """An apostrophe keeps a spreadsheet from running text as a formula."""
+    ids = cs.ends_with("_id")
+    texts, ids = cs.string() - ids, cs.string() & ids
+    return rows.with_columns(texts.str.replace(_FORMULA, "'$0"), ids.str.replace(_ID_FORMULA, "'$0"))
+
+
+def _cell(value: object) -> str:
+    return f"{value:.3g}" if isinstance(value, float) else "" if value is None else _CONTROL.sub(" ", str(value))

@@ -1,0 +1,22 @@
+"""`coursewise predict`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from coursewise.cli import options
+
+
+def predict(
+    folder: options.ModelFolder,
+    pairs: Annotated[Path, typer.Argument(metavar="PAIRS", help="A table with learner_id and course_id columns.")],
+    as_json: options.Json = False,
+    output: options.Output = None,
+) -> None:
+    """Give each learner and course pair a probability."""
+    from coursewise.cli.output import check_output, show
+    from coursewise.recommender.model import load
+
+    check_output(output)
+    show(load(folder).predict(pairs), as_json, output)

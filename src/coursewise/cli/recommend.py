@@ -1,0 +1,73 @@
+"""`coursewise recommend`."""
+
+import logging
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from coursewise.cli import options
+from coursewise.errors import InputError
+
+logger = logging.getLogger(__name__)
+
+
+def recommend(
+    folder: options.ModelFolder,
+    learner: options.Learner = None,
+    taken: options.Taken = None,
+    waived: options.Waived = None,
+    interests: options.Interests = "",
+    learners: Annotated[
+        Path | None, typer.Option(metavar="F", help="Everyone in this table's learner_id column.")
+    ] = None,
+    everyone: Annotated[bool, typer.Option("--all", help="Every learner in the fitted data.")] = False,
+    only: options.Only = None,
+    exclude: options.Exclude = None,
+    where: options.Where = None,
+    boost: Annotated[
+        list[str] | None, typer.Option(metavar="WHAT=FACTOR", help="Scale scores, as in CS101=2 or level=advanced=0.5.")
+    ] = None,
+    diversity: Annotated[float, typer.Option(help="From 0 to 1: trade score for variety.")] = 0,
+    include_locked: Annotated[
+        bool, typer.Option("--include-locked", help="Also courses whose prerequisites are unmet.")
+    ] = False,
+    language: options.Language = None,
+    k: options.K = 10,
+    as_json: options.Json = False,
+    output: options.Output = None,
+) -> None:
+    """Recommend what to take next. With no learner, history or interests, print a starter list."""
+    from coursewise.cli.output import check_output, show, show_list
+    from coursewise.progress import stage
+    from coursewise.recommender.model import load
+
+    if sum(map(bool, (learner is not None or taken or waived, learners, everyone))) > 1:
+        raise InputError("Ask for one learner (--learner, --taken, --waived), or --learners F, or --all; not several.")
+    check_output(output)
+    model = load(folder)
+    rules = options.filters_from(only, exclude, where)
+    rules |= {"boost": _factors(boost), "diversity": diversity, "include_locked": include_locked}
+    if learners is None and not everyone:
+        if learner is not None and not model.history(learner):
+            logger.warning("That learner is not in the fitted data, so they are treated as new.")
+        results = model.recommend(
+            learner, taken=taken or (), waived=waived or (), interests=interests, k=k, language=language, **rules
+        )
+        show_list(results, as_json, output, learner_id=learner)
+        return
+    from coursewise.ingest import read_ids
+
+    ids = None if learners is None else read_ids(learners, "learner_id")
+    with stage("Ranking"):
+        rows = model.recommend_many(ids, k, interests=interests, **rules)
+    titles = model.catalogue.courses.select("course_id", "title")
+    show(rows.join(titles, on="course_id", maintain_order="left"), as_json, output)
+
+
+def _factors(boosts: list[str] | None) -> dict[str, float]:
+    pairs = options.assignments("--boost", boosts, last_sign=True)
+    try:
+        return {name: float(factor) for name, factor in pairs}
+    except ValueError:
+        raise InputError("--boost ends in a number, as in CS101=2 or level=advanced=0.5.") from None

@@ -1,0 +1,66 @@
+"""Keep the strongest links of each row, so that a model grows in line with the catalogue."""
+
+import numpy as np
+
+from coursewise.data.arrays import Floats, Ints, Offsets, starts_of
+from coursewise.data.links import Links
+from coursewise.kernels import kernel, map_slices
+
+LINKS_A_COURSE = 256
+
+
+def strongest_places(starts: Offsets, strengths: Floats, limit: int) -> tuple[Offsets, Offsets]:
+    """New `starts`, and the places of each row's `limit` greatest positive `strengths`, in their old order."""
+    parts = map_slices(lambda start, stop: _strongest(starts, strengths, limit, start, stop), len(starts) - 1, 512)
+    return starts_of(np.concatenate([lengths for lengths, _ in parts])), np.concatenate([at for _, at in parts])
+
+
+def strongest(links: Links, limit: int) -> Links:
+    """Each row's `limit` links of greatest magnitude."""
+    starts, places = strongest_places(links.starts, np.abs(links.weights), limit)
+    return Links(starts, links.targets[places], links.weights[places])
+
+
+def summed(*parts: Links) -> Links:
+    """The sum of course-to-course links, cut to the strongest."""
+    return strongest(Links.from_scipy(sum(part.to_scipy(len(part)) for part in parts)), LINKS_A_COURSE)
+
+
+@kernel
+def least_of_best(values: Floats, count: int) -> float:
+    """A bar that at most `count` values exceed, and as near to that many as ties allow. It is never negative."""
+    # Non-negative floats sort as their bits do, so bisection finds the bar, in passes that vectorise.
+    bits = values.view(np.int32)
+    low, high = -1, 0x7F800000
+    while high - low > 1:
+        middle = np.int32((low + high) // 2)
+        above = np.int32(0)
+        for index in range(len(bits)):
+            above = np.int32(above + (bits[index] > middle))
+        if above > count:
+            low = int(middle)
+        else:
+            high = int(middle)
+            if above == count:
+                break
+    return float(np.int32(high).view(np.float32))
+
+
+@kernel
+def _strongest(starts: Offsets, strengths: Floats, limit: int, start: int, stop: int) -> tuple[Ints, Offsets]:
+    lengths = np.zeros(stop - start, np.int32)
+    places = np.empty(min((stop - start) * limit, starts[stop] - starts[start]), np.int64)
+    filled = 0
+    for row in range(start, stop):
+        values = strengths[starts[row] : starts[row + 1]]
+        bar = least_of_best(values, limit) if len(values) > limit else 0.0
+        room = limit if bar > 0 else 0  # for those that tie with the bar
+        for value in values:
+            room -= value > bar
+        for index in range(len(values)):
+            if values[index] > bar or (values[index] == bar and room > 0):
+                room -= values[index] == bar
+                places[filled] = starts[row] + index
+                filled += 1
+                lengths[row - start] += 1
+    return lengths, places[:filled]

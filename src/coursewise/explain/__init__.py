@@ -1,0 +1,1 @@
+"""Reasons: one true sentence for each recommendation, with its evidence."""

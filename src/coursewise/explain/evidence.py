@@ -1,0 +1,90 @@
+"""Find what each recommendation rests on."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from coursewise.data.arrays import Floats, Ints
+from coursewise.data.links import Rows
+from coursewise.explain.knowledge import Knowledge
+from coursewise.graph.knowledge import REQUIRES, Connection, Edge
+from coursewise.kernels import kernel
+from coursewise.signals.companions import FEWEST_LEARNERS
+from coursewise.signals.trails import DECAY, Trails
+
+Kind = Literal["path", "learners", "keywords", "related", "interests", "search", "starter", "popular", "catalogue"]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """The facts behind a reason. Which fields are filled depends on `kind`."""
+
+    kind: Kind
+    course_id: str | None = None  # the course that is cited
+    path: tuple[Edge, ...] = ()  # from that course to this one; each edge is in the graph
+    keywords: tuple[str, ...] = ()  # that the two share
+    learners: int | None = None  # who took both; never below 5
+
+
+def link_evidence(knowledge: Knowledge, ids: list[str], sources: Ints, targets: Ints) -> list[Evidence]:
+    """The most telling link from each source course to its target."""
+    connections = knowledge.graph.connect(sources, targets)
+    counts = weights_between(knowledge.companions.rows, sources, targets).tolist()
+    found = []
+    for source, target, connection, count in zip(sources.tolist(), targets.tolist(), connections, counts, strict=True):
+        learners = int(count) if count >= FEWEST_LEARNERS else None
+        if connection is not None and _says_more(connection, learners):
+            found.append(Evidence("path", ids[source], connection.edges, learners=learners))
+        elif learners:
+            found.append(Evidence("learners", ids[source], learners=learners))
+        else:
+            keywords = tuple(knowledge.content.text.shared_keywords(source, target))
+            found.append(Evidence("keywords" if keywords else "related", ids[source], keywords=keywords))
+    return found
+
+
+def similar_evidence(knowledge: Knowledge, ids: list[str], source: int, targets: Ints) -> list[Evidence]:
+    """The keywords that each target shares with `source`, or where there are none, another link."""
+    others = link_evidence(knowledge, ids, np.full_like(targets, source), targets)
+    shared = (tuple(knowledge.content.text.shared_keywords(source, target)) for target in targets.tolist())
+    return [
+        Evidence("keywords", ids[source], keywords=keywords, learners=other.learners) if keywords else other
+        for keywords, other in zip(shared, others, strict=True)
+    ]
+
+
+def _says_more(connection: Connection, learners: int | None) -> bool:
+    """A path through a third course is hard to follow, so it is used only where both require that course."""
+    both_require = all((edge.relation, edge.tail) == (REQUIRES, connection.via) for edge in connection.edges)
+    return connection.via_row < 0 or (both_require and not learners)
+
+
+@kernel
+def weights_between(links: Rows, sources: Ints, targets: Ints) -> Floats:
+    weights = np.zeros(len(sources), np.float32)
+    for pair in range(len(sources)):
+        for link in range(links.starts[sources[pair]], links.starts[sources[pair] + 1]):
+            if links.targets[link] == targets[pair]:
+                weights[pair] = links.weights[link]
+    return weights
+
+
+@kernel
+def strongest_causes(pulls: Floats, trails: Trails) -> Ints:
+    """For each row of `pulls` (a course's weight from each entry of one trail), the entry that adds most; else -1.
+
+    An entry counts only if the score would fall without it, once the earlier steps have moved up in its place.
+    """
+    causes = np.full(len(pulls), -1, np.int32)
+    for line in range(len(pulls)):
+        best, earlier = 0.0, 0.0
+        for entry in range(len(trails.courses)):
+            added = pulls[line, entry] * trails.recent[entry]
+            shares_step = (entry > 0 and trails.back[entry - 1] == trails.back[entry]) or (
+                entry + 1 < len(trails.courses) and trails.back[entry + 1] == trails.back[entry]
+            )
+            if added > best and (shares_step or added > earlier * (1 / DECAY - 1)):
+                best, causes[line] = added, entry
+            earlier += added
+    return causes

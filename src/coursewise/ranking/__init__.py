@@ -1,0 +1,1 @@
+"""The one path from histories to ranked lists: eligible courses, candidates, ranker, boost and diversity."""

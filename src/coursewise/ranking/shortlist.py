@@ -1,0 +1,126 @@
+"""The first stage: each learner's best eligible courses, at a cost that follows the history and not the catalogue."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from coursewise.data.arrays import Bools, Floats, Ints
+from coursewise.data.links import Rows
+from coursewise.kernels import kernel
+from coursewise.signals.trails import Trails
+
+NO_DENSE = np.empty((0, 0), np.float32)
+
+
+class Prior(NamedTuple):
+    """The score that a course has before any history counts."""
+
+    scores: Floats
+    order: Ints  # best first; it also breaks every tie
+    places: Ints  # of each course in `order`
+
+
+class Eligibility(NamedTuple):
+    """A course may be shown if it is allowed, is not closed to the learner, and is not gated unless they opened it."""
+
+    allowed: Bools
+    gated: Bools
+    groups: Ints  # equivalent courses share a value, and a list shows one of them
+    opened: Rows  # one row a learner, as are the next two
+    closed: Rows  # by their own history
+    implied: Rows  # closed as equivalents, or as prerequisites that they are past
+
+
+class Lists(NamedTuple):
+    """One row a learner, best first, with -1 in empty places."""
+
+    courses: Ints
+    scores: Floats
+
+
+def shortlist(
+    links: Rows, dense: Floats, prior: Prior, trails: Trails, eligible: Eligibility, listed: Ints, width: int
+) -> Lists:
+    """The `width` best courses that are not yet in a learner's row of `listed`.
+
+    A course scores its prior, plus its links from the trail, plus its entry in `dense`, which has a row for each
+    learner, one row for all of them, or none.
+    """
+    shape = (len(trails.starts) - 1, width)
+    lists = Lists(np.full(shape, -1, np.int32), np.full(shape, -np.inf, np.float32))
+    if width:
+        _fill(links, dense, prior, trails, eligible, listed, lists)
+    return lists
+
+
+@kernel
+def _fill(
+    links: Rows, dense: Floats, prior: Prior, trails: Trails, eligible: Eligibility, listed: Ints, lists: Lists
+) -> None:
+    count, width = len(prior.scores), lists.courses.shape[1]
+    allowed, gated, groups, opened, closed, implied = eligible
+    totals = np.zeros(count, np.float32)
+    # Marks hold the learner's number plus one, so nothing is cleared between learners.
+    opened_by, closed_by, listed_by = np.zeros(count, np.int32), np.zeros(count, np.int32), np.zeros(count, np.int32)
+    seen_by, reached = np.zeros(count, np.int32), np.empty(count + 1, np.int32)
+    for learner in range(len(lists.courses)):
+        mark = learner + 1
+        for course in opened.targets[opened.starts[learner] : opened.starts[mark]]:
+            opened_by[course] = mark
+        for rows in (closed, implied):
+            for course in rows.targets[rows.starts[learner] : rows.starts[mark]]:
+                closed_by[course] = mark
+        for course in listed[learner]:
+            if course >= 0:
+                closed_by[course] = mark
+                listed_by[groups[course]] = -mark
+
+        size = 0
+        for entry in range(trails.starts[mark] - 1, trails.starts[learner] - 1, -1):
+            weight, source = trails.recent[entry], trails.courses[entry]
+            if weight == 0:
+                break
+            for link in range(np.uint64(links.starts[source]), np.uint64(links.starts[source + 1])):
+                course = np.uint32(links.targets[link])
+                totals[course] += weight * links.weights[link]
+                reached[np.uint32(size)] = course
+                size += seen_by[course] != mark
+                seen_by[course] = mark
+
+        # The courses that links reached come first. The rest follow in prior order, until none can get in.
+        courses, scores = lists.courses[learner], lists.scores[learner]
+        filled, bar = 0, -np.inf
+        for index in range(size + count):
+            course = reached[index] if index < size else prior.order[index - size]
+            score = totals[course] + prior.scores[course]
+            totals[course] = 0
+            if len(dense):
+                score += dense[min(learner, len(dense) - 1), course]
+            if score < bar or (score == bar and prior.places[course] > prior.places[courses[width - 1]]):
+                if index >= size and not len(dense):
+                    break
+                continue
+            if (index >= size and seen_by[course] == mark) or not allowed[course] or closed_by[course] == mark:
+                continue
+            if (gated[course] and opened_by[course] != mark) or listed_by[groups[course]] == -mark:
+                continue
+
+            place = min(filled, width - 1)
+            if listed_by[groups[course]] == mark:
+                for rival in range(filled):
+                    if groups[courses[rival]] == groups[course]:
+                        place = rival
+            order = prior.places[course]
+            if place < filled and (
+                score < scores[place] or (score == scores[place] and order > prior.places[courses[place]])
+            ):
+                continue
+            filled += place == filled
+            while place and (
+                score > scores[place - 1] or (score == scores[place - 1] and order < prior.places[courses[place - 1]])
+            ):
+                courses[place], scores[place] = courses[place - 1], scores[place - 1]
+                place -= 1
+            courses[place], scores[place] = course, score
+            listed_by[groups[course]] = mark
+            bar = scores[width - 1]

@@ -1,0 +1,97 @@
+"""The courses of a model, and the one map between the user's ids and rows."""
+
+import re
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from coursewise.data.arrays import Bools, Doubles, Ints
+from coursewise.data.dataset import attributes_of
+from coursewise.errors import InputError, UnknownCourseError, did_you_mean
+from coursewise.explain.wording import Language
+from coursewise.graph.curriculum import Curriculum
+from coursewise.graph.entities import entity_key
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    courses: pl.DataFrame
+    curriculum: Curriculum
+
+    @cached_property
+    def ids(self) -> list[str]:
+        return self.courses["course_id"].to_list()
+
+    @cached_property
+    def titles(self) -> list[str]:
+        return self.courses["title"].to_list()
+
+    @cached_property
+    def rows(self) -> dict[str, int]:
+        return {course_id: row for row, course_id in enumerate(self.ids)}
+
+    @cached_property
+    def language(self) -> Language:
+        """That of most titles."""
+        return "zh" if 2 * self.courses["title"].str.contains(r"\p{Han}").sum() > len(self.courses) else "en"
+
+    def row(self, course_id: object) -> int:
+        if (row := self.rows.get(str(course_id).strip())) is None:
+            raise UnknownCourseError(str(course_id), self.ids)
+        return row
+
+    def rows_of(self, course_ids: Iterable[object]) -> Ints:
+        return np.array([self.row(course_id) for course_id in listed(course_ids)], np.int32)
+
+    def title_of(self, course_id: str) -> str:
+        return self.titles[self.rows[course_id]]
+
+    def offered(self) -> Bools:
+        """The courses that are neither hidden nor ended at this moment."""
+        return self._offered_until > time.time()
+
+    @cached_property
+    def _offered_until(self) -> Doubles:
+        ends = (pl.col("available_until").dt.epoch("us") / 1e6).fill_null(np.inf)
+        return self.courses.select(pl.when("hidden").then(-np.inf).otherwise(ends)).to_series().to_numpy()
+
+    def having(self, attribute: str, values: Iterable[object]) -> Bools:
+        """The courses that have any of `values`, however they are spelt."""
+        names = {_plain(name): name for name in attributes_of(self.courses)}
+        if (name := names.get(_plain(attribute))) is None:
+            hint = did_you_mean(attribute, names.values()) or f" They have: {', '.join(names.values()) or 'none'}."
+            raise InputError(f"The courses have no attribute {attribute!r}.{hint}")
+        if name not in self._holders:
+            held = self.courses.select(row=pl.int_range(pl.len()), key=pl.col(name)).explode("key")
+            grouped = held.with_columns(key=entity_key(pl.col("key"))).drop_nulls().group_by("key").agg("row")
+            self._holders[name] = dict(grouped.iter_rows())
+        keys = pl.select(entity_key(pl.lit(pl.Series([str(value) for value in listed(values)], dtype=pl.String))))
+        mask = np.zeros(len(self.courses), bool)
+        for key in keys.to_series():
+            mask[self._holders[name].get(key, [])] = True
+        return mask
+
+    @cached_property
+    def _holders(self) -> dict[str, dict[str, list[int]]]:
+        return {}
+
+    def with_course(self, course: pl.DataFrame) -> tuple[Self, int]:
+        """With one checked course added or replaced, and its row."""
+        row = self.rows.get(course["course_id"].item(), len(self.courses))
+        courses = pl.concat([self.courses[:row], course, self.courses[row + 1 :]], how="diagonal", rechunk=True)
+        courses = courses.with_columns(pl.col(attributes_of(courses)).fill_null([]))
+        return type(self)(courses, self.curriculum.with_course(row, courses)), row
+
+
+def listed(values: Iterable[object]) -> Iterable[object]:
+    """A lone string is one value, not its letters."""
+    return values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\s_-]+", "", name.casefold())

@@ -1,0 +1,43 @@
+"""Add or change one course in a fitted model."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import polars as pl
+
+from coursewise.recommender.parts import Parts
+
+_UNSCORED = ("hidden", "available_until", "url")
+
+
+def with_course(parts: Parts, fields: Mapping[str, object]) -> Parts:
+    """Fields that are not given keep the values that a known course has."""
+    from coursewise.ingest import check_course
+
+    core, old = parts.core, parts.core.catalogue
+    course = check_course(fields)
+    row = old.rows.get(course["course_id"].item())
+    if row is not None:
+        course = _laid_over(old.courses[row], course, fields)
+    catalogue, place = old.with_course(course)
+    knowledge, scorer = parts.knowledge(), core.scorer
+    if row is None or not catalogue.courses[row].drop(_UNSCORED).equals(old.courses[row].drop(_UNSCORED)):
+        knowledge = knowledge.with_course(place, catalogue.courses, catalogue.curriculum)
+        scorer = scorer.with_course(place, knowledge.content, taken=row is not None and scorer.prior[row] > 0)
+    core = replace(
+        core, catalogue=catalogue, scorer=scorer, summary=replace(core.summary, courses=len(catalogue.courses))
+    )
+    return Parts(core, lambda: knowledge, parts.calibration, parts.tables)
+
+
+def _laid_over(known: pl.DataFrame, changed: pl.DataFrame, fields: Mapping[str, object]) -> pl.DataFrame:
+    from coursewise.ingest import check_course
+
+    blank = check_course({"course_id": known["course_id"].item()})
+    given = [
+        column
+        for column in changed.iter_columns()
+        if column.name in fields or column.name not in blank.columns or not column.equals(blank[column.name])
+    ]
+    cleared = [pl.Series(name, [[]], known[name].dtype) for name in fields if name in known and name not in changed]
+    return known.with_columns(*given, *cleared)

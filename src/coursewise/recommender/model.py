@@ -1,0 +1,280 @@
+"""`Model`: the requests that a fitted model answers, in the user's own ids."""
+
+import logging
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Unpack
+
+import numpy as np
+import polars as pl
+
+from coursewise.data.arrays import Floats, Ints
+from coursewise.data.dataset import Dataset
+from coursewise.data.histories import Histories
+from coursewise.data.links import Links
+from coursewise.data.states import CLOSES, CREDITS, State
+from coursewise.errors import InputError
+from coursewise.explain.evidence import Evidence, similar_evidence
+from coursewise.explain.reasons import explain_list
+from coursewise.explain.wording import LANGUAGES, Language, sentence
+from coursewise.graph.knowledge import KnowledgeGraph
+from coursewise.paths.planning import Path as LearningPath
+from coursewise.paths.planning import plan_path
+from coursewise.ranking.lookup import best_matches, most_similar, similarity_links
+from coursewise.ranking.pipeline import Request, rank, score_pairs
+from coursewise.ranking.shortlist import Lists
+from coursewise.recommender.catalogue import Catalogue, listed
+from coursewise.recommender.changes import with_course
+from coursewise.recommender.parts import Parts, Summary, load_parts, save_parts
+from coursewise.recommender.results import Recommendation, lists_frame
+from coursewise.recommender.rules import Rules, allowed_by, boost_of, check_length, check_text, diversity_of
+from coursewise.signals.trails import trails_of
+
+if TYPE_CHECKING:
+    from coursewise.settings import Settings
+
+logger = logging.getLogger(__name__)
+_STATES = list(State)
+
+
+class Model:
+    """A fitted recommender. It never changes, so threads can share it."""
+
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
+        self._learners, self._scorer = parts.core.learners, parts.core.scorer
+        self.catalogue: Catalogue = parts.core.catalogue
+        self.summary: Summary = parts.core.summary
+
+    def __repr__(self) -> str:
+        return f"<Model {self.summary.method}: {len(self.catalogue.ids):,} courses, {self.summary.learners:,} learners>"
+
+    @cached_property
+    def data(self) -> Dataset:
+        """The checked tables, from which the model can be fitted again."""
+        return replace(self._parts.tables(), courses=self.catalogue.courses.sort("course_id"))
+
+    @property
+    def settings(self) -> "Settings":
+        """Those of the fit, with what it searched for filled in."""
+        from coursewise.settings import check_settings
+
+        return check_settings(self._parts.core.settings)
+
+    @property
+    def graph(self) -> KnowledgeGraph:
+        return self._parts.knowledge().graph
+
+    @property
+    def learner_ids(self) -> pl.Series:
+        return self._learners.ids
+
+    def history(self, learner: str) -> dict[str, State]:
+        """A learner's courses and states, oldest first; empty for a learner that is not known."""
+        return self._states(self._learners.history(learner, {}))
+
+    def keywords(self, course_id: str, k: int = 10) -> list[str]:
+        return self._parts.knowledge().content.text.keywords(self.catalogue.row(course_id), k)
+
+    def recommend(
+        self,
+        learner: str | None = None,
+        *,
+        taken: Iterable[str] = (),
+        waived: Iterable[str] = (),
+        states: Mapping[str, State | str] | None = None,
+        interests: str = "",
+        k: int = 10,
+        offset: int = 0,
+        language: Language | None = None,
+        **rules: Unpack[Rules],
+    ) -> list[Recommendation]:
+        """What to take next, best first, from place `offset` on.
+
+        The history is the known `learner`'s, then `taken` (oldest first), `waived` and `states`. With no history
+        and no interests, the result is a starter list.
+        """
+        history = self._history(learner, taken, waived, states)
+        request, trail, depth = self._request(interests, rules), trails_of(history), check_length(k, offset)
+        if interests.strip() and request.interest is None and not len(trail.courses):
+            return []
+        lists = rank(self._scorer, self.catalogue.curriculum, history, request, depth)
+        rows, scores = _page(lists, offset)
+        evidence = explain_list(
+            self._scorer, self._parts.knowledge(), self.catalogue.ids, trail, rows, request.interest
+        )
+        return self._results(rows, scores, evidence, language, history, request.include_locked)
+
+    def recommend_many(
+        self, learners: Iterable[str] | None = None, k: int = 10, *, interests: str = "", **rules: Unpack[Rules]
+    ) -> pl.DataFrame:
+        """A frame of learner_id, course_id, rank and score; by default for every known learner."""
+        ids = self._learners.ids if learners is None else _learner_ids(learners).unique(maintain_order=True)
+        histories = self._learners.histories if learners is None else self._histories_of(ids)
+        lists = rank(
+            self._scorer, self.catalogue.curriculum, histories, self._request(interests, rules), check_length(k)
+        )
+        return lists_frame(ids, lists, self.catalogue.courses["course_id"])
+
+    def rank_scores(self, learners: Iterable[str], scores: Floats, k: int = 10, **rules: Unpack[Rules]) -> pl.DataFrame:
+        """As `recommend_many`, from another model's scores: a row for each learner and a column for each course."""
+        ids, count = _learner_ids(learners), len(self.catalogue.ids)
+        if scores.shape != (len(ids), count):
+            raise InputError(f"The scores have the shape {scores.shape}, and should have {(len(ids), count)}.")
+        plain = replace(self._scorer, prior=np.zeros(count, np.float32), links=Links.empty(count), forest=None)
+        histories, dense = self._histories_of(ids), np.require(scores, np.float32, "CW")
+        lists = rank(plain, self.catalogue.curriculum, histories, self._request("", rules), check_length(k), dense)
+        return lists_frame(ids, lists, self.catalogue.courses["course_id"])
+
+    def predict(self, pairs: Any) -> pl.DataFrame:
+        """For a frame or file of learner_id and course_id: those, and the probability that the course is taken."""
+        from coursewise.ingest import read_pairs
+
+        table = read_pairs(pairs)
+        rows = self._learners.rows_of(table["learner_id"]), self.catalogue.rows_of(table["course_id"].to_list())
+        calibration = self._parts.calibration()
+        if not calibration.from_labels:
+            logger.warning("The fit had no validation labels, so probabilities assume one sampled negative a positive.")
+        probabilities = calibration.probability(score_pairs(self._scorer, self._learners.histories, *rows))
+        return table.with_columns(probability=probabilities)
+
+    def similar(
+        self, course_id: str, k: int = 10, *, offset: int = 0, language: Language | None = None, **rules: Unpack[Rules]
+    ) -> list[Recommendation]:
+        """The courses most like this one, by text and by who takes what."""
+        row = self.catalogue.row(course_id)
+        rows, scores = _page(self._most_similar(np.array([row], np.int32), check_length(k, offset), rules), offset)
+        evidence = similar_evidence(self._parts.knowledge(), self.catalogue.ids, row, rows)
+        return self._results(rows, scores, evidence, language)
+
+    def similar_all(self, k: int = 10, **rules: Unpack[Rules]) -> pl.DataFrame:
+        """A frame of course_id, similar_id, rank and score, for the whole catalogue."""
+        ids = self.catalogue.courses["course_id"]
+        lists = self._most_similar(np.arange(len(ids), dtype=np.int32), check_length(k), rules)
+        return lists_frame(ids, lists, ids.alias("similar_id"))
+
+    def search(
+        self, text: str, k: int = 10, *, offset: int = 0, language: Language | None = None, **rules: Unpack[Rules]
+    ) -> list[Recommendation]:
+        """The courses on offer that match free text, a title or a code."""
+        matches = self._parts.knowledge().content.text.match(check_text(text))
+        allowed, groups = allowed_by(self.catalogue, rules), self.catalogue.curriculum.groups
+        lists = best_matches(matches, self._scorer.first_order, allowed, groups, check_length(k, offset))
+        rows, scores = _page(lists, offset)
+        return self._results(rows, scores, [Evidence("search")] * len(rows), language)
+
+    def path(
+        self,
+        goal: str,
+        learner: str | None = None,
+        *,
+        taken: Iterable[str] = (),
+        waived: Iterable[str] = (),
+        states: Mapping[str, State | str] | None = None,
+        interests: str = "",
+    ) -> LearningPath:
+        """The fewest further courses that lead to `goal`, in stages, with the goal last."""
+        catalogue, history = self.catalogue, self._history(learner, taken, waived, states)
+        everything = np.arange(len(catalogue.ids), dtype=np.int32)
+        scores = score_pairs(replace(self._scorer, forest=None), history, np.zeros_like(everything), everything)
+        interest = (scores - scores.min()) / max(np.ptp(scores), 1e-12)
+        if (matches := self._interest(interests)) is not None:
+            interest = interest / 10 + matches / matches.max()
+        interest[history.courses[CLOSES[history.states]]] = 0
+        advice, credited = self._parts.knowledge().advice, history.courses[CREDITS[history.states]].tolist()
+        row, offered = catalogue.row(goal), catalogue.offered()
+        return plan_path(catalogue.curriculum, advice, catalogue.courses, row, credited, interest, offered)
+
+    def with_course(self, course: Mapping[str, object]) -> "Model":
+        """A model with this course added, or changed in the fields given. It needs no refit."""
+        return Model(with_course(self._parts, course))
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write the model into a new or empty folder, or over an earlier model. The folder is personal data."""
+        save_parts(self._parts, Path(folder))
+
+    def _history(
+        self, learner: str | None, taken: Iterable[str], waived: Iterable[str], states: Mapping[str, State | str] | None
+    ) -> Histories:
+        later = {self.catalogue.row(course): State.WAIVED for course in listed(waived)}
+        later |= {self.catalogue.row(course): State.PASSED for course in listed(taken)}
+        for course, state in (states or {}).items():
+            if state not in _STATES:
+                raise InputError(f"{state!r} is not a state. Use one of: {', '.join(State)}.")
+            later[self.catalogue.row(course)] = State(state)
+        return self._learners.history(learner, later)
+
+    def _histories_of(self, ids: pl.Series) -> Histories:
+        return self._learners.histories.select(self._learners.rows_of(ids))
+
+    def _states(self, history: Histories) -> dict[str, State]:
+        entries = zip(history.courses.tolist(), history.states.tolist(), strict=True)
+        return {self.catalogue.ids[row]: _STATES[code] for row, code in entries}
+
+    def _interest(self, interests: str) -> Floats | None:
+        if not interests.strip():
+            return None
+        matches = self._parts.knowledge().content.text.match(check_text(interests))
+        return matches if matches.any() else None
+
+    def _request(self, interests: str, rules: Rules) -> Request:
+        allowed, diversity = allowed_by(self.catalogue, rules), diversity_of(rules)
+        vectors = self._parts.knowledge().content.text.vectors if diversity else None
+        locked, boost = rules.get("include_locked", False), boost_of(self.catalogue, rules)
+        return Request(allowed, locked, self._interest(interests), boost, diversity, vectors)
+
+    @cached_property
+    def _similarities(self) -> Links:
+        knowledge = self._parts.knowledge()
+        published = self.summary.method in ("fusion", "tfidf", "word2vec", "fasttext")
+        companions = Links.empty(len(knowledge.takers)) if published else knowledge.companions
+        return similarity_links(knowledge.content.text.neighbours, companions, knowledge.takers)
+
+    def _most_similar(self, rows: Ints, k: int, rules: Rules) -> Lists:
+        allowed, groups = allowed_by(self.catalogue, rules), self.catalogue.curriculum.groups
+        return most_similar(self._similarities, rows, self._scorer.first_order, allowed, groups, k)
+
+    def _results(
+        self,
+        rows: Ints,
+        scores: Floats,
+        evidence: list[Evidence],
+        language: Language | None,
+        history: Histories | None = None,
+        include_locked: bool = False,
+    ) -> list[Recommendation]:
+        catalogue, curriculum = self.catalogue, self.catalogue.curriculum
+        if (language := language or catalogue.language) not in LANGUAGES:
+            raise InputError(f"Reasons come in {' or '.join(LANGUAGES)}, not in {language!r}.")
+        states = {} if history is None else self._states(history)
+        credited = history.courses[CREDITS[history.states]].tolist() if history and include_locked else []
+        return [
+            Recommendation(
+                catalogue.ids[row],
+                catalogue.titles[row],
+                score,
+                sentence(facts, states.get(facts.course_id or ""), catalogue.title_of, language),
+                facts,
+                curriculum.conditions(row),
+                curriculum.missing(row, credited) if include_locked else "",
+            )
+            for row, score, facts in zip(rows.tolist(), scores.tolist(), evidence, strict=True)
+        ]
+
+
+def load(folder: str | os.PathLike[str]) -> Model:
+    """Open a saved model. It needs none of the files that it was fitted from."""
+    return Model(load_parts(Path(folder)))
+
+
+def _page(lists: Lists, offset: int) -> tuple[Ints, Floats]:
+    rows, scores = lists.courses[0, offset:], lists.scores[0, offset:]
+    return rows[rows >= 0], scores[rows >= 0]
+
+
+def _learner_ids(learners: Iterable[object]) -> pl.Series:
+    ids = learners if isinstance(learners, pl.Series) else pl.Series(list(map(str, listed(learners))), dtype=pl.String)
+    return ids.cast(pl.String).str.strip_chars().alias("learner_id")

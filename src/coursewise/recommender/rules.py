@@ -1,0 +1,76 @@
+"""The rules of a request, from the user's terms to arrays."""
+
+from collections.abc import Iterable, Mapping
+from typing import TypedDict
+
+import numpy as np
+
+from coursewise.data.arrays import Bools, Floats
+from coursewise.errors import InputError, did_you_mean
+from coursewise.recommender.catalogue import Catalogue
+
+LONGEST_LIST = 10_000
+LONGEST_TEXT = 10_000
+BOOST_RANGE = (1e-6, 1e6)
+
+
+class Rules(TypedDict, total=False):
+    """They combine, and apply before a list is cut to `k`. None of them brings back a hidden or taken course."""
+
+    only: Iterable[str] | None
+    exclude: Iterable[str] | None
+    where: Mapping[str, str | Iterable[str]] | None  # attribute to a value, or to several of which one must hold
+    boost: Mapping[str, float] | None  # a course id, or "attribute=value", to a factor on the score
+    diversity: float  # from 0 to 1
+    include_locked: bool  # also courses whose requirement is unmet
+
+
+def allowed_by(catalogue: Catalogue, rules: Rules) -> Bools:
+    for name in rules.keys() - Rules.__optional_keys__:
+        raise TypeError(f"There is no rule named {name!r}.{did_you_mean(name, Rules.__optional_keys__)}")
+    allowed = catalogue.offered()
+    if (only := rules.get("only")) is not None:
+        allowed &= np.bincount(catalogue.rows_of(only), minlength=len(allowed)) > 0
+    if (excluded := rules.get("exclude")) is not None:
+        groups = catalogue.curriculum.groups
+        allowed &= ~np.isin(groups, groups[catalogue.rows_of(excluded)])
+    for attribute, values in (rules.get("where") or {}).items():
+        allowed &= catalogue.having(attribute, values)
+    return allowed
+
+
+def boost_of(catalogue: Catalogue, rules: Rules) -> Floats | None:
+    if not (boost := rules.get("boost")):
+        return None
+    factors = np.ones(len(catalogue.ids), np.float32)
+    for name, factor in boost.items():
+        if not BOOST_RANGE[0] <= factor <= BOOST_RANGE[1]:
+            raise InputError(
+                f"The boost for {name!r} is {factor}. Use a factor above 0, such as 2 or 0.5, up to a million."
+            )
+        attribute, is_filter, value = str(name).partition("=")
+        boosted = (
+            catalogue.having(attribute, value) if is_filter and name not in catalogue.rows else catalogue.row(name)
+        )
+        factors[boosted] = np.clip(factors[boosted] * factor, *BOOST_RANGE)
+    return factors
+
+
+def diversity_of(rules: Rules) -> float:
+    diversity = float(rules.get("diversity", 0))
+    if not 0 <= diversity <= 1:
+        raise InputError(f"The diversity is {diversity}. Use a number from 0 to 1.")
+    return diversity
+
+
+def check_length(k: int, offset: int = 0) -> int:
+    """How far down the list a page reaches."""
+    if k < 1 or offset < 0 or k + offset > LONGEST_LIST:
+        raise InputError(f"k must be at least 1 and offset at least 0, and a list ends at {LONGEST_LIST:,} courses.")
+    return int(k + offset)
+
+
+def check_text(text: str) -> str:
+    if len(text) > LONGEST_TEXT:
+        raise InputError(f"The text is longer than {LONGEST_TEXT:,} characters. Shorten it.")
+    return text

@@ -1,0 +1,160 @@
+"""Course-by-course sums over a log. They are all that the collaborative weights need, and they add up over shards."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from coursewise.data.arrays import Floats, Ints, Offsets, owners_of, starts_of
+from coursewise.kernels import kernel, map_slices
+from coursewise.signals.trails import DECAY, Trails
+
+# The channels of `PairSums.values`, for row course r and column course c.
+TOGETHER = 0  # learners who have both
+PREFIX = 1  # the Gram matrix of the decayed prefixes of histories
+BEFORE = 2  # c came before r, decayed by the steps between
+AFTER = 3  # c came after r, likewise
+
+LONGEST_BLOCK = 256  # a longer history counts as several, which keeps its cost linear
+LENGTH_POWER = -0.5  # a learner with many courses says less about each pair
+
+
+class PairSums(NamedTuple):
+    """A sparse square matrix with four channels. Columns are sorted, and a course with learners has a diagonal."""
+
+    starts: Offsets
+    columns: Ints
+    values: Floats
+
+
+class _Blocks(NamedTuple):
+    """The log, cut into blocks and indexed by course."""
+
+    courses: Ints
+    back: Ints
+    strength: Floats  # evidence times the square root of the learner's weight
+    ahead: Floats  # squared decay, summed over the block's later steps
+    first: Ints  # of the entry's block
+    stop: Ints
+    by_course_starts: Offsets
+    by_course: Ints
+
+
+def sum_pairs(trails: Trails, course_count: int) -> PairSums:
+    by_course_starts = starts_of(np.bincount(trails.courses, minlength=course_count))
+    blocks = _Blocks(
+        trails.courses,
+        trails.back,
+        *_cut_blocks(trails),
+        by_course_starts,
+        entries_by_course(trails.courses, by_course_starts),
+    )
+    size = max(64, course_count // 64)
+    # Counting first lets the sums be written in place: they are the largest thing that a fit holds.
+    counts = map_slices(lambda start, stop: _count_columns(blocks, start, stop), course_count, size)
+    starts = starts_of(np.concatenate(counts))
+    sums = PairSums(starts, np.empty(starts[-1], np.int32), np.empty((starts[-1], 4), np.float32))
+    decays = (DECAY ** np.arange(LONGEST_BLOCK) * (np.arange(LONGEST_BLOCK) < 30)).astype(np.float32)
+    map_slices(lambda start, stop: _sum_rows(blocks, decays, sums, start, stop), course_count, size)
+    return sums
+
+
+def add_pairs(one: PairSums, other: PairSums) -> PairSums:
+    """The sums of two sets of learners."""
+    count = len(one.starts) - 1
+    keys = [owners_of(part.starts).astype(np.int64) * count + part.columns for part in (one, other)]
+    merged, places = np.unique(np.concatenate(keys), return_inverse=True)
+    values = np.zeros((len(merged), 4), np.float32)
+    values[places[: len(one.columns)]] = one.values
+    values[places[len(one.columns) :]] += other.values
+    return PairSums(np.searchsorted(merged, np.arange(count + 1) * count), (merged % count).astype(np.int32), values)
+
+
+@kernel
+def entries_by_course(courses: Ints, starts: Offsets) -> Ints:
+    """A counting sort of the entries."""
+    entries = np.empty(len(courses), np.int32)
+    filled = starts.copy()
+    for entry in range(len(courses)):
+        entries[filled[courses[entry]]] = entry
+        filled[courses[entry]] += 1
+    return entries
+
+
+@kernel
+def diagonal_places(sums: PairSums) -> Offsets:
+    """Where each row's diagonal is; the row's end when it is empty."""
+    places = sums.starts[:-1].copy()
+    for row in range(len(places)):
+        while places[row] < sums.starts[row + 1] and sums.columns[places[row]] < row:
+            places[row] += 1
+    return places
+
+
+def diagonal(sums: PairSums, channel: int) -> Floats:
+    values = np.zeros(len(sums.starts) - 1, np.float32)
+    filled = np.diff(sums.starts) > 0
+    values[filled] = sums.values[diagonal_places(sums)[filled], channel]
+    return values
+
+
+@kernel
+def _cut_blocks(trails: Trails) -> tuple[Floats, Floats, Ints, Ints]:
+    total = len(trails.courses)
+    strength, ahead = np.empty(total, np.float32), np.empty(total, np.float32)
+    first, stop = np.empty(total, np.int32), np.empty(total, np.int32)
+    for learner in range(len(trails.starts) - 1):
+        oldest, end = trails.starts[learner], trails.starts[learner + 1]
+        weight = float(end - oldest) ** (LENGTH_POWER / 2)
+        while end > oldest:
+            start = max(oldest, end - LONGEST_BLOCK)
+            later = 0.0
+            for entry in range(end - 1, start - 1, -1):
+                if entry + 1 < end and trails.back[entry] != trails.back[entry + 1]:
+                    later = 1 + DECAY**2 * later
+                strength[entry], ahead[entry] = weight * trails.evidence[entry], later
+                first[entry], stop[entry] = start, end
+            end = start
+    return strength, ahead, first, stop
+
+
+@kernel
+def _count_columns(blocks: _Blocks, start: int, stop: int) -> Ints:
+    counts = np.zeros(stop - start, np.int32)
+    seen_by = np.full(len(blocks.by_course_starts), -1, np.int32)
+    for row in range(start, stop):
+        count = 0
+        for entry in blocks.by_course[blocks.by_course_starts[row] : blocks.by_course_starts[row + 1]]:
+            for column in blocks.courses[blocks.first[entry] : blocks.stop[entry]]:
+                count += seen_by[column] != row
+                seen_by[column] = row
+        counts[row - start] = count
+    return counts
+
+
+@kernel
+def _sum_rows(blocks: _Blocks, decays: Floats, sums: PairSums, start: int, stop: int) -> None:
+    course_count = len(sums.starts) - 1
+    totals = np.zeros((course_count, 4), np.float32)
+    touched = np.zeros(course_count // 32 + 1, np.bool_)  # runs of 32 columns, to skip the empty ones
+    for row in range(start, stop):
+        for entry in blocks.by_course[blocks.by_course_starts[row] : blocks.by_course_starts[row + 1]]:
+            for other in range(blocks.first[entry], blocks.stop[entry]):
+                column = blocks.courses[other]
+                gap = blocks.back[other] - blocks.back[entry]
+                weight = blocks.strength[entry] * blocks.strength[other]
+                touched[column >> 5] = True
+                totals[column, TOGETHER] += weight
+                totals[column, PREFIX] += weight * decays[abs(gap)] * blocks.ahead[max(entry, other)]
+                if gap != 0:
+                    totals[column, BEFORE if gap > 0 else AFTER] += weight * decays[abs(gap) - 1]
+        place = sums.starts[row]
+        for run in range(len(touched)):
+            if touched[run]:
+                touched[run] = False
+                for column in range(run * 32, min(run * 32 + 32, course_count)):
+                    if totals[column, TOGETHER] > 0:
+                        sums.columns[place] = column
+                        for channel in range(4):
+                            sums.values[place, channel] = totals[column, channel]
+                            totals[column, channel] = 0
+                        place += 1

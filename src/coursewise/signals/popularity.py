@@ -1,0 +1,73 @@
+"""How much a course is taken, lately and overall, and at which point in learners' histories."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from coursewise.data.arrays import Floats
+from coursewise.kernels import kernel
+from coursewise.signals.base import Sources
+from coursewise.signals.content import Content
+from coursewise.signals.sums import LogSums
+from coursewise.signals.trails import Candidates, Trails
+
+
+def popular_now(sums: LogSums) -> Floats:
+    """Each course's share of enrolments, with the recent ones counting most."""
+    parts = [part for name, part in sums.courses.items() if name in ("learners", "trend 7", "trend 45")]
+    weights = [0.1, 1, 1][: len(parts)]
+    shares = np.average([part / max(part.sum(), 1e-9) for part in parts], axis=0, weights=weights)
+    return np.asarray(shares, np.float32)
+
+
+@dataclass(frozen=True)
+class Popularity:
+    columns: tuple[str, ...]
+    table: Floats  # a row for each column, and an entry for each course
+
+    @classmethod
+    def fit(cls, sources: Sources) -> Self:
+        sums = sources.sums.courses
+        learners = sums["learners"]
+        # Shares, not counts, so that the ranker still reads them rightly after the refit on the whole log.
+        columns = {"overall": np.log1p(learners / max(learners.mean(), 1e-9) * 10)}
+        for name, values in sums.items():
+            if name.startswith("trend"):
+                share = values / max(values.mean(), 1e-9)
+                columns[name] = share
+                columns[f"{name} lift"] = share / (learners / max(learners.mean(), 1e-9) + 0.1)
+            elif name != "learners":
+                columns[name] = (values + values.sum() / max(learners.sum(), 1e-9)) / (learners + 1) * (learners > 0)
+        return cls(tuple(columns), np.array(list(columns.values()), np.float32))
+
+    @property
+    def names(self) -> list[str]:
+        own = [f"popularity: {column}" for column in self.columns]
+        return [*own, *(f"{name} against the history" for name in own), "history: length"]
+
+    def features(self, trails: Trails, candidates: Candidates) -> Floats:
+        return _compare(self.table, trails, candidates)
+
+    def with_course(self, row: int, content: Content) -> Self:
+        return type(self)(self.columns, np.pad(self.table, ((0, 0), (0, len(content.resembles) - self.table.shape[1]))))
+
+
+@kernel
+def _compare(table: Floats, trails: Trails, candidates: Candidates) -> Floats:
+    columns = len(table)
+    features = np.empty((2 * columns + 1, len(candidates.courses)), np.float32)
+    for learner in range(len(trails.starts) - 1):
+        entries = range(trails.starts[learner], trails.starts[learner + 1])
+        slots = range(candidates.starts[learner], candidates.starts[learner + 1])
+        for column in range(columns):
+            total, weight = 0.0, 1e-9
+            for entry in entries:
+                total += trails.recent[entry] * table[column, trails.courses[entry]]
+                weight += trails.recent[entry]
+            for slot in slots:
+                features[column, slot] = table[column, candidates.courses[slot]]
+                features[columns + column, slot] = features[column, slot] - total / weight
+        for slot in slots:
+            features[2 * columns, slot] = trails.starts[learner + 1] - trails.starts[learner]
+    return features

@@ -1,0 +1,62 @@
+"""How far a candidate shares each attribute (teacher, school, category...) with the learner's courses."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from coursewise.data.arrays import Floats, Ints
+from coursewise.data.links import Rows
+from coursewise.kernels import kernel
+from coursewise.signals.attributes import Attributes
+from coursewise.signals.base import Sources
+from coursewise.signals.content import Content
+from coursewise.signals.trails import Candidates, Trails
+from coursewise.signals.views import FARTHEST_BACK
+
+
+@dataclass(frozen=True)
+class SharedAttributes:
+    attributes: Attributes
+
+    @classmethod
+    def fit(cls, sources: Sources) -> Self:
+        return cls(sources.content.attributes)
+
+    @property
+    def names(self) -> list[str]:
+        return [f"same {name}: {view}" for name in self.attributes.names for view in ("recent", "mean")]
+
+    def features(self, trails: Trails, candidates: Candidates) -> Floats:
+        return _overlap(
+            self.attributes.held.rows, self.attributes.kinds, len(self.attributes.names), trails, candidates
+        )
+
+    def with_course(self, row: int, content: Content) -> Self:
+        return type(self)(content.attributes)
+
+
+@kernel
+def _overlap(held: Rows, kinds: Ints, kind_count: int, trails: Trails, candidates: Candidates) -> Floats:
+    features = np.zeros((2 * kind_count, len(candidates.courses)), np.float32)
+    profile = np.zeros((len(kinds), 2), np.float32)
+    for learner in range(len(trails.starts) - 1):
+        first, stop = trails.starts[learner], trails.starts[learner + 1]
+        while first < stop and trails.back[first] > FARTHEST_BACK:
+            first += 1
+        for entry in range(first, stop):
+            course, share = trails.courses[entry], trails.evidence[entry] / np.float32(stop - first)
+            for link in range(held.starts[course], held.starts[course + 1]):
+                profile[held.targets[link], 0] += held.weights[link] * trails.recent[entry]
+                profile[held.targets[link], 1] += held.weights[link] * share
+        for slot in range(candidates.starts[learner], candidates.starts[learner + 1]):
+            course = candidates.courses[slot]
+            for link in range(held.starts[course], held.starts[course + 1]):
+                value = held.targets[link]
+                if profile[value, 1] > 0:
+                    features[2 * kinds[value], slot] += held.weights[link] * profile[value, 0]
+                    features[2 * kinds[value] + 1, slot] += held.weights[link] * profile[value, 1]
+        for course in trails.courses[first:stop]:
+            for value in held.targets[held.starts[course] : held.starts[course + 1]]:
+                profile[value, 0] = profile[value, 1] = 0
+    return features

@@ -1,0 +1,58 @@
+"""Scores of candidates through course-to-course links, from several views of a trail."""
+
+import numpy as np
+
+from coursewise.data.arrays import Floats, Ints
+from coursewise.data.links import Rows
+from coursewise.kernels import kernel
+from coursewise.signals.trails import Candidates, Trails
+
+VIEWS = ("latest", "recent", "mean", "best")
+RECENT = VIEWS.index("recent")
+FARTHEST_BACK = 60  # steps; anything older adds only cost
+
+
+@kernel
+def view_links(links: Rows, trails: Trails, candidates: Candidates) -> Floats:
+    """For each candidate, its links from the latest step, decayed over all steps, averaged, and the best single one."""
+    views = np.zeros((4, len(candidates.courses)), np.float32)
+    slots = np.full(len(links.starts), -1, np.int32)
+    found = np.empty(len(links.starts), np.int64)
+    for learner in range(len(trails.starts) - 1):
+        first, stop = candidates.starts[learner], candidates.starts[learner + 1]
+        for slot in range(first, stop):
+            slots[candidates.courses[slot]] = slot
+        total = np.float32(0)
+        for entry in range(trails.starts[learner + 1] - 1, trails.starts[learner] - 1, -1):
+            if trails.back[entry] > FARTHEST_BACK:
+                break
+            source, evidence = trails.courses[entry], trails.evidence[entry]
+            total += evidence
+            # Finding the hits first avoids a branch that the processor could not predict.
+            count = np.uint64(0)
+            for link in range(np.uint64(links.starts[source]), np.uint64(links.starts[source + 1])):
+                found[count] = link
+                count += np.uint64(slots[np.uint32(links.targets[link])] >= first)
+            for hit in found[:count]:
+                slot, weight = slots[links.targets[hit]], links.weights[hit]
+                views[0, slot] += weight * evidence * (trails.back[entry] == 0)
+                views[1, slot] += weight * trails.recent[entry]
+                views[2, slot] += weight * evidence
+                views[3, slot] = max(views[3, slot], weight * evidence)
+        for slot in range(first, stop):
+            views[2, slot] /= max(total, np.float32(1))
+    return views
+
+
+@kernel
+def weights_table(links: Rows, sources: Ints, targets: Ints) -> Floats:
+    """A row for each of the distinct `targets`: the weight of its link from each source."""
+    table = np.zeros((len(targets), len(sources)), np.float32)
+    lines = np.full(len(links.starts), -1, np.int32)
+    for line in range(len(targets)):
+        lines[targets[line]] = line
+    for column in range(len(sources)):
+        for link in range(links.starts[sources[column]], links.starts[sources[column] + 1]):
+            if lines[links.targets[link]] >= 0:
+                table[lines[links.targets[link]], column] = links.weights[link]
+    return table

@@ -1,0 +1,1 @@
+"""Fitting: from the checked tables to a model."""

@@ -1,0 +1,58 @@
+"""Ways to hide part of the training log from the signals, so that something is left to learn from."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from coursewise import splits
+from coursewise.data.arrays import Bools, scramble
+from coursewise.data.histories import Histories
+
+LATEST_SHARE = 0.1  # of the log, in each window of time
+RANDOM_SHARE = 0.2  # of each history, where there is no order
+NEW_COURSE_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class Fold:
+    """A rule that looks at one learner at a time, so it splits a shard exactly as it splits the whole log."""
+
+    now: float  # the day on which the past ends; NaN without times
+    window_end: float | None = None  # hold out the days from `now` up to this,
+    depth: int = 0  # or the step this far from each learner's end,
+    seed: int | None = None  # or some of each history at random; with none of these, nothing
+    new: Bools | None = None  # courses to treat as if nobody had taken them yet
+
+    def split(self, histories: Histories) -> tuple[Histories, Histories]:
+        """The past, and what came next."""
+        if self.window_end is not None:
+            histories = histories.keep(~(histories.days > self.window_end))
+            held = histories.days > self.now
+        elif self.depth:
+            for _ in range(self.depth - 1):
+                histories = histories.keep(~splits.last_steps(histories))
+            held = splits.last_steps(histories)
+        elif self.seed is not None:
+            held = splits.at_random(histories, RANDOM_SHARE, self.seed)
+        else:
+            return histories, histories.select(np.full(len(histories), -1))
+        return histories.keep(~held), histories.keep(held & (histories.evidence > 0))
+
+    def visible(self, past: Histories) -> Histories:
+        return past if self.new is None else past.keep(~self.new[past.courses])
+
+
+def end_of(histories: Histories) -> float:
+    """The day on which a log ends, unmoved by a few mistyped dates; NaN without times."""
+    return float(np.nanquantile(histories.days, 0.999)) if splits.has_times(histories) else np.nan
+
+
+def plan_folds(sample: Histories, now: float, seed: int, count: int) -> list[Fold]:
+    """`count` different folds, of the kinds that the log allows."""
+    if not splits.has_order(sample):
+        return [Fold(now, seed=seed + index) for index in range(count)]
+    return [Fold(now, depth=index + 1) for index in range(count)]
+
+
+def draw_new_courses(course_count: int, seed: int) -> Bools:
+    return scramble(np.arange(course_count, dtype=np.uint64), seed) % np.uint64(1000) < 1000 * NEW_COURSE_SHARE

@@ -1,0 +1,90 @@
+"""What every method starts from. Each costly part is built once, and only if something asks for it."""
+
+import zlib
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from coursewise.data.arrays import Floats, Ints, scramble
+from coursewise.data.dataset import Dataset
+from coursewise.data.histories import course_rows
+from coursewise.data.links import Links
+from coursewise.data.states import CREDITS
+from coursewise.data.strongest import summed
+from coursewise.explain.knowledge import Knowledge
+from coursewise.graph.advice import advisory_links
+from coursewise.graph.knowledge import build_graph
+from coursewise.progress import stage
+from coursewise.ranking.scorer import Scorer
+from coursewise.recommender.catalogue import Catalogue
+from coursewise.recommender.learners import Learners
+from coursewise.settings import Settings
+from coursewise.signals.companions import count_companions
+from coursewise.signals.content import build_content
+from coursewise.signals.popularity import popular_now
+from coursewise.signals.sums import LogSums
+from coursewise.text.fitting import fit_text
+from coursewise.training.folds import Fold, plan_folds
+from coursewise.training.log import Log
+
+PRIOR_WEIGHT = 1e-4  # small enough that popularity only orders what the history says nothing about
+_PUBLISHED_TEXT_METHODS = ("fusion", "tfidf", "word2vec", "fasttext")
+
+
+@dataclass(frozen=True)
+class Job:
+    data: Dataset
+    settings: Settings
+    catalogue: Catalogue
+    learners: Learners
+    log: Log
+
+    @property
+    def course_count(self) -> int:
+        return len(self.data.courses)
+
+    @property
+    def whole(self) -> Fold:
+        """The fold that holds nothing out."""
+        return Fold(np.nan if self.learners.now is None else self.learners.now)
+
+    def folds(self, count: int) -> list[Fold]:
+        return plan_folds(self.log.sample, self.whole.now, self.settings.seed, count)
+
+    @cached_property
+    def knowledge(self) -> Knowledge:
+        courses, settings, sample = self.data.courses, self.settings, self.log.sample
+        with stage("Reading the course text"):
+            method = settings.method if settings.method in _PUBLISHED_TEXT_METHODS else "content"
+            text = fit_text(courses, method, settings.text, settings.fusion, settings.seed)  # type: ignore[arg-type]
+            content = build_content(courses, text)
+        with stage("Building the knowledge graph"):
+            advice = advisory_links(courses, sample)
+            graph = build_graph(courses, self.data.triples, self.catalogue.curriculum, advice, text.keyword_lists())
+            taken = sample.keep(CREDITS[sample.states] & (sample.evidence > 0))
+            takers = np.bincount(taken.courses, minlength=len(courses)).astype(np.int32)
+            return Knowledge(content, advice, graph, takers, count_companions(taken, len(courses)))
+
+    @cached_property
+    def leads_to(self) -> Links:
+        """Each course to those that require it, or are advised after it in the catalogue's text."""
+        advice = self.knowledge.advice
+        return summed(self.catalogue.curriculum.requires, advice.keep(advice.weights >= 1).scaled(0.5)).reversed()
+
+    def scorer(self, sums: LogSums, links: Links, weight: float = PRIOR_WEIGHT) -> Scorer:
+        """A first stage of `links`, over a prior of what is popular now and, failing that, what most builds on."""
+        popular = popular_now(sums)
+        required = np.bincount(self.catalogue.curriculum.requires.targets, minlength=self.course_count)
+        prior: Floats = (popular if popular.any() else required).astype(np.float32)
+        prior *= weight / max(prior.max(), 1e-9)
+        hashes = scramble(np.array([zlib.crc32(name.encode()) for name in self.catalogue.ids], np.uint64))
+        return Scorer(prior, np.lexsort((hashes, -prior)).astype(np.int32), links)
+
+    def pair_rows(self, pairs: pl.DataFrame) -> Ints:
+        """A row for each pair: the learner (-1 if unknown), the course, and the label if the table has one."""
+        learners = self.learners.rows_of(pairs["learner_id"])
+        courses = course_rows(pairs["course_id"], self.data.courses["course_id"])
+        labels = [pairs["label"].to_numpy()] if "label" in pairs.columns else []
+        return np.column_stack([learners, courses, *labels]).astype(np.int32)
