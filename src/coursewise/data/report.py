@@ -1,5 +1,6 @@
 """What `read` found and what it did with it. It is saved with a model, so it names rows and never learners."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -45,7 +46,7 @@ class ReadReport:
             f"{action.capitalize()} {count:,} {'row' if count == 1 else 'rows'}: {reason}."
             for (action, reason), count in totals.items()
         ]
-        return [self._headline(), *lines, *self._closing(most_skipped=6)]
+        return _printable([self._headline(), *lines, *self._closing(most_skipped=6)])
 
     def full(self) -> list[str]:
         """What `inspect` prints: each file with its columns, and each row set aside with its number."""
@@ -57,7 +58,7 @@ class ReadReport:
                 lines.append(f"  {why}: {', '.join(header for header in file.unused if file.unused[header] == why)}")
             lines += [f"  {rows}" for rows in self.set_aside if rows.file == file.name]
         closing = self._closing(most_skipped=len(self.skipped))
-        return [*lines, "", *closing] if closing else lines
+        return _printable([*lines, "", *closing] if closing else lines)
 
     def _headline(self) -> str:
         counts = ", ".join(f"{name} {count:,}" for name, count in self.kept.items())
@@ -66,6 +67,11 @@ class ReadReport:
     def _closing(self, most_skipped: int) -> list[str]:
         skipped = f"Skipped: {listed(self.skipped[:most_skipped], len(self.skipped))}."
         return [skipped, *self.notes] if self.skipped else list(self.notes)
+
+
+def _printable(lines: list[str]) -> list[str]:
+    """A header or a file's name may hold line breaks or a terminal's control codes."""
+    return [re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line) for line in lines]
 
 
 def listed(first: Sequence[str], total: int) -> str:
