@@ -1,0 +1,141 @@
+"""Part a dataset into what a method may learn from and what it is tested on."""
+
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from coursewise import splits
+from coursewise.data.arrays import Bools, Offsets
+from coursewise.data.dataset import LABELLED_SCHEMA, PAIR_SCHEMA, TIME_TYPE, Dataset
+from coursewise.data.histories import Histories, course_rows, index_enrolments
+from coursewise.data.states import STATE_TYPE, State
+from coursewise.errors import InputError, did_you_mean
+from coursewise.evaluation.results import ENOUGH
+
+TIME_SHARE, RANDOM_SHARE = 0.1, 0.2
+# Each split, soundest first, and what it needs.
+SPLITS = {
+    "time": "differing timestamps on nearly all enrolments, with some on each side of the cut",
+    "last": "a timestamp, term or position that orders each learner's enrolments",
+    "random": "a learner with two enrolments",
+}
+PAIR = list(PAIR_SCHEMA)
+
+
+@dataclass(frozen=True)
+class Holdout:
+    split: str
+    design: str  # the split, in a sentence
+    train: Dataset
+    wanted: pl.DataFrame  # the learner and course pairs to find
+    notes: tuple[str, ...]
+    unwanted: pl.DataFrame = field(default_factory=PAIR_SCHEMA.to_frame)  # held-out pairs with the label 0
+
+    @cached_property
+    def popularity(self) -> Offsets:
+        """Each course's enrolments in `train`."""
+        ids = self.train.courses["course_id"]
+        return np.bincount(course_rows(self.train.enrolments["course_id"], ids), minlength=len(ids))
+
+    @cached_property
+    def returning(self) -> int:
+        """How many of the tested learners have a history to go by."""
+        return self.wanted.join(self.train.enrolments, on="learner_id", how="semi")["learner_id"].n_unique()
+
+
+def as_offered(courses: pl.DataFrame, on: datetime | None = None) -> pl.DataFrame:
+    """A catalogue that does not change with the clock: what had ended by `on` is hidden, and nothing else ever ends."""
+    ended = (pl.col("available_until") < pl.lit(on, TIME_TYPE)).fill_null(False)
+    return courses.with_columns(hidden=pl.col("hidden") | ended, available_until=pl.lit(None, TIME_TYPE))
+
+
+def hold_out(
+    data: Dataset, split: str | None = None, *, cut: datetime | None = None, seed: int = 0, liked_from: float = 4.0
+) -> Holdout | None:
+    """The soundest split that tests enough learners, or the one asked for. None when there is nothing to test."""
+    if split is not None and split not in SPLITS:
+        raise InputError(f"There is no split {split!r}. Choose {', '.join(SPLITS)}.{did_you_mean(split, SPLITS)}")
+    if cut is not None and split not in (None, "time"):
+        raise InputError(f"A cut belongs to the time split, not to {split!r}. Leave out one of the two.")
+    asked = "time" if cut is not None else split
+    if cut is not None and cut.tzinfo:
+        cut = cut.astimezone(UTC).replace(tzinfo=None)
+    histories = index_enrolments(data.enrolments, data.courses["course_id"], liked_from)[1]
+    small = []
+    for name in [asked] if asked else SPLITS:
+        held = _held(name, data, histories, cut, seed)
+        if held.all() or not held.any():
+            continue
+        holdout = _part(name, data, held, histories.evidence > 0, cut, seed)
+        if holdout.returning >= ENOUGH:
+            return holdout
+        if len(holdout.wanted):
+            small.append(holdout)
+    if asked and not small:
+        raise InputError(f"The {asked} split leaves nothing to test. It needs {SPLITS[asked]}.")
+    return max(small, key=lambda holdout: holdout.returning, default=None)
+
+
+def _held(split: str, data: Dataset, histories: Histories, cut: datetime | None, seed: int) -> Bools:
+    if split == "random":
+        return splits.at_random(histories, RANDOM_SHARE, seed)
+    if split == "last" and splits.has_order(histories):
+        return splits.last_steps(histories)
+    if split == "time" and splits.has_times(histories):
+        if cut is None:
+            return splits.after_cut(histories, TIME_SHARE)
+        return (data.enrolments["timestamp"] >= cut).fill_null(False).to_numpy()
+    return np.zeros(len(data.enrolments), bool)
+
+
+def _part(split: str, data: Dataset, held: Bools, liked: Bools, cut: datetime | None, seed: int) -> Holdout:
+    train = replace(data, courses=as_offered(data.courses), enrolments=data.enrolments.filter(~held))
+    test, unwanted, notes = data.enrolments.filter(held), PAIR_SCHEMA.to_frame(), []
+    if split == "random":
+        design = f"A random {held.mean():.0%} of the enrolments were held out, some from each learner who has two."
+        drawn = np.random.default_rng([seed, 1]).random(len(data.not_taken)) < held.mean()
+        unwanted = data.not_taken.filter(drawn)
+        validation = data.validation.join(pl.concat([test[PAIR], unwanted]), on=PAIR, how="anti", maintain_order="left")
+        train = replace(train, not_taken=data.not_taken.filter(~drawn), validation=validation)
+    else:
+        design = "Each learner's last enrolment was held out, where there is an earlier one."
+        undated = len(data.not_taken) + len(data.validation)
+        notes += counted(undated, "Labelled pairs kept from the fit, since they have no date")
+        train = replace(train, not_taken=PAIR_SCHEMA.to_frame(), validation=LABELLED_SCHEMA.to_frame())
+    if split == "time":
+        cut = cut or test.select(pl.col("timestamp").min()).item()
+        design = f"A cut in time: all from {cut:%Y-%m-%d %H:%M} UTC on ({held.mean():.0%} of the log) was held out."
+        train, more = _without_hindsight(replace(train, courses=as_offered(data.courses, cut)))
+        notes += more
+
+    interested = data.enrolments.filter(held & liked)
+    offered = train.courses.filter(~pl.col("hidden"))
+    wanted = interested.join(offered, on="course_id", how="semi", maintain_order="left")[PAIR]
+    untested = data.enrolments["learner_id"].n_unique() - wanted["learner_id"].n_unique()
+    notes += counted(len(test) - len(interested), "Held-out rows not scored, as dismissed, waived or rated low")
+    notes += counted(len(interested) - len(wanted), "Held-out rows not scored, as the course is hidden or had ended")
+    notes += counted(untested, "Learners not tested, as they have no held-out course to find")
+    return Holdout(split, design, train, wanted, tuple(notes), unwanted)
+
+
+def _without_hindsight(data: Dataset) -> tuple[Dataset, list[str]]:
+    """Undo what an export shows of later events. A row has one time, but its outcome and rating may have come after."""
+    dated = data.enrolments.drop_nulls("timestamp")
+    finished = pl.col("state").is_in([State.PASSED, State.FAILED, State.DROPPED])
+    enrolments = dated.with_columns(
+        state=pl.when(finished).then(pl.lit(State.IN_PROGRESS.value, STATE_TYPE)).otherwise("state"),
+        completed=False,
+        rating=pl.lit(None, pl.Float32),
+    )
+    outcomes = len(dated.filter(finished | pl.col("rating").is_not_null()))
+    notes = counted(len(data.enrolments) - len(dated), "Enrolments left out, since they have no time")
+    notes += counted(outcomes, "Earlier enrolments fitted without their outcome or rating, which may follow the cut")
+    return replace(data, enrolments=enrolments), notes
+
+
+def counted(count: int, what: str) -> list[str]:
+    """A note on what was set aside; none when nothing was."""
+    return [f"{what}: {count:,}."] if count else []

@@ -1,0 +1,83 @@
+"""Choose the questions that a dataset can answer, and put each to every method."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import datetime
+from typing import Any
+
+from coursewise.data.dataset import Dataset
+from coursewise.errors import InputError
+from coursewise.evaluation.contenders import POPULAR, check_methods, fit_contenders
+from coursewise.evaluation.holdout import Holdout, hold_out
+from coursewise.evaluation.lists import compare_lists
+from coursewise.evaluation.pairs import compare_pairs
+from coursewise.evaluation.results import Comparison
+from coursewise.evaluation.similar import compare_similar, judging_column, withhold
+from coursewise.evaluation.summary import Evaluation
+from coursewise.settings import Settings, check_settings
+from coursewise.text.fitting import fit_text
+
+LONGEST_LIST = 100
+TEXT_METHODS = ("tfidf", "content", "fusion", "word2vec", "fasttext", "lstm")
+
+
+def evaluate(
+    data: Dataset,
+    methods: Iterable[str] = (),
+    k: int = 10,
+    split: str | None = None,
+    seed: int | None = None,
+    *,
+    cut: datetime | None = None,
+    against: str | None = None,
+    settings: Settings | Mapping[str, Any] | None = None,
+) -> Evaluation:
+    """Fit each method to part of `data` and test it on the rest.
+
+    Args:
+        methods: By default linear and blend, always beside popular. For similar courses, tfidf and content.
+        split: "time", "last" or "random". By default, the soundest that the data allows.
+        cut: Where the time split's test period starts, in UTC unless it has a zone.
+        against: Test similar courses instead, by this attribute, which is kept from the methods. That happens by
+            itself when there are no enrolments to hold out.
+    """
+    if not isinstance(data, Dataset):
+        raise InputError("evaluate takes what coursewise.read returns, as in evaluate(read(folder)).")
+    if not 1 <= k <= LONGEST_LIST:
+        raise InputError(f"k must be from 1 to {LONGEST_LIST}, not {k}.")
+    if against and (split or cut):
+        raise InputError("A test against a column has no split or cut. Leave out one or the other.")
+    names, chosen = check_methods(methods), check_settings(settings, seed=seed)
+    holdout = None if against else hold_out(data, split, cut=cut, seed=chosen.seed, liked_from=chosen.liked_from)
+    if holdout is None:
+        comparisons = [_on_courses(data, against, names or ["tfidf", "content"], k, chosen)]
+    else:
+        comparisons = list(_on_learners(data, holdout, [POPULAR, *(names or ["linear", "blend"])], k, chosen))
+    learners = data.enrolments["learner_id"].n_unique()
+    return Evaluation(len(data.courses), learners, len(data.enrolments), k, chosen.seed, tuple(comparisons))
+
+
+def _on_learners(
+    data: Dataset, holdout: Holdout, methods: list[str], k: int, settings: Settings
+) -> Iterator[Comparison]:
+    contenders = fit_contenders(methods, holdout.train, settings)
+    vectors = fit_text(data.courses, "content", settings.text, settings.fusion, settings.seed).vectors
+    yield compare_lists(contenders, holdout, k, vectors)
+    if data.not_taken.is_empty():
+        return
+    # Labels of 0 have no date, so they can only be held out at random.
+    labelled = hold_out(data, "random", seed=settings.seed, liked_from=settings.liked_from)
+    if labelled is not None and len(labelled.unwanted):
+        if holdout.split != "random":
+            contenders = fit_contenders(methods, labelled.train, settings)
+        yield compare_pairs(contenders, labelled)
+
+
+def _on_courses(data: Dataset, against: str | None, methods: list[str], k: int, settings: Settings) -> Comparison:
+    column = judging_column(data.courses, against)
+    if others := [name for name in methods if name not in TEXT_METHODS]:
+        raise InputError(
+            f"This is a test of similar courses, which {others[0]} has no way of its own to find. "
+            f"Choose from {', '.join(TEXT_METHODS)}."
+        )
+    contenders = fit_contenders(methods, withhold(data, column), settings)
+    return compare_similar(contenders, data.courses, column, k, settings.seed)
