@@ -19,7 +19,7 @@ _STAY = 0.5  # a course's link to itself, so that one with only faint links keep
 
 def fit_content(space: TermSpace, series: Series, encoded: Floats | None, seed: int) -> tuple[Links, Floats, Mix]:
     """The neighbours, the vectors and their mix. An encoder's vectors help to find the closest few."""
-    candidates = [sharing_terms(space)]
+    candidates = [sharing_terms(space, 2 * LINKS)]
     if encoded is None:
         graph = nearest(candidates, space, np.zeros((len(space.rows), 0), np.float32), Mix(1, 0), LINKS)
     else:

@@ -6,7 +6,6 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
-from coursewise import progress
 from coursewise.errors import InputError
 from coursewise.text.content import fit_content
 from coursewise.text.encoder import encode_courses
@@ -32,14 +31,12 @@ def fit_text(
     """Search and keywords are the same for every method. The method decides which courses are similar."""
     if text.encoder and method != "content":
         raise InputError(f"The {method} method takes no encoder. Leave the encoder out, or use content or blend.")
-    with progress.stage("Reading course text"):
-        lexicon = build_lexicon(courses, Pipeline(text.language, text.stop_words, text.terms), text.attributes)
+    lexicon = build_lexicon(courses, Pipeline(text.language, text.stop_words, text.terms), text.attributes)
     if method != "content":
         return _fit_published(courses, lexicon, _part_of_fusion(method, fusion), seed)
     encoding = encode_courses(text.encoder, courses) if text.encoder else None
     encoded = encoding.centred() if encoding else None
-    with progress.stage("Finding similar courses"):
-        neighbours, vectors, mix = fit_content(lexicon.space, find_series(courses), encoded, seed)
+    neighbours, vectors, mix = fit_content(lexicon.space, find_series(courses), encoded, seed)
     return TextIndex(neighbours, vectors, mix, lexicon, index_names(courses), encoding=encoding)
 
 
@@ -67,7 +64,6 @@ def _fit_published(courses: pl.DataFrame, lexicon: Lexicon, settings: FusionSett
         word_vectors = read_vectors(file, stems, terms) if file else train_vectors(documents, terms, settings, seed)
         vectors = semantic_vectors(space, word_vectors, settings.keywords)
     mix = Mix(settings.alpha, settings.beta)
-    with progress.stage("Finding similar courses"):
-        candidates = [sharing_terms(space), *([closest_vectors(vectors)] if settings.beta else [])]
-        neighbours = nearest(candidates, space, vectors, mix)
+    candidates = [sharing_terms(space), *([closest_vectors(vectors)] if settings.beta else [])]
+    neighbours = nearest(candidates, space, vectors, mix)
     return TextIndex(neighbours, vectors, mix, lexicon, index_names(courses), tfidf)

@@ -8,7 +8,6 @@ import polars as pl
 
 from coursewise.data.arrays import Floats
 from coursewise.data.links import Links
-from coursewise.errors import InputError
 from coursewise.text.encoder import Encoding
 from coursewise.text.fusion import TfIdf
 from coursewise.text.lexicon import Lexicon
@@ -16,7 +15,6 @@ from coursewise.text.search import Names, match_words
 from coursewise.text.similarity import WITH_ENCODER, Mix, borrowed_vector, similarities_to, with_neighbour
 from coursewise.text.space import put
 
-LONGEST_QUERY = 5000  # characters
 _EXACT_NAME, _NEARLY_A_TITLE, _BEST_BY_MEANING = 1.0, 0.95, 0.9
 
 
@@ -36,9 +34,7 @@ class TextIndex:
 
     def match(self, text: str) -> Floats:
         """How well each course answers free text: 0 for not at all, 1 if the text is its title, id or code."""
-        if len(text) > LONGEST_QUERY:
-            raise InputError(f"The text has {len(text):,} characters. Shorten it to {LONGEST_QUERY:,} or fewer.")
-        text = text.encode(errors="replace").decode()
+        text = text.encode(errors="replace").decode()  # a terminal can pass lone surrogates
         scores, doubtful = match_words(self.lexicon, text)
         if self.encoding:
             scores = (scores + self.encoding.match(text)) / 2
@@ -60,7 +56,7 @@ class TextIndex:
         return self.lexicon.keywords.best(ours, np.sqrt(our_weights * their_weights[at]) * (theirs[at] == ours), k)
 
     def keyword_lists(self, k: int = 10) -> pl.Series:
-        return pl.Series("keywords", [self.keywords(row, k) for row in range(len(self.vectors))], pl.List(pl.String))
+        return self.lexicon.keywords.best_of_each(self.lexicon.space.rows, k)
 
     def with_course(self, row: int, course: pl.DataFrame) -> Self:
         """With the one-row `course` in place of `row`, or appended. It borrows its vector from those it resembles."""

@@ -1,13 +1,16 @@
 """Which terms are fit to show to people, and how they are spelt."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
 import polars as pl
 
-from coursewise.data.arrays import Floats, Ints, Offsets
+from coursewise.data.arrays import Floats, Ints, Offsets, owners_of
+from coursewise.data.links import Links
 from coursewise.text.pipeline import Pipeline, is_chinese
 from coursewise.text.tally import Tally
 
@@ -17,8 +20,8 @@ _BLAND = """
     examine explore focus foundation fundamental guide hour ii iii include instructor intermediate intro introduce
     introduction introductory iv learner lesson level module overview part prerequisite principle repeated scratch
     semester special step student study topic tutorial ultimate understand use week
-    课程 本课程 本课 这门 一门 本门 学生 同学 大学生 导论 概论 基础 入门 原理 基本 介绍 内容 主要 掌握 了解 理解 知识 重要
-    进行 包括 相关 学习者 专业 能力 方法 应用 培养 讲授 讲解 必修课 基础课 慕课 mooc
+    课程 本课程 本课 这门 一门 本门 学生 同学 大学生 导论 概论 基础 入门 原理 基本 介绍 内容 主要 掌握 了解 理解 知识
+    重要 进行 包括 相关 学习者 专业 能力 方法 应用 培养 讲授 讲解 必修课 基础课 慕课 mooc
 """
 _FAINT = 0.015  # a term that matters less than this to a course is no keyword of it
 _WHOLE_FIRST = 1.5  # so that a phrase or a compound is shown rather than its halves
@@ -33,17 +36,20 @@ class Keywords:
         """The `k` most telling of `terms`, given their `weights` in a course. None repeats a word of another."""
         scores = weights * self.salience[terms]
         telling = (scores >= _FAINT).nonzero()[0]
-        chosen: list[str] = []
-        said: set[str] = set()
-        for _, term in sorted(zip((-scores[telling]).tolist(), terms[telling].tolist(), strict=True)):
-            if len(chosen) == k:
-                break
-            word = self.spellings.item(term)
-            roots = _roots(word)
-            if said.isdisjoint(roots):
-                chosen.append(word)
-                said |= roots
-        return chosen
+        ranked = terms[telling[(-scores[telling]).argsort(kind="stable")]]
+        return _distinct(map(self.spellings.item, ranked.tolist()), k)
+
+    def best_of_each(self, rows: Links, k: int) -> pl.Series:
+        """`best` for every row at once."""
+        scored = Links(rows.starts, rows.targets, rows.weights * self.salience[rows.targets])
+        scored = scored.keep(scored.weights >= _FAINT)
+        # The bits of a positive float order as it does.
+        order = np.argsort(
+            (owners_of(scored.starts).astype(np.int64) << 32) - scored.weights.view(np.int32), kind="stable"
+        )
+        ranked, spelling = scored.targets[order], self.spellings.to_list().__getitem__
+        lists = [_distinct(map(spelling, ranked[start:stop].tolist()), k) for start, stop in pairwise(scored.starts)]
+        return pl.Series("keywords", lists, pl.List(pl.String))
 
     def extended(self, more: "Keywords", terms: Offsets) -> Self:
         """With these `terms` of `more` appended."""
@@ -81,7 +87,19 @@ def choose_keywords(pipeline: Pipeline, found: Tally, holders: Offsets, title_ho
     return Keywords(pl.Series("spelling", spellings, pl.String), salience)
 
 
-@lru_cache(maxsize=1 << 14)
+def _distinct(words: Iterable[str], k: int) -> list[str]:
+    chosen: list[str] = []
+    said: set[str] = set()
+    for word in words:
+        if len(chosen) == k:
+            break
+        if said.isdisjoint(roots := _roots(word)):
+            chosen.append(word)
+            said |= roots
+    return chosen
+
+
+@lru_cache(maxsize=1 << 16)
 def _roots(keyword: str) -> frozenset[str]:
     """Enough of each word to tell that two keywords overlap, without loading a stemmer."""
     if is_chinese(keyword):

@@ -11,22 +11,27 @@ from coursewise.kernels import kernel, map_slices
 from coursewise.text.similarity import NEIGHBOURS, Mix, best_first
 from coursewise.text.space import TermSpace
 
-_CANDIDATES = NEIGHBOURS + 1  # a course finds itself too
 _BLOCK = 128
-_WHOLE_UP_TO = 4000  # courses; in a larger catalogue a term leads only to the courses that it weighs most in
+_TRACE = np.float32(1e-30)  # marks a course as reached even if a product rounds to 0
+_EXACT_UP_TO = 4000  # courses
+_LEADING_TERMS = 64
 _FEWEST_HOLDERS = 160
 
 
-def sharing_terms(space: TermSpace) -> Links:
-    holders = max(_FEWEST_HOLDERS, _WHOLE_UP_TO**2 // max(len(space.rows), 1))
-    return two_steps(space.rows, strongest(space.postings, holders))
+def sharing_terms(space: TermSpace, count: int = NEIGHBOURS) -> Links:
+    """In a large catalogue only a course's heaviest terms are followed, and only to the courses they weigh most in."""
+    if len(space.rows) <= _EXACT_UP_TO:
+        return two_steps(space.rows, space.postings, count)
+    shared = space.rows.keep((np.diff(space.postings.starts) > 1)[space.rows.targets])
+    holders = max(_FEWEST_HOLDERS, _EXACT_UP_TO**2 // len(space.rows))
+    return two_steps(strongest(shared, _LEADING_TERMS), strongest(space.postings, holders), count)
 
 
-def two_steps(out: Links, back: Links) -> Links:
+def two_steps(out: Links, back: Links, count: int = NEIGHBOURS) -> Links:
     """The courses that each course reaches most strongly by a link of `out` and then one of `back`."""
 
     def block(start: int, stop: int) -> Links:
-        return strongest(Links(*_product(out.rows, back.rows, start, stop)), _CANDIDATES)
+        return strongest(Links(*_product(out.rows, back.rows, start, stop)), count + 1)  # it reaches itself too
 
     return Links.stacked(map_slices(block, len(out), _BLOCK))
 
@@ -38,7 +43,7 @@ def closest_vectors(vectors: Floats) -> Links:
         cosines = vectors[start:stop] @ vectors.T
         targets = np.tile(np.arange(len(vectors), dtype=np.int32), stop - start)
         starts = np.arange(stop - start + 1) * len(vectors)
-        return strongest(Links(starts, targets, np.maximum(cosines, 0).ravel()), _CANDIDATES)
+        return strongest(Links(starts, targets, np.maximum(cosines, 0).ravel()), NEIGHBOURS + 1)
 
     return Links.stacked(map_slices(block, len(vectors), _BLOCK))
 
@@ -80,9 +85,6 @@ def _product(out: Rows, back: Rows, start: int, stop: int) -> tuple[Offsets, Int
             sums[targets[at]] = 0
         starts[row - start + 1] = filled
     return starts, targets[:filled], weights[:filled]
-
-
-_TRACE = np.float32(1e-30)  # marks a course as reached even if the product rounds to 0
 
 
 @kernel

@@ -14,6 +14,7 @@ _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0eff"  # 
 _PUNCTUATION = ',.:;!?()/|&"“”《》、。\n'
 _CHINESE = re.compile(f"[{_HAN}]+")
 _WORD = re.compile(rf"[\w{_MARKS}]+(?:\+\+|(?<=\b[CcFf])#)?|\.(?:NET|[Nn]et)\b|[{_PUNCTUATION}]")
+_ASCII_WORD = re.compile(_WORD.pattern.replace(rf"\w{_MARKS}", "A-Za-z0-9"))  # the same, but faster
 _NOT_NAME = re.compile(rf"[^\w{_MARKS}+#]+|_")
 _TAG = re.compile(r"</\w+>|<(?:br|hr|img|li|p)\b[^<>]*>|<!--", re.IGNORECASE)
 _LINK = re.compile(r"https?://[!-~]+")
@@ -43,7 +44,8 @@ def plain(text: str) -> str:
         page = LexborHTMLParser(text)
         page.strip_tags(["script", "style"])
         text = page.text(separator=" ")
-    return _LINK.sub(" ", unicodedata.normalize("NFKC", html.unescape(text)))
+    text = unicodedata.normalize("NFKC", html.unescape(text))
+    return _LINK.sub(" ", text) if "://" in text else text
 
 
 def name_key(name: str) -> str:
@@ -108,9 +110,8 @@ class Pipeline:
 
 
 def _segment(text: str) -> list[str]:
-    if not text.isascii():
-        text = _CHINESE.sub(_spaced, text)
-    return _WORD.findall(text.replace("_", " "))
+    text = text.replace("_", " ")
+    return _ASCII_WORD.findall(text) if text.isascii() else _WORD.findall(_CHINESE.sub(_spaced, text))
 
 
 def _spaced(run: re.Match[str]) -> str:

@@ -63,7 +63,7 @@ def index_names(courses: pl.DataFrame) -> Names:
 
 
 def match_words(lexicon: Lexicon, text: str) -> tuple[Floats, bool]:
-    """Each course's match in [0, 1], and whether `text` may hold a slip. Pieces of words rank, but never match alone."""
+    """Each course's match in [0, 1], and whether `text` may hold a slip. Pieces of words only help to rank."""
     space, words = lexicon.space, lexicon.pipeline.words(text)
     stems = lexicon.pipeline.stems(words)
     unknown = [at for at, number in enumerate(space.numbers(stems).tolist()) if number < 0 and stems[at]]

@@ -60,7 +60,8 @@ def read_vectors(path: str, stems: dict[str, str], terms: list[str]) -> Floats:
         ) from error
     numbers = {term: number for number, term in enumerate(terms)}
     sums, counts = np.zeros((len(terms), known.vector_size), np.float32), np.zeros((len(terms), 1), np.float32)
-    for word, stem in sorted({(form, stem) for word, stem in stems.items() for form in (word, word.lower())}):
+    forms = stems | {word.lower(): stem for word, stem in stems.items()}
+    for word, stem in sorted(forms.items()):
         if word in known and np.isfinite(known[word]).all():
             sums[numbers[stem]] += known[word]
             counts[numbers[stem]] += 1
