@@ -52,9 +52,8 @@ def pair_rows(pairs: pl.DataFrame, learner_ids: pl.Series, courses: pl.DataFrame
 def numbered_words(texts: Iterable[str], most: int, vocabulary: dict[str, int]) -> Ints:
     """The first `most` words of each text, padded with 0. New words join `vocabulary`, which counts from 1."""
     pipeline = Pipeline()
-    lines = [
-        [vocabulary.setdefault(word, len(vocabulary) + 1) for word in pipeline.words(text)[:most]] for text in texts
-    ]
+    stems = ([stem for stem in pipeline.stems(pipeline.words(text)) if stem][:most] for text in texts)
+    lines = [[vocabulary.setdefault(stem, len(vocabulary) + 1) for stem in line] for line in stems]
     numbers = np.zeros((len(lines), max(1, *map(len, lines))), np.int32)
     for row, line in enumerate(lines):
         numbers[row, : len(line)] = line

@@ -63,7 +63,10 @@ def initial_network(
     tables = {name: table(count, size, INITIAL_SPREAD) for name, count in counts.items()}
     for depth in range(settings.low_layers):
         tables |= {f"{name} {depth}": dense(size, size) for name in ("learner", "relation")}
-        tables |= {f"{name} {depth}": table(2, size, size**-0.5, bias=0.0) for name in ("course", "entity")}
+        tables |= {f"{name} {depth}": table(2, size, 0.1 * size**-0.5, bias=0.0) for name in ("course", "entity")}
+        # Each unit starts by passing the course's vector on, and the entity's centre.
+        tables[f"course {depth}"][0] += size**-0.5
+        tables[f"entity {depth}"][1:] += size**-0.5
     for depth in range(settings.tail_layers):
         tables[f"tail {depth}"] = dense(2 * size, size if depth == settings.tail_layers - 1 else 2 * size)
     return Network(tables, courses, settings)
@@ -152,7 +155,9 @@ def _connection_units(
 ) -> tuple[Floats, Callable[[Floats, Gradients], tuple[Floats, Floats]]]:
     """Like `_dense_layers`, for the `wanted` side of the last unit: "course" or "entity"."""
     count, facing = network.settings.low_layers, {"course": "entity", "entity": "course"}
-    values = [{"course": courses, "entity": entities}]
+    # Entities are stored as offsets from a unit vector. A unit multiplies its inputs, so were the penalty to draw both
+    # towards zero, the gradients would vanish with them and sparse logs would be learnt as popularity alone.
+    values = [{"course": courses, "entity": entities + entities.shape[1] ** -0.5}]
     for depth in range(count):
         below, sides = values[-1], [wanted] if depth == count - 1 else list(facing)
         values.append(
@@ -186,7 +191,7 @@ def _penalise(network: Network, gradients: Gradients, examples: int) -> float:
     """Add the penalty's derivative to `gradients`, and return the penalty."""
     total = 0.0
     for name, (rows, values) in gradients.items():
-        penalty = network.settings.penalty * (1.0 if name in VECTORS else examples / FULL_BATCH)
+        penalty = (network.settings.penalty or 0.0) * (1.0 if name in VECTORS else examples / FULL_BATCH)
         used = network.tables[name].take(rows, axis=0)
         total += penalty * float(np.vdot(used, used))
         used *= 2 * penalty

@@ -13,7 +13,9 @@ class KgmrmSettings(BaseModel):
     tail_layers: int = Field(1, ge=1, le=8, description="Dense layers that predict a tail from a head and a relation.")
     graph_interval: int = Field(3, ge=1, description="Passes over the enrolments for each pass over the triples (t).")
     graph_weight: float = Field(0.5, ge=0, le=100, description="Weight of the graph's loss (λ1); 0 turns it off.")
-    penalty: float = Field(0.1, ge=0, le=100, description="Weight of the squared parameters in a batch's loss (λ2).")
+    penalty: float | None = Field(
+        None, ge=0, le=100, description="Weight of the squared parameters in a batch's loss (λ2). Unset: 0.02 to 0.2."
+    )
     learning_rate: float = Field(0.01, gt=0, le=1, description="Adam's step on enrolments.")
     graph_learning_rate: float = Field(0.01, gt=0, le=1, description="Adam's step on triples.")
     batch_size: int | None = Field(

@@ -99,9 +99,14 @@ def epochs(examples: Examples, triples: Triples, settings: KgmrmSettings, seed: 
 def settled(settings: KgmrmSettings, examples: Examples) -> KgmrmSettings:
     """Fill in the settings that follow from the size of the log."""
     negatives = settings.negatives or examples.usual_negatives
-    dimensions = settings.dimensions or (16 if examples.positives < 500_000 else 32)
-    batch_size = settings.batch_size or examples.batch_size(negatives)
-    return settings.model_copy(update={"negatives": negatives, "dimensions": dimensions, "batch_size": batch_size})
+    usual = {
+        "negatives": negatives,
+        "dimensions": 16 if examples.positives < 500_000 else 32,
+        "batch_size": examples.batch_size(negatives),
+        # The penalty that suits a large log outweighs all the evidence in a small one.
+        "penalty": 0.2 * min(max(examples.positives / 200_000, 0.01), 1) ** 0.5,
+    }
+    return settings.model_copy(update=usual | settings.model_dump(exclude_none=True))
 
 
 def freeze(trained: Trained, examples: Examples) -> Kgmrm:

@@ -1,0 +1,77 @@
+import importlib.util
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+import pytest
+
+from coursewise import ingest
+from coursewise.errors import CoursewiseError, InputError
+from coursewise.evaluation.baselines import BASELINES, fit_baseline
+
+TOPICS = ["algebra matrix vector proof", "painting canvas colour brush", "protein enzyme membrane gene"]
+COURSES = 18
+
+
+@pytest.fixture(scope="module")
+def data():
+    """Course `i` and learner `i` belong to the topic `i % 3`."""
+    random = np.random.default_rng(0)
+    words = [TOPICS[row % 3].split() for row in range(COURSES)]
+    courses = {
+        "course_id": [f"C{row:02}" for row in range(COURSES)],
+        "title": [" ".join(random.choice(some, 2, replace=False)) for some in words],
+        "description": [" ".join(random.choice(some, 8)) for some in words],
+        "teacher": [f"Teacher {row % 3}" for row in range(COURSES)],
+    }
+    taken = [(f"L{i}", f"C{3 * place + i % 3:02}") for i in range(30) for place in random.permutation(6)[:3]]
+    enrolments = pl.DataFrame(taken, ["learner_id", "course_id"], orient="row")
+    return ingest.read(courses=pl.DataFrame(courses), enrolments=enrolments)
+
+
+def test_importing_the_package_loads_no_torch():
+    script = "import sys, coursewise.evaluation.baselines; sys.exit('torch' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+def test_a_missing_extra_is_named(data, monkeypatch):
+    monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
+    with pytest.raises(CoursewiseError, match=r"\[neural\]"):
+        fit_baseline("cke", data)
+
+
+def test_an_unknown_name_gets_a_suggestion(data):
+    with pytest.raises(InputError, match="'lstm'"):
+        fit_baseline("ltsm", data)
+
+
+@pytest.mark.extra
+@pytest.mark.parametrize("name", BASELINES)
+def test_learners_get_the_untaken_courses_of_their_topic(name, data):
+    baseline = fit_baseline(name, data)
+    scores = baseline.score(pl.Series(["L2", "L0", "stranger"]))
+    assert scores.shape == (3, COURSES) and scores.dtype == np.float32 and np.isfinite(scores).all()
+    for row, learner in enumerate([2, 0]):
+        taken = data.enrolments.filter(learner_id=f"L{learner}")["course_id"]
+        untaken = ~data.courses["course_id"].is_in(taken.implode()).to_numpy()
+        own = np.arange(COURSES) % 3 == learner
+        assert scores[row, own & untaken].mean() > np.quantile(scores[row, ~own], 0.75)
+    np.testing.assert_allclose(baseline.score(pl.Series(["L0"]))[0], scores[1], atol=1e-4)
+
+
+@pytest.mark.extra
+def test_lstm_vectors_are_unit_repeatable_and_topical(data):
+    vectors = fit_baseline("lstm", data).vectors
+    np.testing.assert_allclose(np.linalg.norm(vectors, axis=1), 1, atol=1e-5)
+    np.testing.assert_allclose(vectors, fit_baseline("lstm", data).vectors, atol=1e-4)
+    assert (np.argsort(-vectors @ vectors.T)[:, :4] % 3 == np.arange(COURSES)[:, None] % 3).all()
+
+
+@pytest.mark.extra
+@pytest.mark.parametrize("name", BASELINES)
+def test_one_bare_course_and_no_enrolments_still_score(name, data):
+    bare = data.courses.head(1).with_columns(title=pl.lit("?"), description=pl.lit("")).drop("teacher")
+    baseline = fit_baseline(name, replace(data, courses=bare, enrolments=data.enrolments.clear()))
+    assert np.isfinite(baseline.score(pl.Series(["stranger"]))).all()
