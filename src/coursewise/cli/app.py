@@ -12,12 +12,13 @@ from coursewise.cli.lookup import search, similar
 from coursewise.cli.options import ManyValuesCommand
 from coursewise.cli.predict import predict
 from coursewise.cli.recommend import recommend
+from coursewise.cli.serve import serve
 from coursewise.errors import CoursewiseError
 
 # Plain help loads several times faster than Rich's, and a traceback must never show local variables: they hold data.
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 
-for command in (demo, fit, recommend, similar, search, predict):
+for command in (demo, fit, recommend, similar, search, predict, serve):
     app.command(cls=ManyValuesCommand)(command)
 
 

@@ -1,22 +1,49 @@
 """`coursewise demo`."""
 
+import sys
 from pathlib import Path
-from typing import Annotated
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+from coursewise.cli.serve import LOOPBACK, USUAL_PORT, Port
+
+if TYPE_CHECKING:
+    from coursewise.recommender.model import Model
 
 
 def demo(
     model: Annotated[Path | None, typer.Option(metavar="DIR", help="Also save the sample's model here.")] = None,
+    serve: Annotated[bool, typer.Option("--serve", help="Open the web app on the sample.")] = False,
+    port: Port = USUAL_PORT,
 ) -> None:
     """Fit the bundled synthetic sample, and show what Coursewise does with it."""
-    from coursewise.cli.output import print_table, show_list
     from coursewise.sample import sample_data
     from coursewise.training.fitting import fit
 
     fitted = fit(sample_data())
     if model is not None:
         fitted.save(model)
+    if serve:
+        _serve(fitted, model, port)
+    else:
+        _show(fitted)
+
+
+def _serve(fitted: "Model", folder: Path | None, port: int) -> None:
+    from coursewise.service.config import Config
+    from coursewise.service.server import run
+
+    with TemporaryDirectory() as temporary:
+        if folder is None:
+            fitted.save(folder := Path(temporary))
+        run(Config(folder=folder), LOOPBACK, port, browse=sys.stdout.isatty())
+
+
+def _show(fitted: "Model") -> None:
+    from coursewise.cli.output import print_table, show_list
+
     summary = fitted.summary
     print(f"A synthetic sample: {summary.courses} courses and {summary.learners:,} simulated learners.")
     learner, taken, interests, course, goal = "L7", ["CS 101", "MATH 101"], "机器学习", "CS 101", "AI 420"

@@ -1,0 +1,152 @@
+"""What callers send, and its limits."""
+
+import time
+import uuid
+from datetime import UTC, datetime
+from typing import Annotated, Self
+
+from pydantic import BaseModel, ConfigDict, Discriminator, Field, StringConstraints, Tag, model_validator
+
+from coursewise.data.states import State
+from coursewise.errors import InputError
+from coursewise.explain.wording import Language
+from coursewise.recommender.rules import Rules
+from coursewise.service.events import Event, Kind
+from coursewise.service.paging import DEEPEST, LONGEST_CURSOR
+
+MOST_RESULTS = 100
+MOST_IDS = 1000
+MOST_RULES = 50
+LARGEST_BATCH = 1000
+LONGEST_QUERY = 1000
+LONGEST_FIELD = 20_000
+
+Id = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=256, pattern=r"^[^\x00]*$")]
+Ids = Annotated[list[Id], Field(max_length=MOST_IDS)]
+Text = Annotated[str, StringConstraints(max_length=LONGEST_QUERY)]
+Assignments = Annotated[list[Annotated[Text, StringConstraints(pattern="=")]], Field(max_length=MOST_RULES)]
+Cell = Annotated[str, StringConstraints(max_length=LONGEST_FIELD, pattern=r"^[^\x00]*$")]
+
+
+class Strict(BaseModel):
+    """A misspelt name is refused, since it would otherwise give a plausible answer to another question."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class Listing(Strict):
+    k: int = Field(10, ge=1, le=MOST_RESULTS)
+    cursor: str = Field("", max_length=LONGEST_CURSOR, description="The `next` of the page before.")
+    offset: int = Field(0, ge=0, lt=DEEPEST, description="Instead of a cursor; exact only while nothing changes.")
+    language: Language | None = Field(None, description="Of the reasons. By default, that of most titles.")
+    only: Ids | None = None
+    exclude: Ids | None = None
+    where: Assignments | None = Field(None, description="ATTRIBUTE=VALUE. Values of one attribute are alternatives.")
+
+    def rules(self) -> Rules:
+        where: dict[str, list[str]] = {}
+        for attribute, _, value in (rule.partition("=") for rule in self.where or ()):
+            where.setdefault(attribute, []).append(value)
+        return {"only": self.only, "exclude": self.exclude, "where": where}
+
+    def courses(self) -> list[str]:
+        return [*(self.only or ()), *(self.exclude or ())]
+
+
+class History(Strict):
+    learner: Id | None = Field(None, description="Leave it out for an anonymous history.")
+    taken: Ids | None = Field(None, description="Oldest first. With a learner, they follow that learner's record.")
+    waived: Ids | None = Field(None, description="Met by placement or transfer.")
+    interests: Text = ""
+
+    def stated(self) -> dict[str, State]:
+        return dict.fromkeys(self.waived or (), State.WAIVED) | dict.fromkeys(self.taken or (), State.PASSED)
+
+
+class Next(Listing, History):
+    boost: Assignments | None = Field(None, description="COURSE=FACTOR or ATTRIBUTE=VALUE=FACTOR.")
+    diversity: float = Field(0, ge=0, le=1)
+    include_locked: bool = Field(False, description="Also courses whose requirement is unmet.")
+
+    def rules(self) -> Rules:
+        try:
+            boost = {name: float(factor) for name, _, factor in (rule.rpartition("=") for rule in self.boost or ())}
+        except ValueError:
+            raise InputError("A boost ends in a number, as in category=Design=2.") from None
+        return super().rules() | {"boost": boost, "diversity": self.diversity, "include_locked": self.include_locked}
+
+
+class NextWithStates(Next):
+    states: dict[Id, State] = Field({}, max_length=MOST_IDS, description="For courses failed, dropped and so on.")
+
+    def stated(self) -> dict[str, State]:
+        return super().stated() | self.states
+
+
+class Similar(Listing):
+    course: Id
+
+
+class Search(Listing):
+    q: Text
+
+
+class Goal(History):
+    goal: Id
+
+
+class NewEvent(Strict):
+    learner: Id
+    course: Id
+    type: Kind
+    id: Id | None = Field(None, description="A learner's events with one id count once, so a retry is safe.")
+    rating: float | None = Field(None, ge=0, le=100, description="On the scale of the fitted data.")
+    timestamp: datetime | None = Field(None, description="UTC unless it has a zone. By default, and at most, now.")
+
+    @model_validator(mode="after")
+    def _rated(self) -> Self:
+        if self.type == "rate" and self.rating is None:
+            raise ValueError("a rate event needs a rating")
+        return self
+
+    def stored(self) -> Event:
+        happened = now = time.time()
+        if self.timestamp is not None:
+            happened = min(now, max(0, self.timestamp.replace(tzinfo=self.timestamp.tzinfo or UTC).timestamp()))
+        return Event(self.learner, self._identity(), self.course, self.type, self.rating, happened, now)
+
+    def _identity(self) -> str:
+        if self.type == "view" and self.rating is None:  # a second view changes nothing, so it is not worth a row
+            return f"view {self.course}"
+        if self.id is not None:
+            return self.id
+        if self.timestamp is not None:
+            return f"{self.type} {self.timestamp.isoformat()} {self.rating} {self.course}"
+        return uuid.uuid4().hex
+
+
+NewEvents = Annotated[
+    Annotated[NewEvent, Tag("event")] | Annotated[list[NewEvent], Field(max_length=LARGEST_BATCH), Tag("events")],
+    Discriminator(lambda body: "events" if isinstance(body, list) else "event"),
+]
+
+
+class CourseFields(BaseModel):
+    """Only the fields given are changed. Any other name, such as `teacher` or `concepts`, is an attribute."""
+
+    model_config = ConfigDict(extra="allow", allow_inf_nan=False)
+    __pydantic_extra__: dict[Id, Cell | int | float | Annotated[list[Cell], Field(max_length=MOST_IDS)] | None]
+
+    course_id: Id
+    title: Text = ""
+    description: Cell = ""
+    prerequisites: Cell = ""
+    url: Cell = ""
+    hidden: bool = False
+    available_until: datetime | None = None
+
+    @model_validator(mode="after")
+    def _few(self) -> Self:
+        if len(self.model_fields_set) > MOST_RULES:
+            raise ValueError(f"a course has at most {MOST_RULES} fields")
+        return self

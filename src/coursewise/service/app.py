@@ -1,0 +1,86 @@
+"""The ASGI application: its routes, its life, and how errors reach the caller."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from coursewise.errors import InputError, UnknownCourseError
+from coursewise.service.access import Role, load_keys
+from coursewise.service.api import asking, running, telling
+from coursewise.service.api.answers import Problem
+from coursewise.service.config import Config
+from coursewise.service.context import needs
+from coursewise.service.gate import Gate, cookie_name
+from coursewise.service.live import Live
+from coursewise.service.store import OutageError
+from coursewise.service.web import pages
+from coursewise.service.web.rendering import error_page
+
+_PROBLEMS: dict[int | str, dict[str, Any]] = {
+    "4XX": {"model": Problem, "description": "What is wrong with the request, and what to do."},
+    503: {"model": Problem, "description": "The database cannot be reached."},
+}
+
+
+def create_app(config: Config) -> FastAPI:
+    """With its model loaded and warm."""
+    config.make_home()
+    keys = load_keys(config.home)
+    # FastAPI's own documentation pages load scripts from a CDN.
+    app = FastAPI(title="Coursewise", version=version("coursewise"), openapi_url=None, lifespan=_life)
+    app.state.live, app.state.cookie = Live(config), cookie_name(keys)
+    for router in (asking.router, telling.router, running.router):
+        app.include_router(router, responses=_PROBLEMS)
+    app.include_router(pages.router, include_in_schema=False)
+    app.add_api_route("/openapi.json", _described, dependencies=needs(Role.VISITOR), include_in_schema=False)
+    app.mount("/static", StaticFiles(directory=Path(pages.__file__).with_name("static")))
+    for kind in (HTTPException, RequestValidationError, InputError, OutageError, Exception):
+        app.add_exception_handler(kind, _answer_error)
+    app.add_middleware(Gate, keys=keys, public=config.public)
+    return app
+
+
+@asynccontextmanager
+async def _life(app: FastAPI) -> AsyncIterator[None]:
+    watching = asyncio.create_task(app.state.live.watch())
+    try:
+        yield
+    finally:
+        watching.cancel()
+        app.state.live.close()
+
+
+def _described(request: Request) -> dict[str, Any]:
+    schema: dict[str, Any] = request.app.openapi()
+    components = schema["components"] | {"securitySchemes": {"key": {"type": "http", "scheme": "bearer"}}}
+    return schema | {"components": components, "security": [{"key": []}]}
+
+
+async def _answer_error(request: Request, error: Exception) -> Response:
+    status, detail, headers = _explained(error)
+    if request.method == "GET" and not request.scope["path"].startswith(("/api/", "/metrics", "/openapi.json")):
+        return error_page(request, status, detail, headers)
+    return Response(json.dumps({"detail": detail}), status, headers, "application/json")
+
+
+def _explained(error: Exception) -> tuple[int, str, Mapping[str, str] | None]:
+    match error:
+        case HTTPException():
+            return error.status_code, error.detail, error.headers
+        case RequestValidationError():
+            problems = [f"{'.'.join(map(str, one['loc']))[:200]}: {one['msg']}." for one in error.errors()[:5]]
+            return 422, " ".join(problems), None
+        case InputError():
+            return 404 if isinstance(error, UnknownCourseError) else 422, str(error), None
+        case OutageError():
+            return 503, str(error), {"Retry-After": "5"}
+    return 500, "Something went wrong in the service. Its log has the details.", None

@@ -1,0 +1,42 @@
+"""How a service is set up. Workers and refits are other processes, and get this through their environment."""
+
+import os
+from pathlib import Path
+from typing import Self
+
+from pydantic import BaseModel, ConfigDict
+
+from coursewise.recommender.folder import generation_of
+
+_VARIABLE = "COURSEWISE_SERVICE"
+
+
+class Config(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    folder: Path
+    database: str | None = None  # SQLite, inside `home`, unless given
+    public: bool = False
+    refit_hours: float | None = None
+    course_url: str = ""  # holds "{course_id}"
+
+    @property
+    def home(self) -> Path:
+        """The service's own files. Saving a model into `folder` leaves them alone."""
+        return self.folder / "service"
+
+    @property
+    def database_url(self) -> str:
+        return self.database or f"sqlite:///{self.home / 'coursewise.db'}"
+
+    def make_home(self) -> None:
+        if not self.home.is_dir():
+            generation_of(self.folder)  # refuses a folder that holds no model, before anything is put in it
+            self.home.mkdir(mode=0o700, exist_ok=True)
+
+    def environment(self) -> dict[str, str]:
+        return {_VARIABLE: self.model_dump_json()}
+
+    @classmethod
+    def inherited(cls) -> Self:
+        return cls.model_validate_json(os.environ[_VARIABLE])

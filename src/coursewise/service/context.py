@@ -1,0 +1,57 @@
+"""What a route takes from its request."""
+
+from typing import Any
+from urllib.parse import quote
+
+from fastapi import Depends, Request
+from starlette.exceptions import HTTPException
+
+from coursewise.recommender.model import Model
+from coursewise.service.access import Caller, Role
+from coursewise.service.live import Live, View
+
+
+def live_of(request: Request) -> Live:
+    live: Live = request.app.state.live
+    return live
+
+
+def caller_of(request: Request) -> Caller:
+    caller: Caller = request.scope["caller"]
+    return caller
+
+
+def needs(role: Role) -> list[Any]:
+    """The dependencies of routes that only this role, or a higher one, may call."""
+
+    async def check(request: Request) -> None:
+        caller_of(request).require(role)
+
+    return [Depends(check)]
+
+
+async def view_of(request: Request, learner: str | None = None) -> View:
+    caller_of(request).require_sight_of(learner)
+    return await live_of(request).view(learner)
+
+
+def is_visible(request: Request, model: Model, course_id: str) -> bool:
+    """A hidden course exists only for those who hold a key."""
+    row = model.catalogue.rows.get(course_id)
+    return row is not None and (caller_of(request).role >= Role.READER or not model.catalogue.courses["hidden"][row])
+
+
+def require_visible(request: Request, model: Model, *course_ids: str) -> None:
+    for course_id in course_ids:
+        if not is_visible(request, model, course_id):
+            # The library's own error suggests close ids, which may be hidden ones.
+            if caller_of(request).role >= Role.READER:
+                model.catalogue.row(course_id)
+            raise HTTPException(404, f"No course has the id {course_id!r}.")
+
+
+def course_of(request: Request, model: Model, course_id: str) -> dict[str, Any]:
+    """A course's fields, where `url` is its page on the platform: empty, or else safe to link to."""
+    course = model.catalogue.courses.row(model.catalogue.row(course_id), named=True)
+    url = course["url"] or live_of(request).config.course_url.replace("{course_id}", quote(course_id, safe=""))
+    return course | {"url": url if url.lower().startswith(("http://", "https://")) else ""}

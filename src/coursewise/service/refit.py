@@ -1,0 +1,55 @@
+"""The refit itself, which runs as a process of its own: `python -m coursewise.service.refit`."""
+
+import os
+import sys
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import replace
+
+import polars as pl
+
+from coursewise.data.dataset import Dataset
+from coursewise.errors import CoursewiseError
+from coursewise.service.config import Config
+from coursewise.service.events import enrolments_after, learner_tables
+from coursewise.service.shelf import Shelf
+from coursewise.service.snapshot import Snapshot, warm
+from coursewise.service.store import Store
+from coursewise.training.fitting import fit
+
+
+def refit(config: Config) -> None:
+    """Fit the serving model's tables with the events and changed courses, and without the erased learners."""
+    shelf = Shelf(config)
+    seen = shelf.offered()
+    shelf.take_up()
+    with closing(Store(config.database_url)) as store:
+        snapshot = Snapshot.of(*shelf.open(), store.changes())
+        model, label, erased = snapshot.model, snapshot.label, snapshot.changes.erased
+        enrolments = enrolments_after(model.data.enrolments, store.all_events(), model.catalogue.rows, label.exported)
+        data = replace(model.data, enrolments=enrolments)
+        if erased:
+            data = _without(data, lambda learner: store.digest(learner) in erased)
+        refitted = fit(data, settings=model.settings)
+        warm(refitted)
+        shelf.replace(label, refitted, snapshot.changes.revision, seen)
+        if erased and not store.scrub():
+            raise CoursewiseError("The new model serves, but the database was too busy to scrub. Refit again.")
+
+
+def _without(data: Dataset, is_erased: Callable[[str], bool]) -> Dataset:
+    for name, table in learner_tables(data).items():
+        erased = list(filter(is_erased, table["learner_id"].unique()))
+        data = replace(data, **{name: table.filter(~pl.col("learner_id").is_in(erased))})  # type: ignore[arg-type]
+    return data
+
+
+if __name__ == "__main__":
+    if hasattr(os, "nice"):
+        os.nice(10)
+    try:
+        refit(Config.inherited())
+    except Exception as error:
+        # The text of an unforeseen error may quote a table's rows.
+        print(error if isinstance(error, CoursewiseError) else f"The fit raised {type(error).__name__}.")
+        sys.exit(1)

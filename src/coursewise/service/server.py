@@ -1,0 +1,87 @@
+"""Runs the application under uvicorn, once all that could stop it has been checked in this process."""
+
+import logging
+import os
+import signal
+import socket
+import sys
+import webbrowser
+from contextlib import ExitStack, suppress
+from tempfile import TemporaryDirectory
+from threading import Thread
+from typing import Any
+from urllib.parse import urlencode
+
+import uvicorn
+from fastapi import FastAPI
+from uvicorn.supervisors import Multiprocess
+
+from coursewise.errors import InputError
+from coursewise.progress import stage
+from coursewise.service.access import load_keys
+from coursewise.service.app import create_app
+from coursewise.service.config import Config
+from coursewise.service.metrics import SHARED_FOLDER
+from coursewise.service.shelf import Shelf
+from coursewise.service.store import Store
+
+logger = logging.getLogger(__name__)
+
+_UVICORN: dict[str, Any] = {
+    "access_log": False,  # addresses hold learners' ids, keys and signatures
+    "log_level": "warning",
+    "server_header": False,
+    "ws": "none",
+    "timeout_graceful_shutdown": 5,
+    "timeout_worker_healthcheck": 120,  # a first start compiles the kernels
+}
+
+
+def run(config: Config, host: str, port: int, workers: int = 1, force: bool = False, browse: bool = False) -> None:
+    """Until interrupted. Port 0 is any that is free."""
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that temporary folders are removed
+    with ExitStack() as stack:
+        listener = stack.enter_context(_bound(host, port))
+        try:
+            config.make_home()
+            key = load_keys(config.home).admin_key
+            Shelf(config).start(force)
+        except OSError as error:
+            raise InputError(f"The service must be able to write in {config.home}: {error.strerror}.") from None
+        server: uvicorn.Server | Multiprocess
+        if workers == 1:
+            with stage("Loading the model"):
+                server = uvicorn.Server(uvicorn.Config(create_app(config), **_UVICORN))
+        else:
+            Store(config.database_url).close()
+            os.environ.update(config.environment() | {SHARED_FOLDER: stack.enter_context(TemporaryDirectory())})
+            several = uvicorn.Config(f"{__name__}:worker", factory=True, workers=workers, **_UVICORN)
+            server = Multiprocess(several, [listener])
+        link = f"{_address(host, listener.getsockname()[1])}/?{urlencode({'key': key})}"
+        print(f"Coursewise is serving. This link holds the admin key:\n\n    {link}\n", flush=True)
+        logger.info("The read-only key and the link secret are in %s. Stop with Ctrl+C.", config.home / "keys.json")
+        if browse:
+            Thread(target=webbrowser.open, args=[link], daemon=True).start()
+        with suppress(KeyboardInterrupt):
+            server.run([listener]) if isinstance(server, uvicorn.Server) else server.run()
+
+
+def worker() -> FastAPI:
+    """The application of one worker among several."""
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("coursewise").setLevel(logging.INFO)
+    return create_app(Config.inherited())
+
+
+def _bound(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise InputError(
+            f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --port or --host."
+        ) from None
+
+
+def _address(host: str, port: int) -> str:
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

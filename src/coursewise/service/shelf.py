@@ -1,0 +1,113 @@
+"""Which model serves. The service keeps its own copy of the last good one, so that a restart changes nothing."""
+
+import logging
+import time
+from pathlib import Path
+
+import polars as pl
+from filelock import FileLock
+from pydantic import BaseModel
+
+from coursewise.errors import ModelError
+from coursewise.recommender.folder import MANIFEST, generation_of
+from coursewise.recommender.model import Model, load
+from coursewise.service.config import Config
+from coursewise.service.notes import read_note, write_note
+
+logger = logging.getLogger(__name__)
+
+
+class Label(BaseModel):
+    """About the kept model. An import is a model that `coursewise fit` put in the folder, as opposed to a refit."""
+
+    name: str
+    source: str  # the folder's generation when this was kept
+    fitted: float
+    imported_enrolments: int
+    exported: float  # when the import's log ends; 0 if it has no times
+    report: list[str]
+    revision: int = 0  # of the store, whose changes up to there a refit has put in the tables
+
+
+class Shelf:
+    def __init__(self, config: Config) -> None:
+        self._folder: Path = config.folder
+        self._kept, self._label = config.home / "model", config.home / "model.json"
+        self._lock = FileLock(config.home / "model.lock")
+        self._refused: tuple[str, str] | None = None  # a generation, and why
+
+    def label(self) -> Label | None:
+        return read_note(self._label, Label)
+
+    def open(self) -> tuple[Label, Model]:
+        with self._lock:
+            if (label := self.label()) is None:
+                raise ModelError(f"{self._label} is missing. Start the service again.")
+            return label, load(self._kept)
+
+    def take_up(self, force: bool = False) -> str | None:
+        """Keep the folder's model if it is a new one. Returns why not, if it is held back."""
+        with self._lock:
+            label, offered = self.label(), ""
+            try:
+                offered = generation_of(self._folder)
+                if label is not None and label.source == offered:
+                    return None
+                if self._refused is not None and self._refused[0] == offered and not force:
+                    return self._refused[1]
+                self._import(offered, 0 if force or label is None else label.imported_enrolments)
+            except ModelError as error:
+                if label is None:
+                    raise
+                if self._refused != (offered, str(error)):
+                    logger.warning("The earlier model keeps serving. %s", error)
+                self._refused = offered, str(error)
+                return str(error)
+        return None
+
+    def start(self, force: bool = False) -> None:
+        """As `take_up`, and replace a copy that cannot be read, as after an upgrade or a fault of the disk."""
+        with self._lock:
+            self.take_up(force)
+            try:
+                self.open()
+            except ModelError:
+                self._import(generation_of(self._folder), 0)
+
+    def replace(self, old: Label, refitted: Model, revision: int, seen: str) -> None:
+        """Keep a refit of `old`, and save it in the folder, which held the generation `seen` when the refit began."""
+        with self._lock:
+            if self.label() != old or self.offered() != seen:
+                raise ModelError("A new model came while the refit ran, so the refit was dropped. Start another.")
+            refitted.save(self._folder)
+            changes = {"source": self.offered(), "fitted": time.time(), "revision": revision}
+            self._keep(refitted, old.model_copy(update=changes))
+
+    def offered(self) -> str:
+        """The folder's generation; empty while it cannot be read."""
+        try:
+            return generation_of(self._folder)
+        except ModelError:
+            return ""
+
+    def _import(self, source: str, earlier_enrolments: int) -> None:
+        model = load(self._folder)
+        enrolments, fitted = model.summary.enrolments, (self._folder / MANIFEST).stat().st_mtime
+        if earlier_enrolments and 5 * enrolments <= 4 * earlier_enrolments:
+            raise ModelError(
+                f"The new model has {enrolments:,} enrolments, and the last one had {earlier_enrolments:,}. If that "
+                "is right, accept it on the admin page, or start the service with --force."
+            )
+        # A log may hold registrations for a term that is yet to begin.
+        seconds = pl.col("timestamp").dt.epoch("us") / 1e6
+        exported = model.data.enrolments.select(seconds.filter(seconds <= fitted).max()).item() or 0.0
+        report = model.data.report.full()
+        label = Label(
+            name="", source=source, fitted=fitted, imported_enrolments=enrolments, exported=exported, report=report
+        )
+        self._keep(model, label)
+
+    def _keep(self, model: Model, label: Label) -> None:
+        model.save(self._kept)
+        name = generation_of(self._kept).rpartition("-")[2]
+        write_note(self._label, label.model_copy(update={"name": name}))

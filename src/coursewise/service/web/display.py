@@ -1,0 +1,76 @@
+"""A catalogue as the pages show it: cards, filters, and a course's place in the graph."""
+
+import zlib
+from dataclasses import dataclass
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import polars as pl
+from fastapi import Request
+
+from coursewise.data.dataset import attributes_of
+from coursewise.graph.entities import CONCEPTS, COURSE
+from coursewise.graph.knowledge import ADVISED, FOLLOWS, REQUIRES, SAME_AS
+from coursewise.recommender.model import Model
+from coursewise.service.context import course_of, is_visible
+
+MOST_FILTERS = 4
+MOST_CHOICES = 300  # in one filter
+MOST_NEIGHBOURS = 14
+_HUES = 8
+_LONGEST_CODE = 16  # a longer id is a platform's key, which means nothing to a learner
+_FIRST = ("category", "department", "level", "language", "school")
+_FILTERS: WeakKeyDictionary[Model, dict[str, list[str]]] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    name: str
+    relation: str
+    course_id: str = ""  # empty for a teacher, a concept and the like
+
+
+def filters_of(model: Model) -> dict[str, list[str]]:
+    """The attributes that divide the catalogue usefully, with their values."""
+    if model not in _FILTERS:
+        courses = model.catalogue.courses.filter(~pl.col("hidden"))
+        names = [name for name in attributes_of(courses) if name != CONCEPTS]
+        names.sort(key=lambda name: _FIRST.index(name) if name in _FIRST else len(_FIRST))
+        values = {name: courses[name].explode().drop_nulls().unique().sort() for name in names}
+        useful = [name for name in names if 2 <= len(values[name]) <= MOST_CHOICES]
+        _FILTERS[model] = {name: values[name].to_list() for name in useful[:MOST_FILTERS]}
+    return _FILTERS[model]
+
+
+def card_of(request: Request, model: Model, course_id: str) -> dict[str, Any]:
+    course = course_of(request, model, course_id)
+    tags = [course[name][0] for name in filters_of(model) if course[name]]
+    facts = {name: course[name] for name in attributes_of(model.catalogue.courses) if course[name] and name != CONCEPTS}
+    is_code = len(course_id) <= _LONGEST_CODE and not course_id.isdigit() and course_id != course["title"]
+    return course | {
+        "code": course["code"] or (course_id if is_code else ""),
+        "tags": tags,
+        "facts": facts,
+        "hue": zlib.crc32((tags or [course_id])[0].encode()) % _HUES,
+    }
+
+
+def neighbours_of(request: Request, model: Model, course_id: str) -> tuple[list[Neighbour], list[Neighbour]]:
+    """What is drawn before the course and after it. Whatever has no order goes where there is room."""
+    before: dict[str, Neighbour] = {}
+    after: dict[str, Neighbour] = {}
+    others = []
+    for edge in model.graph.neighbourhood(model.catalogue.row(course_id), MOST_NEIGHBOURS).iter_rows(named=True):
+        outward = (edge["head"], edge["head_kind"]) == (course_id, COURSE)
+        name, kind = (edge["tail"], edge["tail_kind"]) if outward else (edge["head"], edge["head_kind"])
+        relation = edge["relation"]
+        if kind != COURSE:
+            others.append(Neighbour(name, relation))
+        elif is_visible(request, model, name):
+            later = not outward and relation in (REQUIRES, ADVISED, FOLLOWS)
+            neighbour = Neighbour(model.catalogue.title_of(name), f"{relation}_by" if later else relation, name)
+            (after if later or relation == SAME_AS else before).setdefault(name, neighbour)
+    sides = list(before.values()), list(after.values())
+    for neighbour in others:
+        min(sides, key=len).append(neighbour)
+    return sides
