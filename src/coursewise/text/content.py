@@ -25,7 +25,7 @@ def fit_content(space: TermSpace, series: Series, encoded: Floats | None, seed: 
     else:
         candidates.append(closest_vectors(encoded))
         graph = nearest(candidates, space, encoded, WITH_ENCODER, LINKS)
-    vectors, mix = _diffuse(graph, seed), Mix(terms=0.45, vectors=0.55, series=series)
+    vectors, mix = _diffuse(graph, seed), Mix(terms=0.45, vectors=0.55, series=series, vector_floor=0)
     return nearest([*candidates, two_steps(graph, graph)], space, vectors, mix), vectors, mix
 
 

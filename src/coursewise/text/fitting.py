@@ -11,6 +11,7 @@ from coursewise.text.content import fit_content
 from coursewise.text.encoder import encode_courses
 from coursewise.text.fusion import field_words, fit_tfidf, semantic_vectors
 from coursewise.text.index import TextIndex
+from coursewise.text.languages import with_other_languages
 from coursewise.text.lexicon import Lexicon, build_lexicon
 from coursewise.text.neighbours import closest_vectors, nearest, sharing_terms
 from coursewise.text.pipeline import Pipeline
@@ -31,7 +32,8 @@ def fit_text(
     """Search and keywords are the same for every method. The method decides which courses are similar."""
     if text.encoder and method != "content":
         raise InputError(f"The {method} method takes no encoder. Leave the encoder out, or use content or blend.")
-    lexicon = build_lexicon(courses, Pipeline(text.language, text.stop_words, text.terms), text.attributes)
+    pipeline = with_other_languages(Pipeline(text.language, text.stop_words, text.terms), courses)
+    lexicon = build_lexicon(courses, pipeline, text.attributes)
     if method != "content":
         return _fit_published(courses, lexicon, _part_of_fusion(method, fusion), seed)
     encoding = encode_courses(text.encoder, courses) if text.encoder else None

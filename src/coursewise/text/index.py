@@ -39,9 +39,10 @@ class TextIndex:
         if self.encoding:
             scores = (scores + self.encoding.match(text)) / 2
         scores *= _BEST_BY_MEANING
-        if doubtful:
+        named = self.names.exactly(text)
+        if doubtful and not named.any():
             scores[self.names.nearly(text)] = _NEARLY_A_TITLE
-        scores[self.names.exactly(text)] = _EXACT_NAME
+        scores[named] = _EXACT_NAME
         return scores
 
     def keywords(self, row: int, k: int = 10) -> list[str]:
@@ -64,11 +65,13 @@ class TextIndex:
         tfidf = self.tfidf and self.tfidf.with_course(row, course, lexicon.pipeline)
         encoding = self.encoding and self.encoding.with_course(row, course)
         space = (tfidf or lexicon).space
-        if encoding:
-            closeness = similarities_to(row, space, encoding.centred(), WITH_ENCODER)
-        else:
-            closeness = space.cosines(*space.rows.row(row))
-        vectors = put(self.vectors, row, borrowed_vector(closeness, self.vectors))
+        vectors, old_rows = self.vectors, (self.tfidf or self.lexicon).space.rows
+        if row == len(old_rows) or not np.array_equal(old_rows.row(row)[0], space.rows.row(row)[0]):
+            if encoding:
+                closeness = similarities_to(row, space, encoding.centred(), WITH_ENCODER)
+            else:
+                closeness = space.cosines(*space.rows.row(row))
+            vectors = put(vectors, row, borrowed_vector(row, closeness, vectors))
         mix = self.mix.with_course(row, course)
         neighbours = with_neighbour(self.neighbours, row, similarities_to(row, space, vectors, mix))
         return type(self)(neighbours, vectors, mix, lexicon, self.names.with_course(row, course), tfidf, encoding)

@@ -28,7 +28,7 @@ class Lexicon:
         # A phrase that no fitted title holds is only two words that happen to meet.
         unseen = _kind_weights(found.terms) * np.array([term[0] != PHRASE for term in found.terms], bool)
         unseen *= _rarity(np.ones(1, np.int64), len(self.space.rows))
-        space = self.space.with_row(row, found.terms, np.log1p(found.totals(_field_weights(found, 1))), unseen)
+        space = self.space.with_row(row, found.terms, np.log1p(found.totals(_field_weights(found))), unseen)
         in_title = np.sign(found.totals(np.array([1, 0, 0], np.float32))).astype(np.int64)
         keywords = choose_keywords(self.pipeline, found, np.ones_like(in_title), in_title)
         added = np.flatnonzero(space.numbers(found.terms) >= len(self.space.weights))
@@ -41,7 +41,7 @@ def build_lexicon(courses: pl.DataFrame, pipeline: Pipeline, attributes: tuple[s
     size = len(courses)
     found = tally(pipeline, map(pipeline.words, texts_of(courses, attributes)), titles=size)
     rows = np.tile(np.arange(size, dtype=np.int32), 3)
-    counts = found.counts(rows, _field_weights(found, size), size)
+    counts = found.counts(rows, _field_weights(found), size)
     in_titles = found.counts(rows, np.repeat(np.array([1, 0, 0], np.float32), size), size)
     holders, title_holders = (np.bincount(each.indices, minlength=len(found.terms)) for each in (counts, in_titles))
 
@@ -55,11 +55,11 @@ def build_lexicon(courses: pl.DataFrame, pipeline: Pipeline, attributes: tuple[s
     return Lexicon(pipeline, attributes, space, keywords, _dictionary(found))
 
 
-def _field_weights(found: Tally, courses: int) -> Floats:
+def _field_weights(found: Tally) -> Floats:
     """For all titles, then all prose, then all topics. Neither long prose nor a long list may drown the title."""
-    _, prose, topics = np.bincount(found.texts, minlength=3 * courses).reshape(3, courses)
-    title = 1.2 + 0.055 * prose
-    return np.concatenate([title, np.ones(courses), 3 / np.sqrt(np.maximum(topics, 9))], dtype=np.float32)
+    _, prose, topics = found.lengths.reshape(3, -1)
+    title = 1.2 + 0.06 * prose
+    return np.concatenate([title, np.ones(len(prose)), 3 / np.sqrt(np.maximum(topics, 9))], dtype=np.float32)
 
 
 def _kind_weights(terms: list[str]) -> Floats:

@@ -1,6 +1,8 @@
 """Find each course's most similar courses without comparing every pair: gather candidates, then score those exactly."""
 
 from collections.abc import Sequence
+from functools import reduce
+from operator import add
 
 import numpy as np
 
@@ -50,7 +52,7 @@ def closest_vectors(vectors: Floats) -> Links:
 
 def nearest(candidates: Sequence[Links], space: TermSpace, vectors: Floats, mix: Mix, limit: int = NEIGHBOURS) -> Links:
     """The best of all the `candidates` of each course, by their exact similarity."""
-    pooled = sum(part.to_scipy(len(part)) for part in candidates)
+    pooled = reduce(add, (part.to_scipy(len(part)) for part in candidates))
 
     def block(start: int, stop: int) -> Links:
         pairs = Links.from_scipy(pooled[start:stop])

@@ -13,13 +13,14 @@ _HAN = "\u3400-\u9fff"
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0eff"  # vowel signs, which \w leaves out
 _PUNCTUATION = ',.:;!?()/|&"“”《》、。\n'
 _CHINESE = re.compile(f"[{_HAN}]+")
-_WORD = re.compile(rf"[\w{_MARKS}]+(?:\+\+|(?<=\b[CcFf])#)?|\.(?:NET|[Nn]et)\b|[{_PUNCTUATION}]")
-_ASCII_WORD = re.compile(_WORD.pattern.replace(rf"\w{_MARKS}", "A-Za-z0-9"))  # the same, but faster
+_RUN_ON = "[a-z]{3,}+(?=[A-Z][a-z])"  # the first word of "onlineWhen", which an export left without its line break
+_WORD = re.compile(rf"{_RUN_ON}|[\w{_MARKS}]+(?:\+\+|(?<=\b[CcFf])#)?|\.(?:NET|[Nn]et)\b|[{_PUNCTUATION}]")
 _NOT_NAME = re.compile(rf"[^\w{_MARKS}+#]+|_")
 _TAG = re.compile(r"</\w+>|<(?:br|hr|img|li|p)\b[^<>]*>|<!--", re.IGNORECASE)
 _LINK = re.compile(r"https?://[!-~]+")
 
-# The English list of stopwordsiso holds subjects too (computer, web, HTML, AI, R), so it only marks words as common.
+# The published lists hold subjects too (computer, web, AI, trabajo). So the English one, and the longer words of the
+# others, only mark a word as common.
 _FUNCTION_WORDS = """
     a about above after again against all also am among an and any are aren as at be because been before being below
     between both but by can cannot could d did didn do does doesn doing don down during e each either etc even ever
@@ -30,6 +31,7 @@ _FUNCTION_WORDS = """
     what when where whether which while who whom whose why will with within without won would yet you your yours
     yourself
 """
+FUNCTION_WORDS = frozenset(_FUNCTION_WORDS.split())
 
 
 def is_chinese(word: str) -> bool:
@@ -98,20 +100,19 @@ class Pipeline:
     def _stop_words(self) -> frozenset[str]:
         from stopwordsiso import stopwords
 
-        listed = stopwords({"zh", self.language} - {"en"})
+        short = (word for word in stopwords({self.language} - {"en"}) if len(word) <= 4)
         own = (plain(word).strip().lower() for word in self.stop_words)
-        return frozenset([*listed, *_FUNCTION_WORDS.split(), *_PUNCTUATION, *own])
+        return frozenset([*stopwords("zh"), *short, *FUNCTION_WORDS, *_PUNCTUATION, *own])
 
     @cached_property
     def _common_words(self) -> frozenset[str]:
         from stopwordsiso import stopwords
 
-        return frozenset(stopwords("en")) - self._terms
+        return frozenset(stopwords(["en", self.language])) - self._terms
 
 
 def _segment(text: str) -> list[str]:
-    text = text.replace("_", " ")
-    return _ASCII_WORD.findall(text) if text.isascii() else _WORD.findall(_CHINESE.sub(_spaced, text))
+    return _WORD.findall(_CHINESE.sub(_spaced, text).replace("_", " "))
 
 
 def _spaced(run: re.Match[str]) -> str:

@@ -13,6 +13,7 @@ from coursewise.text.space import TermSpace, unit_rows
 
 NEIGHBOURS = 100
 LINKS = 25  # the closest few, which set a course's vector
+_COINCIDENCE = 0.03  # as close as two texts come by a chance likeness of words
 LEAST = 1e-4  # a similarity below this is rounding error
 
 
@@ -21,23 +22,25 @@ class Mix:
     terms: float
     vectors: float
     series: Series | None = None
+    vector_floor: float = -1.0  # at 0, vectors that point apart take nothing from the terms that two courses share
 
     def of(self, a: Ints | int, b: Ints | slice, by_terms: Floats, by_vectors: Floats) -> Floats:
         """The similarities of the pairs `a`, `b`, from their two cosines."""
-        mixed = (self.terms * by_terms + self.vectors * by_vectors) / (self.terms + self.vectors)
-        mixed = np.where(mixed < LEAST, 0, np.minimum(mixed, 1))
+        total = self.terms * by_terms + self.vectors * np.maximum(by_vectors, self.vector_floor)
+        mixed: Floats = np.minimum(total / (self.terms + self.vectors), 1, dtype=np.float32)
+        mixed[mixed < LEAST] = 0
         return self.series.pull(a, b, mixed) if self.series else mixed
 
     def with_course(self, row: int, course: pl.DataFrame) -> Self:
         return replace(self, series=self.series and self.series.with_course(row, course))
 
 
-WITH_ENCODER = Mix(terms=0.7, vectors=0.3)  # how an encoder's vectors count in finding the closest few
+WITH_ENCODER = Mix(terms=0.7, vectors=0.3, vector_floor=0)  # how an encoder's vectors count in finding the closest few
 
 
-def borrowed_vector(closeness: Floats, vectors: Floats) -> Floats:
-    """One row for a course that came after the fit, from the rows of those closest to it."""
-    closest = _best_of(closeness[: len(vectors)], LINKS)
+def borrowed_vector(row: int, closeness: Floats, vectors: Floats) -> Floats:
+    """One row for a course whose text came after the fit, from the rows of those closest to it."""
+    closest = _closest_others(row, closeness * (closeness > _COINCIDENCE), LINKS)
     return unit_rows(closest.weights[None] ** 2 @ vectors[closest.targets])
 
 
@@ -58,7 +61,7 @@ def best_first(links: Links, limit: int = NEIGHBOURS) -> Links:
 
 def with_neighbour(neighbours: Links, row: int, similarities: Floats) -> Links:
     """With the list of `row` made from its `similarities`, and `row` in place in the lists of those on it."""
-    own = _best_of(similarities * (np.arange(len(similarities)) != row), NEIGHBOURS)
+    own = _closest_others(row, similarities, NEIGHBOURS)
     links = neighbours.with_row(row, own.targets, own.weights).with_column(row, own.targets, own.weights)
     starts, at = spans(links.starts[own.targets], np.diff(links.starts)[own.targets])
     resorted = best_first(Links(starts, links.targets[at], links.weights[at]), limit=len(at))
@@ -66,7 +69,8 @@ def with_neighbour(neighbours: Links, row: int, similarities: Floats) -> Links:
     return links
 
 
-def _best_of(similarities: Floats, limit: int) -> Links:
+def _closest_others(row: int, similarities: Floats, limit: int) -> Links:
+    similarities = similarities * (np.arange(len(similarities)) != row)
     bar = np.partition(similarities, -limit)[-limit] if len(similarities) > limit else 0
     courses = np.flatnonzero(similarities >= max(bar, LEAST)).astype(np.int32)
     return best_first(Links(np.array([0, len(courses)]), courses, np.minimum(similarities[courses], 1)), limit)

@@ -15,8 +15,8 @@ T = TypeVar("T", bound=np.generic)
 
 def unit_rows(vectors: Floats) -> Floats:
     """Each row at length 1, or left at zero."""
-    lengths: Floats = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return vectors / np.maximum(lengths, np.float32(1e-20))
+    unit: Floats = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-20)
+    return unit
 
 
 def put(table: NDArray[T], row: int, one_row: NDArray[T]) -> NDArray[T]:

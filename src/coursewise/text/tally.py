@@ -29,6 +29,7 @@ class Tally:
     parts: Links  # written → its terms, of which the first stands for the whole; none for a stop word
     texts: Ints  # for each use of a word or phrase, the text that it is in
     uses: Ints  # and which of `written` it is
+    lengths: Offsets  # of each text, in words that are not stop words
 
     def counts(self, rows: Ints, weights: Floats, height: int) -> Any:
         """A SciPy matrix of term counts, in which text `t` adds to row `rows[t]` with weight `weights[t]`."""
@@ -89,6 +90,7 @@ def tally(pipeline: Pipeline, texts: Iterable[list[str]], titles: int) -> Tally:
         Links(starts, targets, np.ones(len(targets), np.float32)),
         np.concatenate([owners[meaningful], owners[at]]),
         np.concatenate([uses[meaningful], phrases + len(stems)], dtype=np.int32),
+        np.bincount(owners[meaningful], minlength=len(lengths)),
     )
 
 

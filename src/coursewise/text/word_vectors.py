@@ -67,4 +67,5 @@ def read_vectors(path: str, stems: dict[str, str], terms: list[str]) -> Floats:
             counts[numbers[stem]] += 1
     if terms and not counts.any():
         raise InputError(f"fusion.vector_file: {path} has none of the catalogue's words. Is it in another language?")
-    return sums / np.maximum(counts, 1)
+    sums /= counts.clip(1)
+    return sums
