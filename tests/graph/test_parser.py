@@ -69,6 +69,8 @@ def short(requirement):
         ("{A} (formerly {B}) or {C}", "A | C"),
         ("{A} (or {B}) and {C}", "(A | B) & C"),
         ("Some anatomy ({A} or {B}) and some ecology ({C})", "(A | B) & C"),
+        ("No less than a B in {A}", "A"),
+        ("Prerequisite(s):\n1) {A}\n2) {B} or {C}", "A & (B | C)"),
         ("{A} with a grade of C or better, or {B}", "A | B"),
         ("{A}; {B} is recommended", "A"),
         ("{A} or {B}, {C} recommended", "A | B"),
@@ -178,7 +180,11 @@ def test_any_jumble_of_wording_parses(catalogue):
     assert all(prerequisites.requirement(course).met_by(CODES.values()) for course in cells)
 
 
-@pytest.mark.parametrize("text", ["(" * 500 + "ZOO 101", "ZOO 101, " * 5000, "ZOO 101, or ZOO 102, and " * 200])
+@pytest.mark.parametrize(
+    "text",
+    ["(" * 500 + "ZOO 101", "ZOO 101, " * 5000, "ZOO 101" + " credit" * 5000, "ZOO 101, or ZOO 102, and " * 200],
+    ids=len,
+)
 def test_a_cell_past_the_limits_is_refused_by_name(read, text):
     with pytest.raises(InputError, match="GOAL 900"):
         read(text)

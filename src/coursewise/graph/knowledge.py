@@ -112,7 +112,7 @@ class KnowledgeGraph:
         relation = self._relations[code // 2]
         return Edge(there, relation, here) if code % 2 else Edge(here, relation, there)
 
-    def neighbourhood(self, row: int, limit: int = 50) -> pl.DataFrame:
+    def neighbourhood(self, row: int, limit: int | None = None) -> pl.DataFrame:
         """Up to `limit` edges of a course, as in `to_frame`, and `shared_by`: the edges of the node at the other end.
 
         Each relation and direction gives its best edge in turn, so that a hundred concepts never crowd out a teacher.
@@ -123,7 +123,7 @@ class KnowledgeGraph:
         degrees = self.starts[others + 1] - self.starts[others]
         edges = self._named(heads, codes // 2, tails).with_columns(shared_by=degrees, code=codes)
         edges = edges.sort("code", pl.col("shared_by") == 1, "shared_by", "head", "tail").with_row_index()
-        best = edges.sort(pl.col("index").rank().over("code"), "index").head(max(limit, 0))
+        best = edges.sort(pl.col("index").rank().over("code"), "index")[:limit]
         return best.sort("index").drop("index", "code")
 
     def to_frame(self) -> pl.DataFrame:

@@ -12,7 +12,7 @@ import polars as pl
 _ATOM = r"[A-Za-z]+|[0-9]+|[^\sA-Za-z0-9_-]"
 _ATOMS = re.compile(_ATOM)
 _CODE = re.compile(r"([A-Za-z]{2,8}) ?([0-9]{3,4})[A-Z]?(?![A-Za-z0-9])")
-_WORD = re.compile(r"[A-Za-z0-9]+(?:[-_+:.][A-Za-z0-9]+)*")
+_WORD = re.compile(r"[A-Za-z0-9]+(?:[-_+:.][A-Za-z0-9]+){0,20}")
 _NOT_SUBJECTS = frozenset({"AND", "OR", "OF", "IN", "TOEFL", "SAT", "GRE", "GMAT", "ISO"})
 _HALF_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x3000: 0x20, 0xA0: 0x20}
 

@@ -11,6 +11,7 @@ from coursewise.data.prerequisites.vocabulary import KINDS, NUMBERS, WORDING, Ki
 SEPARATORS = (Kind.PLUS, Kind.OR, Kind.AND, Kind.COMMA, Kind.SEMICOLON, Kind.STOP)
 _SUBJECT_AND_NUMBER = re.compile(r"([A-Za-z]+[ _-]?)([0-9]{3,4})[A-Za-z]?")
 _QUANTITY = re.compile(r"(?i)(?:- (?:or|and) [0-9]+)?[- ]?(?:level|hours|credits)\b")
+_FARTHEST_NUMBER = 80  # characters between a code and a bare number that shares its subject
 _BETWEEN_COURSES = {"/": Kind.OR, "+": Kind.AND}
 
 
@@ -95,7 +96,7 @@ def _cut(text: str, mentions: list[Mention], names: Names) -> list[Token]:
 def _same_subject(token: Token, latest: tuple[re.Match[str], int], text: str, names: Names) -> str | None:
     """The course that a bare number stands for: the 202 of "CHEM 102 or 202", but not that of "or 200 level"."""
     code, stop = latest
-    if not token.text.isdigit() or len(token.text) != len(code[2]):
+    if not token.text.isdigit() or len(token.text) != len(code[2]) or token.start - stop > _FARTHEST_NUMBER:
         return None
     between = re.sub(r"\([^()]*\)", "", text[stop : token.start]).lower()
     if not re.fullmatch(r"(?:[\s,;/&、或者和及]|and|or|(?<=, )[0-9]+,)+", between):

@@ -41,7 +41,10 @@ _COUNT = r"(?:one|two|three|four|five|six|[1-9])"
 
 # In order: at one place in the text the first pattern that matches wins.
 _ENGLISH = (
-    (Kind.BEFORE_OR_WITH, rf"{_DONE}(?: (?:in|of|for|{_ENROLLED}|completion|credit))*,? (?:and/)?or {_ALONGSIDE}"),
+    (
+        Kind.BEFORE_OR_WITH,
+        rf"{_DONE}(?: (?:in|of|for|{_ENROLLED}|completion|credit)){{0,3}},? (?:and/)?or {_ALONGSIDE}",
+    ),
     (
         Kind.BEFORE_OR_WITH,
         rf"{_NOW}(?: {_ENROLLED})?(?: in| with)?,? or (?:{_DONE}(?! to)(?: completion| credit)?|subsequent to|after)",
@@ -55,9 +58,10 @@ _ENGLISH = (
     (Kind.ADVICE, r"helpful|useful|beneficial|an? (?:plus|advantage|asset)|not (?:required|necessary|needed)"),
     (Kind.EXAMPLE, r"preferably|ideally|such as|for (?:example|instance)|e\. ?g"),
     (Kind.FILLER, r"(?:in |of )?or (?:exemption from|placement (?:beyond|out of))"),
+    (Kind.WORD, r"not? (?:less|lower) than"),
     (Kind.ASIDE, r"not|no|cannot|never|without|unless|if|except|same as|see|former(?:ly)?|previously numbered"),
     (Kind.ASIDE, r"placement|priority|excluding|other than|consider|prerequisite (?:for|to)|to (?:enrol+|register)"),
-    (Kind.BEFORE, r"complet(?:ion|ed)|credit (?:in|for)|prerequisites?|prereqs?"),
+    (Kind.BEFORE, r"complet(?:ion|ed)|credit (?:in|for)|pre-?req(?:uisite)?(?:s|\(s\))?"),
     (
         Kind.SOME_OF,
         rf"(?:(?:at least|any) )?{_COUNT} (?:courses? )?(?:of|from|among)(?: the following(?: \w+)?:| the following)?",
@@ -72,7 +76,10 @@ _ENGLISH = (
     (Kind.AND, r"and|plus|as well as"),
     (Kind.SEMICOLON, r"but|however|although|though"),
     (Kind.FILLER, r"of|in|for|the|is|are|be|been|have|has|must|take|taken|pass(?:ed)?|success?ful(?:ly)?|all|with"),
-    (Kind.FILLER, r"courses?|students?|requires?|required|needs?|complete|finish(?:ed)?|first|after|strongly|highly"),
+    (
+        Kind.FILLER,
+        r"courses?|students?|requires?|required|needs?|complete|finish(?:ed)?|first|then|after|strongly|highly",
+    ),
 )
 _OTHER = (
     (
@@ -92,8 +99,9 @@ _OTHER = (
     (Kind.AND, r"以及|并且|和|与|及|且|并|&&?"),
     (
         Kind.FILLER,
-        r"先修|前置|预修|修读|修过|修完|学过|学完|学习|完成|通过|课程|要求|需要|必须|已经|以下|下列|[需须先已课的了等]",
+        r"先?修完|先修|前置|预修|均可|修读|修过|学过|学完|学习|完成|通过|课程|要求|需要|必须|已经|以下|下列|[需须先已课的了等]",
     ),
+    (Kind.FILLER, r"(?m:^)[0-9]{1,2}[.)](?![0-9])"),  # the number of a line
     (Kind.COMMA, r"[,、]"),
     (Kind.SEMICOLON, r"[;\n•]"),
     (Kind.STOP, r"[.!?](?![A-Za-z0-9])|\.(?=(?-i:[A-Z]))|。"),
@@ -103,7 +111,7 @@ _OTHER = (
 _PATTERNS = (
     *((kind, rf"(?<![a-z0-9-])(?:{pattern})(?![a-z0-9-])".replace(" ", r"[ \t]")) for kind, pattern in _ENGLISH),
     *_OTHER,
-    (Kind.WORD, r"https?://[^\s,;]*[^\s,;.]|[a-z0-9]+(?:['.-][a-z0-9]+)*|[^\W_]"),
+    (Kind.WORD, r"https?://[^\s,;]*[^\s,;.]|[a-z0-9]+(?:['.-][a-z0-9]+){0,20}|[^\W_]"),
 )
 KINDS = tuple(kind for kind, _ in _PATTERNS)  # by the number of the group that matched, less one
 WORDING = "(?i)" + "|".join(f"({pattern})" for _, pattern in _PATTERNS)
@@ -111,6 +119,6 @@ WORDING = "(?i)" + "|".join(f"({pattern})" for _, pattern in _PATTERNS)
 # Every text that recommends a course holds one of these. Polars can test it, since it looks neither ahead nor back.
 MAY_ADVISE = "(?i)" + "|".join(pattern for kind, pattern in _ENGLISH + _OTHER if kind in (Kind.ADVICE, Kind.EXAMPLE))
 NOTHING_NEEDED = re.compile(
-    r"(?i)\W*(none|nil|null|n/?a|no|(there (are|is) )?no (formal )?(prereq|requirement|prior )[\w ]*"
-    r"|暂?无|没有|不限|(无|无需|不需要?|没有)(任何|特殊|特别)?(先修|预备|前置|基础|要求)\w{0,6})?\W*"
+    r"(?i)\W{0,9}(none|nil|null|n/?a|no|(there (are|is) )?no (formal )?(prereq|requirement|prior )[\w ]{0,40}"
+    r"|暂?无|没有|不限|(无|无需|不需要?|没有)(任何|特殊|特别)?(先修|预备|前置|基础|要求)\w{0,6})?\W{0,9}"
 )

@@ -1,0 +1,44 @@
+"""`coursewise path`."""
+
+import logging
+from typing import Annotated
+
+import typer
+
+from coursewise.cli import options
+
+logger = logging.getLogger(__name__)
+
+
+def path(
+    folder: options.ModelFolder,
+    goal: Annotated[str, typer.Argument(metavar="GOAL", help="The id of the course to reach.")],
+    learner: options.Learner = None,
+    taken: options.Taken = None,
+    waived: options.Waived = None,
+    interests: options.Interests = "",
+    k: Annotated[int | None, typer.Option("-k", min=1, help="Only the first steps.")] = None,
+    as_json: options.Json = False,
+    output: options.Output = None,
+) -> None:
+    """Plan the fewest further courses that lead to a goal. The courses of one stage can be taken together."""
+    from coursewise.cli.output import show
+    from coursewise.recommender.model import load
+
+    model = load(folder)
+    if learner is not None and not model.history(learner):
+        logger.warning("That learner is not in the fitted data, so they are treated as new.")
+    steps = model.path(goal, learner, taken=taken or (), waived=waived or (), interests=interests)
+    rows = steps.to_frame().rename({"conditions": "check_eligibility"})[:k]
+    if not as_json and output is None:
+        blank = {
+            "check_eligibility": not any(rows["check_eligibility"]),
+            "advisory": not any(rows["advisory"].list.len()),
+        }
+        rows = rows.drop(name for name, is_blank in blank.items() if is_blank)
+    if steps or as_json or output:
+        show(rows, as_json, output)
+    if steps and steps.rests_on:
+        logger.info("It builds on what is taken: %s.", ", ".join(steps.rests_on))
+    for note in steps.notes:
+        logger.warning("%s", note)
