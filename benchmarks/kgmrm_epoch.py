@@ -16,7 +16,7 @@ import polars as pl
 from threadpoolctl import threadpool_limits
 
 from coursewise import ingest
-from coursewise.evaluation.baselines.inputs import Task, task_of
+from coursewise.evaluation.baselines.inputs import Task, job_of, task_of
 from coursewise.signals.kgmrm.settings import KgmrmSettings
 from coursewise.signals.kgmrm.training import epochs
 
@@ -26,7 +26,8 @@ PEER = Path(__file__).parent / "peers" / "recbole_mkr.py"
 def load(folder: Path) -> Task:
     files = {"enrolments": "train", "validation": "valid", "triples": "triples"}
     ids = pl.read_csv(folder / "courses.csv", columns=["course_id"])  # titles would add keywords to the graph
-    return task_of(ingest.read(courses=ids, **{kind: folder / f"{name}.csv.gz" for kind, name in files.items()}), 0)
+    data = ingest.read(courses=ids, **{kind: folder / f"{name}.csv.gz" for kind, name in files.items()})
+    return task_of(job_of(data, seed=0))
 
 
 def time_kgmrm(task: Task, dimensions: int) -> float:

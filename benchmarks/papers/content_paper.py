@@ -115,7 +115,7 @@ def _judge_all(folder: Path, run: Callable[[pl.DataFrame], Iterator[tuple[str, F
 def _judge(similarities: Floats, subjects: pl.Series, titles: pl.Series) -> Result:
     """Ties fall in a random order. The example is the list of the first course in that order."""
     order = np.random.default_rng(0).permutation(len(subjects))
-    np.fill_diagonal(similarities, -np.inf)
+    similarities = np.where(np.eye(len(order), dtype=bool), -np.inf, similarities)
     ranked = order[np.argsort(-similarities[:, order], axis=1, kind="stable")[:, :10]]
     codes = subjects.rank("dense").to_numpy()
     hits = codes[ranked] == codes[:, None]

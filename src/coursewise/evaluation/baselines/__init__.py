@@ -7,23 +7,21 @@ import polars as pl
 
 from coursewise.data.arrays import Floats, Ints
 from coursewise.data.dataset import Dataset
-from coursewise.data.histories import index_enrolments
 from coursewise.errors import InputError, did_you_mean, require_extra
+from coursewise.recommender.learners import Learners
 
 BASELINES = ("cke", "dkn", "lstm")
 
 
 @dataclass(frozen=True)
 class Baseline:
-    learner_ids: pl.Series
-    score_rows: Callable[[Ints], Floats]  # of `learner_ids`; -1 is a learner with no history
+    learners: Learners
+    score_rows: Callable[[Ints], Floats]  # of `learners`; -1 is a learner with no history
     vectors: Floats | None = None  # lstm alone: one of unit length for each course
 
     def score(self, learner_ids: pl.Series) -> Floats:
         """A score for each learner and course: a logit from cke and dkn, a mean cosine from lstm."""
-        from coursewise.evaluation.baselines.inputs import learner_rows
-
-        return self.score_rows(learner_rows(learner_ids, self.learner_ids))
+        return self.score_rows(self.learners.rows_of(learner_ids))
 
 
 def fit_baseline(name: str, data: Dataset, seed: int = 0) -> Baseline:
@@ -33,11 +31,10 @@ def fit_baseline(name: str, data: Dataset, seed: int = 0) -> Baseline:
     require_extra("neural", "torch", f"The method {name}")
     from coursewise.evaluation.baselines import cke, dkn, inputs, lstm
 
+    job = inputs.job_of(data, seed)
     if name == "lstm":
-        learner_ids, histories = index_enrolments(data.enrolments, data.courses["course_id"])
         vectors = lstm.fit_lstm(data.courses, lstm.LstmSettings(), seed)
-        return Baseline(learner_ids, lstm.history_scorer(vectors, histories), vectors)
-    task = inputs.task_of(data, seed)
+        return Baseline(job.learners, lstm.history_scorer(vectors, job.learners.histories), vectors)
     if name == "cke":
-        return Baseline(task.learner_ids, cke.fit_cke(task, cke.CkeSettings(), seed))
-    return Baseline(task.learner_ids, dkn.fit_dkn(task, dkn.DknSettings(), seed))
+        return Baseline(job.learners, cke.fit_cke(inputs.task_of(job), cke.CkeSettings(), seed))
+    return Baseline(job.learners, dkn.fit_dkn(inputs.task_of(job), dkn.DknSettings(), seed))

@@ -28,7 +28,7 @@ class Cke(nn.Module):
         rows, entities, relations = task.triples
         size, entity_size = settings.dimensions, settings.entity_dimensions
         self.settings, self.triples = settings, tensor(rows)
-        self.learners = table(len(task.learner_ids), size)
+        self.learners = table(len(task.examples.histories), size)
         self.offsets = table(task.examples.course_count, size)
         self.entities = table(entities, entity_size)
         self.relations = table(relations, entity_size)
@@ -50,7 +50,7 @@ class Cke(nn.Module):
             return loss
         heads, relations, *tails = sample_triples(self.triples, min(len(learners), 2048), len(self.entities))
         gaps = embedding(heads, self.entities)[:, None] - embedding(torch.stack(tails, dim=1), self.entities)
-        projections = embedding(relations, self.projections).unflatten(1, (gaps.shape[2], -1))
+        projections = embedding(relations, self.projections).view(len(gaps), gaps.shape[2], -1)
         true, false = (gaps @ projections + embedding(relations, self.relations)[:, None]).square().sum(dim=2).T
         return loss + self.settings.graph_weight * nn.functional.softplus(true - false).mean()
 

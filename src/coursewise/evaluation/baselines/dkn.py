@@ -70,7 +70,7 @@ class Dkn(nn.Module):
         hidden = history == courses[:, None]
         if self.training:
             hidden[:, 0] |= ~hidden.any(dim=1)
-        used, places = torch.cat([courses[:, None], history.clamp(min=0)], dim=1).unique(return_inverse=True)
+        used, places = torch.unique(torch.cat([courses[:, None], history.clamp(min=0)], dim=1), return_inverse=True)
         vectors = embedding(places, self.encode(used))
         return self.attend(vectors[:, :1], vectors[:, 1:], (hidden | (history < 0))[:, None])[:, 0]
 
@@ -84,10 +84,11 @@ def fit_dkn(task: Task, settings: DknSettings, seed: int) -> Callable[[Ints], Fl
         model = Dkn(task, settings, seed).to(DEVICE)
         learn_pairs(model, model.other_loss, task.examples, settings.learning_rate, seed)
     model.requires_grad_(False)
-    courses = torch.cat([model.encode(rows) for rows in torch.arange(len(model.titles), device=DEVICE).split(8192)])
+    every_row = torch.arange(len(model.titles), device=DEVICE)
+    courses = torch.cat([model.encode(rows) for rows in torch.split(every_row, 8192)])
 
     def score(rows: Ints) -> Floats:
-        parts = model.histories[tensor(rows)].split(max(SCORES_AT_ONCE // (len(courses) * settings.history), 1))
+        parts = torch.split(model.histories[tensor(rows)], max(SCORES_AT_ONCE // (len(courses) * settings.history), 1))
         return np.vstack(
             [model.attend(courses, courses[part], (part < 0)[:, None]).numpy(force=True) for part in parts]
         )

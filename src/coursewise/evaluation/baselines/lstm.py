@@ -57,12 +57,14 @@ def fit_lstm(courses: pl.DataFrame, settings: LstmSettings, seed: int) -> Floats
         encoder = Encoder(tensor(words), settings.word_dropout).to(DEVICE)
         optimiser = torch.optim.Adam(encoder.parameters(), settings.learning_rate)
         for _ in progress.track(range(settings.epochs if len(paired) else 0), "Training the LSTM"):
-            for batch in paired[torch.randperm(len(paired))].split(BATCH):
+            for batch in torch.split(paired[torch.randperm(len(paired))], BATCH):
                 logits = encoder(titles[batch]) @ encoder(overviews[batch]).T / settings.temperature
                 own = torch.arange(len(batch), device=DEVICE)
                 descend(optimiser, cross_entropy(logits, own) + cross_entropy(logits.T, own))
     encoder.eval().requires_grad_(False)
-    title, overview = (torch.cat([encoder(part) for part in texts.split(BATCH)]) for texts in (titles, overviews))
+    title, overview = (
+        torch.cat([encoder(part) for part in torch.split(texts, BATCH)]) for texts in (titles, overviews)
+    )
     return normalize(title + overview * (overviews[:, :1] > 0)).numpy(force=True)
 
 

@@ -56,7 +56,7 @@ def learn_pairs(
     with progress.stage(f"Training {type(model).__name__.upper()}") as advance:
         for epoch in range(MOST_EPOCHS if len(examples.given) else 0):
             pairs = examples.epoch(negatives, random)
-            columns = (tensor(column).split(batch_size) for column in vars(pairs).values())
+            columns = (torch.split(tensor(column), batch_size) for column in vars(pairs).values())
             model.train()
             for learners, courses, labels, weights in zip(*columns, strict=True):
                 loss = nn.functional.binary_cross_entropy_with_logits(model(learners, courses), labels, weights)
@@ -74,5 +74,5 @@ def learn_pairs(
 @torch.no_grad()
 def pair_logits(model: nn.Module, learners: NDArray[np.int32], courses: NDArray[np.int32]) -> NDArray[np.float32]:
     model.eval()
-    batches = zip(tensor(learners).split(8192), tensor(courses).split(8192), strict=True)
+    batches = zip(torch.split(tensor(learners), 8192), torch.split(tensor(courses), 8192), strict=True)
     return torch.cat([model(*batch) for batch in batches]).cpu().numpy()

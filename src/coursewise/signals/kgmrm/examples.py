@@ -7,7 +7,6 @@ import numpy as np
 
 from coursewise.data.arrays import Bools, Floats, Ints, Offsets
 from coursewise.data.histories import Histories
-from coursewise.kernels import kernel
 from coursewise.splits import at_random
 
 HELD_SHARE = 0.1
@@ -43,7 +42,7 @@ class Examples:
     given: Pairs
     validation: Pairs  # has both labels, unless the log is too small or too full for that
     histories: Histories
-    gaps: Ints  # for each learner's courses in ascending order, how many untaken courses lie below
+    gaps: Offsets  # sorted, one an entry: the learner times `course_count`, plus their untaken courses below this one
     course_count: int
 
     @property
@@ -75,7 +74,10 @@ class Examples:
         """For each positive, a course from outside that learner's history, if there is one."""
         untaken = self.course_count - self.histories.lengths[positives.learners]
         positives, untaken = positives.take(untaken > 0), untaken[untaken > 0]
-        courses = _nth_untaken(self.histories.starts, self.gaps, positives.learners, random.integers(untaken))
+        # Counting past the taken courses needs no retries, however few are left.
+        places, firsts = random.integers(untaken), positives.learners.astype(np.int64) * self.course_count
+        passed = np.searchsorted(self.gaps, firsts + places, "right") - self.histories.starts[positives.learners]
+        courses = (places + passed).astype(np.int32)
         return Pairs.labelled(positives.learners, courses, 0, positives.weights)
 
 
@@ -92,18 +94,9 @@ def gather_examples(histories: Histories, course_count: int, not_taken: Ints, va
         held = held if len(held) >= FEWEST_HELD else held[:0]
         checks, liked[held] = positives.take(held), False
     given = positives.take(liked).joined(Pairs.labelled(not_taken[:, 0], not_taken[:, 1], 0))
-    ascending = np.sort(owners.astype(np.int64) * course_count + histories.courses) % course_count
-    gaps = (ascending - (np.arange(len(owners)) - histories.starts[owners])).astype(np.int32)
+    ascending = np.sort(owners.astype(np.int64) * course_count + histories.courses)
+    gaps = ascending - (np.arange(len(owners)) - histories.starts[owners])
     examples = Examples(given, checks, histories, gaps, course_count)
     if checks.labels.all():
         return replace(examples, validation=checks.joined(examples.negatives_for(checks, random)))
     return examples
-
-
-@kernel
-def _nth_untaken(starts: Offsets, gaps: Ints, learners: Ints, places: Offsets) -> Ints:
-    """Counting past the taken courses needs no retries, however few are left."""
-    courses = np.empty_like(learners)
-    for i, learner in enumerate(learners):
-        courses[i] = places[i] + np.searchsorted(gaps[starts[learner] : starts[learner + 1]], places[i], side="right")
-    return courses

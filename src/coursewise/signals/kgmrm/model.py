@@ -88,14 +88,15 @@ def _solve(vector: Floats, examples: Floats, weights: Floats, precision: Floats)
             for b in range(a, size):
                 hessian[a, b] = precision[a, b] + _dot(changes, examples[b])
         gain = _eliminate(hessian, step)
-        changes[:] = 0
+        for i in range(count):
+            changes[i] = 0
         for a in range(size):
             for i in range(count):
                 changes[i] += np.float32(step[a]) * examples[a, i]
         # This damping never raises a logistic loss (Bach, 2010), so no line search is needed.
         largest = 1e-9
         for change in changes:
-            largest = max(largest, abs(change))
+            largest = max(largest, abs(float(change)))
         length = np.float32(np.log1p(largest) / largest)
         for a in range(size):
             moved[a] += length * step[a]
