@@ -32,7 +32,7 @@ def recall(hits: Bools, wanted: Ints | Offsets) -> Doubles:
 
 def ndcg(hits: Bools, wanted: Ints | Offsets) -> Doubles:
     discounts = 1 / np.log2(np.arange(hits.shape[1]) + 2)
-    gain: Doubles = hits @ discounts / np.cumsum(discounts)[np.clip(wanted, 1, len(discounts)) - 1]
+    gain: Doubles = hits @ discounts / np.cumsum(discounts)[np.clip(wanted, 1, len(discounts)).astype(int) - 1]
     return gain
 
 
@@ -115,7 +115,7 @@ def interval(values: Doubles, groups: Ints | Offsets | None = None) -> Estimate:
     mean = float(values[known].mean())
     errors = values[known] - mean
     if groups is not None:
-        errors = np.bincount(np.unique(groups[known], return_inverse=True)[1], errors)
+        errors = np.bincount(np.unique(groups[known], return_inverse=True)[1], errors).astype(float)
     free = len(errors) - 1
     margin = _student(free) * np.sqrt(errors @ errors * (free + 1) / free) / known.sum() if free else np.nan
     return Estimate(mean, mean - float(margin), mean + float(margin))

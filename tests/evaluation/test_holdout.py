@@ -103,6 +103,14 @@ def test_held_out_labels_reach_neither_the_fit_nor_its_validation(data):
         assert not held & pairs_of(table)
 
 
+def test_the_length_of_a_history_does_not_tell_a_held_out_label():
+    rows = [(one, course, course % 2) for one in range(3000) for course in range(2 * (2 + one % 8))]
+    holdout = hold_out(coursewise.read(enrolments=pl.DataFrame(rows, [*PAIR, "label"], orient="row")))
+    lengths = holdout.train.enrolments.group_by("learner_id").len()
+    ones, zeros = (pairs.join(lengths, on="learner_id")["len"].mean() for pairs in (holdout.wanted, holdout.unwanted))
+    assert ones == pytest.approx(zeros, abs=0.2)
+
+
 def test_a_cut_with_a_zone_is_the_same_moment(data):
     zoned = datetime(2024, 10, 1, 8, tzinfo=timezone(timedelta(hours=8)))
     assert hold_out(data, cut=zoned).design == hold_out(data, cut=CUT).design

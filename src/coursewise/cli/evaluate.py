@@ -95,7 +95,8 @@ def _print(comparison: "Comparison") -> None:
             for part in comparison.slices
         ]
         print_table(pl.DataFrame(rows))
-    print("", *comparison.notes, "", *verdict_of(comparison), sep="\n")
+    for lines in filter(None, (comparison.notes, verdict_of(comparison))):
+        print("", *lines, sep="\n")
 
 
 def _cell(estimate: "Estimate") -> str:

@@ -1,7 +1,7 @@
 """The product's methods and the papers' baselines, fitted and asked in one way. Lists are tables of catalogue rows."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
@@ -58,14 +58,8 @@ class Rival:
 
     baseline: Baseline
     host: Model
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        return () if self.baseline.vectors is None else ("Its scores are cosines, not probabilities.",)
-
-    @property
-    def signals(self) -> dict[str, float]:
-        return {}
+    notes: tuple[str, ...] = ()
+    signals: dict[str, float] = field(default_factory=dict)
 
     def rank(self, learners: pl.Series, k: int) -> Ints:
         lists = pl.concat(self.host.rank_scores(some, scores, k) for _, some, scores in self._scores(learners))

@@ -20,7 +20,7 @@ def next_course_examples(contenders: Mapping[str, Contender], holdout: Holdout) 
     taken = taken.sort("_popularity", descending=True, maintain_order=True)
     return tuple(
         Example(
-            f"After {title}",
+            f"After “{title}”",
             {name: listed for name, contender in contenders.items() if (listed := contender.after(course_id, LENGTH))},
         )
         for course_id, title in taken[_places(len(taken))].select("course_id", "title").iter_rows()
@@ -39,7 +39,7 @@ def similar_examples(
         lists = {
             name: [listed(row) for row in table[line, :LENGTH].tolist() if row >= 0] for name, table in ranked.items()
         }
-        examples.append(Example(f"Like {course.title} ({course.remark})", lists))
+        examples.append(Example(f"Like “{course.title}” ({course.remark})", lists))
     return tuple(examples)
 
 

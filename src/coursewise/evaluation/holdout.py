@@ -96,7 +96,7 @@ def _part(split: str, data: Dataset, held: Bools, liked: Bools, cut: datetime | 
     test, unwanted, notes = data.enrolments.filter(held), PAIR_SCHEMA.to_frame(), []
     if split == "random":
         design = f"A random {held.mean():.0%} of the enrolments were held out, some from each learner who has two."
-        drawn = np.random.default_rng([seed, 1]).random(len(data.not_taken)) < held.mean()
+        drawn = _drawn_alike(data, held, seed)
         unwanted = data.not_taken.filter(drawn)
         validation = data.validation.join(pl.concat([test[PAIR], unwanted]), on=PAIR, how="anti", maintain_order="left")
         train = replace(train, not_taken=data.not_taken.filter(~drawn), validation=validation)
@@ -110,6 +110,8 @@ def _part(split: str, data: Dataset, held: Bools, liked: Bools, cut: datetime | 
         design = f"A cut in time: all from {cut:%Y-%m-%d %H:%M} UTC on ({held.mean():.0%} of the log) was held out."
         train, more = _without_hindsight(replace(train, courses=as_offered(data.courses, cut)))
         notes += more
+    else:
+        design += " The fit may have seen later enrolments, so expect lower figures in use."
 
     interested = data.enrolments.filter(held & liked)
     offered = train.courses.filter(~pl.col("hidden"))
@@ -119,6 +121,13 @@ def _part(split: str, data: Dataset, held: Bools, liked: Bools, cut: datetime | 
     notes += counted(len(interested) - len(wanted), "Held-out rows not scored, as the course is hidden or had ended")
     notes += counted(untested, "Learners not tested, as they have no held-out course to find")
     return Holdout(split, design, train, wanted, tuple(notes), unwanted)
+
+
+def _drawn_alike(data: Dataset, held: Bools, seed: int) -> Bools:
+    """Labels of 0, at the rate of each learner's held-out 1s. One rate for all would let a history's length tell."""
+    rates = data.enrolments.with_columns(rate=held).group_by("learner_id").agg(pl.col("rate").mean())
+    rate = data.not_taken.join(rates, on="learner_id", how="left", maintain_order="left")["rate"].fill_null(0)
+    return np.random.default_rng(seed).random(len(rate)) < rate.to_numpy()
 
 
 def _without_hindsight(data: Dataset) -> tuple[Dataset, list[str]]:

@@ -24,20 +24,26 @@ SUBJECT_COLUMNS = ("category", "subject", "department", "topic")
 def judging_column(courses: pl.DataFrame, asked: str | None) -> str:
     """The attribute to withhold: the one asked for, or else the one that names each course's subject."""
     attributes = attributes_of(courses)
-    column = asked or next((name for name in SUBJECT_COLUMNS if name in attributes), None)
-    if column is None:
-        choices = f"--against with one of {', '.join(attributes)}" if attributes else "a category column"
+    offered = courses.filter(~pl.col("hidden"))
+    usable = [name for name in attributes if _can_judge(offered[name].explode().drop_nulls())]
+    if asked is None:
+        if column := next((name for name in SUBJECT_COLUMNS if name in usable), None):
+            return column
+        choices = f"--against with one of {', '.join(usable)}" if usable else "a category for each course"
         raise InputError(
-            "There is nothing to test against. Give enrolments in which learners take more than one course, "
+            "There is nothing to test against. Give enrolments in which learners take more than one course on offer, "
             f"or, to test similar courses, {choices}."
         )
-    if column not in attributes:
+    if asked not in attributes:
         known = ", ".join(attributes) or "none"
-        raise InputError(f"{column!r} is not an attribute of the courses ({known}).{did_you_mean(column, attributes)}")
-    values = courses.filter(~pl.col("hidden"))[column].explode().drop_nulls()
-    if not 1 < values.n_unique() < len(values):
-        raise InputError(f"{column!r} cannot judge similar courses: some must share a value, and some must differ.")
-    return column
+        raise InputError(f"{asked!r} is not an attribute of the courses ({known}).{did_you_mean(asked, attributes)}")
+    if asked not in usable:
+        raise InputError(f"{asked!r} cannot judge similar courses: some must share a value, and some must differ.")
+    return asked
+
+
+def _can_judge(values: pl.Series) -> bool:
+    return 1 < values.n_unique() < len(values)
 
 
 def withhold(data: Dataset, column: str) -> Dataset:

@@ -7,6 +7,7 @@ from coursewise.data.arrays import Bools
 from coursewise.data.histories import course_rows
 from coursewise.evaluation.holdout import Holdout
 
+NEW_LEARNERS = "New learners"
 LONG_HISTORY = 5
 COMMON_SHARE = 0.2
 
@@ -19,7 +20,7 @@ def slices_of(holdout: Holdout, pairs: pl.DataFrame) -> list[tuple[str, str, Boo
     taken = popularity[course_rows(pairs["course_id"], holdout.train.courses["course_id"])]
     common = taken >= np.quantile(popularity[popularity > 0], 1 - COMMON_SHARE)
     slices = [
-        ("New learners", "no earlier course", history == 0),
+        (NEW_LEARNERS, "no earlier course", history == 0),
         ("Short histories", f"1 to {LONG_HISTORY - 1} earlier courses", (history > 0) & (history < LONG_HISTORY)),
         ("Long histories", f"{LONG_HISTORY} or more earlier courses", history >= LONG_HISTORY),
         ("New courses", "never taken before", taken == 0),

@@ -2,41 +2,65 @@
 
 from collections.abc import Sequence
 
-from coursewise.evaluation.results import ENOUGH, Comparison
+from coursewise.evaluation.results import ENOUGH, Comparison, Standing
+from coursewise.evaluation.slices import NEW_LEARNERS
 
-_FINDS = {
-    "Next course": "predicts what learners take next",
-    "Labelled pairs": "tells taken from not taken",
-    "Similar courses": "finds similar courses",
+_BASELINES = {"popular": "popularity alone", "chance": "chance"}
+# For each question: the task, the measure that is easiest to picture, and how to say it.
+_WORDS = {
+    "Next course": (
+        "predicts what learners take next",
+        "Recall",
+        "Its lists hold {} of what a learner went on to take",
+    ),
+    "Labelled pairs": ("tells taken from not taken", "Accuracy", "It is right about {} of the pairs"),
+    "Similar courses": ("finds similar courses", "Precision", "Of the courses that it lists, {} are right"),
 }
 
 
 def verdict_of(comparison: Comparison) -> list[str]:
     """The conclusion, then the sentences that support and limit it."""
     standing, baseline, cases = comparison.standing, comparison.baseline, comparison.cases
-    best, scores = standing.best, standing.scores
     if standing.count < ENOUGH:
         return [
             "There is too little data to tell the methods apart.",
             f"A verdict needs {ENOUGH} {cases} to test on, and this data has {standing.count}.",
         ]
-    figures = f"Over {standing.count:,} {cases}, {best} has the highest {comparison.headline}, {scores[best].mean:.3f}"
-    if best != baseline:
-        lead = standing.leads[best][baseline]
-        figures += f", against {scores[baseline].mean:.3f} for {baseline}"
-        figures += f": a lead of {lead.mean:.3f} (95% interval {lead.low:.3f} to {lead.high:.3f})"
-    wins = standing.beats(best, baseline)
-    sentences = [
-        f"{best} {_FINDS[comparison.question]} better than {baseline}."
-        if wins
-        else f"No method is clearly better than {baseline} on this data.",
-        f"{figures}.",
+    best, rival = standing.best, _BASELINES[baseline]
+    figures = f"Over {standing.count:,} {cases}, {best} has the highest {comparison.headline}"
+    ranking = [f"{figures}, {standing.scores[best].mean:.3f}.", *_margin(standing), *_newcomers(comparison)]
+    if not standing.beats(best, baseline):
+        return [f"No method is clearly better than {rival} on this data.", *ranking]
+    task, measure, wording = _WORDS[comparison.question]
+    plain = next(scores for name, scores in comparison.measures.items() if name.startswith(measure))
+    return [
+        f"The {best} method {task} better than {rival}.",
+        f"{wording.format(f'{plain[best].mean:.0%}')}, against {plain[baseline].mean:.0%} for {rival}.",
+        *ranking,
+        *_weak_spots(comparison),
     ]
+
+
+def _margin(standing: Standing) -> list[str]:
+    """How the best method stands to the rest; nothing when it is the only one."""
     if len(standing.leaders) > 1:
-        sentences.append(f"{_and(standing.leaders)} cannot be told apart.")
-    elif len(scores) > 2:
-        sentences.append("It is clearly ahead of every other method.")
-    return sentences + (_weak_spots(comparison) if wins else [])
+        return [f"It cannot be told apart from {_and(standing.leaders[1:])}."]
+    if len(standing.scores) == 1:
+        return []
+    second = list(standing.scores)[1]
+    lead = standing.leads[standing.best][second]
+    return [f"It leads the next best, {second}, by {lead.mean:.3f} (95% interval {lead.low:.3f} to {lead.high:.3f})."]
+
+
+def _newcomers(comparison: Comparison) -> list[str]:
+    """A warning when most of the test says nothing about personal lists."""
+    new = sum(part.standing.count for part in comparison.slices if part.name == NEW_LEARNERS)
+    if 2 * new <= comparison.standing.count:
+        return []
+    return [
+        f"But {new / comparison.standing.count:.0%} of those learners had no history for a method to use: "
+        'to test personal lists, choose the split "last".'
+    ]
 
 
 def _weak_spots(comparison: Comparison) -> list[str]:
@@ -51,8 +75,8 @@ def _weak_spots(comparison: Comparison) -> list[str]:
         elif not part.standing.beats(best, baseline):
             level.append(part.name.lower())
     findings = (
-        (worse, f"{best} does worse than {baseline}"),
-        (level, f"{best} is not clearly better than {baseline}"),
+        (worse, f"{best} does worse than {_BASELINES[baseline]}"),
+        (level, f"{best} is not clearly better than {_BASELINES[baseline]}"),
         (small, f"there are too few {comparison.cases} to say"),
     )
     return [f"For {_and(names)}, {finding}." for names, finding in findings if names]

@@ -81,7 +81,8 @@ def _shared(values: pl.Series) -> Doubles:
 
 def _likeness(courses: pl.DataFrame) -> Doubles:
     concepts = np.minimum(_shared(courses["concepts"]), 2)
-    return 0.35 * _shared(courses["category"]) + 0.25 * _shared(courses["teacher"]) + 0.2 * concepts
+    likeness: Doubles = 0.35 * _shared(courses["category"]) + 0.25 * _shared(courses["teacher"]) + 0.2 * concepts
+    return likeness
 
 
 def _tastes(courses: pl.DataFrame, alike: Doubles, leads_to: Bools, learners: int, rng: np.random.Generator) -> Doubles:

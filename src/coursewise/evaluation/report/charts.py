@@ -14,8 +14,8 @@ _MARKERS = "osD^vPX"  # so that lines differ by more than colour
 _MOST_MARKERS = 12
 
 
-def draw(chart: Chart, colours: Mapping[str, str]) -> Markup:
-    figure = Figure(figsize=(4.2, 3.2), layout="constrained")
+def draw(chart: Chart, colours: Mapping[str, str], alone: bool) -> Markup:
+    figure = Figure(figsize=(11, 4.2) if alone else (4.2, 3.2), layout="constrained")
     axes = figure.subplots()
     for place, (method, colour) in reversed(list(enumerate(colours.items()))):
         if method in chart.lines:
@@ -24,6 +24,7 @@ def draw(chart: Chart, colours: Mapping[str, str]) -> Markup:
             axes.plot(x, y, color=colour, lw=1.8, marker=marker, ms=3.5, markevery=every, label=method, clip_on=False)
     if x[0] == 0:  # rates, where the diagonal is chance
         axes.plot([0, 1], [0, 1], color="#c5cbd6", lw=1, ls=":")
+        axes.set_aspect(0.7)
     else:
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     axes.set_ylim(bottom=0)
