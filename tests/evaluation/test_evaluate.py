@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from datetime import datetime
 
 import numpy as np
 import polars as pl
@@ -73,6 +74,12 @@ def test_a_handful_of_learners_gets_figures_but_no_verdict():
     evaluation = coursewise.evaluate(coursewise.sample_data(4), ["linear"])
     assert "too little data" in evaluation.verdict
     assert evaluation.table()["mean"].null_count() == 0
+
+
+def test_a_test_of_mostly_new_learners_says_so(data, evaluation):
+    early = coursewise.evaluate(data, ["popular"], cut=datetime(2023, 6, 1))
+    assert "had no history" in early.verdict
+    assert "had no history" not in evaluation.verdict
 
 
 def test_every_tested_learner_is_in_one_slice_and_the_rest_are_counted(evaluation):
