@@ -76,7 +76,8 @@ def _marks(lists: Sequence[Iterable[str]], columns: dict[str, int]) -> Bools:
 def _shared(values: pl.Series) -> Doubles:
     """How many values of a list column each two courses have in common."""
     holds = _marks(values.to_list(), {name: at for at, name in enumerate(values.explode().unique())}).astype(float)
-    return holds @ holds.T
+    shared: Doubles = holds @ holds.T
+    return shared
 
 
 def _likeness(courses: pl.DataFrame) -> Doubles:
