@@ -22,7 +22,7 @@ class Knowledge:
     companions: Links
 
     def with_course(self, row: int, courses: pl.DataFrame, curriculum: Curriculum) -> Self:
-        content, count = self.content.with_course(row, courses[row]), len(courses)
+        content, count = self.content.with_course(row, courses), len(courses)
         return replace(
             self,
             content=content,

@@ -55,7 +55,7 @@ def batch_size(scorer: Scorer) -> int:
     """Learners at a time: enough to hide Python's overhead, and few enough that their scores stay small."""
     if scorer.graph_model is not None:
         return max(1, 4_000_000 // len(scorer.prior))
-    return 4096 if scorer.forest is None else 512
+    return 4096 if scorer.ranker is None else 512
 
 
 def score_pairs(scorer: Scorer, histories: Histories, learners: Ints, courses: Ints) -> Floats:
@@ -95,7 +95,7 @@ def _rank_batch(
     scorer: Scorer, dense: Floats, trails: Trails, eligible: Eligibility, request: Request, k: int
 ) -> Lists:
     pool, scores = np.empty((len(trails.starts) - 1, 0), np.int32), np.empty((len(trails.starts) - 1, 0), np.float32)
-    if scorer.forest is not None or request.interest is not None or request.boost is not None or request.diversity:
+    if scorer.ranker is not None or request.interest is not None or request.boost is not None or request.diversity:
         pool = choose_candidates(scorer, dense, trails, eligible, request)
         pool, scores = _order(pool, _score(scorer, dense, trails, pool, request), request)
         if k <= pool.shape[1] and (pool[:, k - 1] >= 0).all():
@@ -115,7 +115,7 @@ def _score(scorer: Scorer, dense: Floats, trails: Trails, pool: Ints, request: R
     scores = np.zeros(pool.shape, np.float32)
     scores[real] = scorer.score(dense, trails, candidates_in(pool, real))
     newcomers = trails.starts[1:] == trails.starts[:-1]
-    if scorer.forest is not None and newcomers.any():
+    if scorer.ranker is not None and newcomers.any():
         scores[newcomers] = scorer.prior[pool[newcomers]]
     if request.interest is not None:
         weights = np.where(newcomers, 0.05, HISTORY_AGAINST_INTERESTS) / np.abs(scores).max(axis=1).clip(1e-12)

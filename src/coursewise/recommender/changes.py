@@ -23,7 +23,7 @@ def with_course(parts: Parts, fields: Mapping[str, object]) -> Parts:
     knowledge, scorer = parts.knowledge(), core.scorer
     if row is None or not catalogue.courses[row].drop(_UNSCORED).equals(old.courses[row].drop(_UNSCORED)):
         knowledge = knowledge.with_course(place, catalogue.courses, catalogue.curriculum)
-        scorer = scorer.with_course(place, knowledge.content, taken=row is not None and scorer.prior[row] > 0)
+        scorer = scorer.with_course(place, knowledge.content)
     core = replace(
         core, catalogue=catalogue, scorer=scorer, summary=replace(core.summary, courses=len(catalogue.courses))
     )

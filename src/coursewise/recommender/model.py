@@ -124,7 +124,7 @@ class Model:
         ids, count = _learner_ids(learners), len(self.catalogue.ids)
         if scores.shape != (len(ids), count):
             raise InputError(f"The scores have the shape {scores.shape}, and should have {(len(ids), count)}.")
-        plain = replace(self._scorer, prior=np.zeros(count, np.float32), links=Links.empty(count), forest=None)
+        plain = replace(self._scorer, prior=np.zeros(count, np.float32), links=Links.empty(count), ranker=None)
         histories, dense = self._histories_of(ids), np.require(scores, np.float32, "CW")
         lists = rank(plain, self.catalogue.curriculum, histories, self._request("", rules), check_length(k), dense)
         return lists_frame(ids, lists, self.catalogue.courses["course_id"])
@@ -179,7 +179,7 @@ class Model:
         """The fewest further courses that lead to `goal`, in stages, with the goal last."""
         catalogue, history = self.catalogue, self._history(learner, taken, waived, states)
         everything = np.arange(len(catalogue.ids), dtype=np.int32)
-        scores = score_pairs(replace(self._scorer, forest=None), history, np.zeros_like(everything), everything)
+        scores = score_pairs(replace(self._scorer, ranker=None), history, np.zeros_like(everything), everything)
         interest = (scores - scores.min()) / max(np.ptp(scores), 1e-12)
         if (matches := self._interest(interests)) is not None:
             interest = interest / 10 + matches / matches.max()

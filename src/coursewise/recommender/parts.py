@@ -26,7 +26,7 @@ class Summary:
     enrolments: int
     notes: tuple[str, ...] = ()
     validation: dict[str, float] = field(default_factory=dict)  # figures on enrolments held out of the training data
-    importance: dict[str, float] = field(default_factory=dict)  # each signal's share of the ranker's gain
+    importance: dict[str, float] = field(default_factory=dict)  # each signal's share in the ranker's scores
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,7 @@
 """What a signal is, and what it may learn from."""
 
 from dataclasses import dataclass
-from typing import Protocol, Self
-
-import polars as pl
+from typing import ClassVar, Protocol, Self
 
 from coursewise.data.arrays import Floats
 from coursewise.data.links import Links
@@ -15,28 +13,42 @@ from coursewise.signals.trails import Candidates, Trails
 
 @dataclass(frozen=True)
 class Sources:
-    course_ids: pl.Series
     content: Content
     leads_to: Links  # each course to those that require it or are advised after it
     sums: LogSums
     regressions: Regressions
     linear: Links  # the sum of the regressions
+    together: Links  # each course to those most often taken with it, by cosine
+    lenders: Links  # each course as a mix of the taken courses that it resembles
     sample: Trails  # the whole log, or a bounded sample of its learners
-    now: float  # the day on which the log ends; NaN without times
+
+
+@dataclass(frozen=True)
+class Change:
+    """The course in `row` was added or changed, and the other fields already hold it."""
+
+    row: int
+    content: Content
+    lenders: Links
+
+    @property
+    def course_count(self) -> int:
+        return len(self.lenders)
 
 
 class Signal(Protocol):
     """A frozen dataclass of arrays that describes candidates to the ranker."""
+
+    needs_enrolments: ClassVar[bool]  # then it is left blank for a course that nobody has taken
 
     @classmethod
     def fit(cls, sources: Sources) -> Self: ...
 
     @property
     def names(self) -> list[str]:
-        """One for each feature."""
+        """One for each feature, as "what it measures: detail"."""
 
     def features(self, trails: Trails, candidates: Candidates) -> Floats:
         """A row for each name and a column for each candidate. A value never depends on the other candidates."""
 
-    def with_course(self, row: int, content: Content) -> Self:
-        """After the course in `row` was added or changed; `content` already holds it."""
+    def with_course(self, change: Change) -> Self: ...

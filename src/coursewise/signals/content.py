@@ -13,7 +13,7 @@ from coursewise.signals.attributes import Attributes, index_attributes
 from coursewise.text.index import TextIndex
 
 RESEMBLED = 100
-ATTRIBUTE_WEIGHT = 0.25  # of sharing one attribute's rarest value, against a text similarity of 1
+ATTRIBUTE_WEIGHT = 0.4  # of sharing one attribute's rarest value, against a text similarity of 1
 _MOST_HOLDERS = 500  # a commoner value finds no neighbours, which keeps the work linear
 
 
@@ -22,8 +22,11 @@ class Content:
     text: TextIndex
     attributes: Attributes
     resembles: Links  # each course's nearest by text and attributes
+    places: Floats  # of each id among all, in natural order: ids tend to follow a series, or the date of launch
 
-    def with_course(self, row: int, course: pl.DataFrame) -> Self:
+    def with_course(self, row: int, courses: pl.DataFrame) -> Self:
+        """After a change to this row of `courses`, or its addition."""
+        course = courses[row]
         text, attributes = self.text.with_course(row, course), self.attributes.with_course(row, course)
         shares = _shares(attributes)
         own = np.zeros(len(attributes.rarity), np.float32)
@@ -34,7 +37,8 @@ class Content:
         scores[neighbours] += similarities
         scores[row] = 0
         nearest = best_of(scores.astype(np.float32), RESEMBLED)
-        return type(self)(text, attributes, self.resembles.with_row(row, *nearest).with_column(row, *nearest))
+        resembles = self.resembles.with_row(row, *nearest).with_column(row, *nearest)
+        return type(self)(text, attributes, resembles, _natural_places(courses["course_id"]))
 
 
 def build_content(courses: pl.DataFrame, text: TextIndex) -> Content:
@@ -46,7 +50,7 @@ def build_content(courses: pl.DataFrame, text: TextIndex) -> Content:
         block = Links.from_scipy(shares[start : start + 4096] @ holders + neighbours[start : start + 4096])
         block.weights[block.targets == owners_of(block.starts) + start] = 0
         blocks.append(strongest(block, RESEMBLED))
-    return Content(text, attributes, Links.stacked(blocks))
+    return Content(text, attributes, Links.stacked(blocks), _natural_places(courses["course_id"]))
 
 
 def best_of(scores: Floats, count: int) -> tuple[Ints, Floats]:
@@ -54,6 +58,12 @@ def best_of(scores: Floats, count: int) -> tuple[Ints, Floats]:
     positive = np.flatnonzero(scores > 0).astype(np.int32)
     best = strongest(Links(np.array([0, len(positive)]), positive, scores[positive]), count)
     return best.targets, best.weights
+
+
+def _natural_places(ids: pl.Series) -> Floats:
+    """Each id's rank when its numbers count as numbers, so that CS 99 comes before CS 100."""
+    padded = ids.str.replace_all(r"\d+", "0" * 20 + "${0}").str.replace_all(r"0*(\d{20})", "${1}")
+    return padded.rank("ordinal").cast(pl.Float32).to_numpy(writable=True)
 
 
 def _shares(attributes: Attributes) -> Links:

@@ -85,7 +85,7 @@ def _solve(
         for choice in range(len(penalties)):
             for model in range(2):
                 constant, share = penalties[choice, 2 * model], penalties[choice, 2 * model + 1]
-                solution = _conjugate_gradient(grams[model], wanted[model], constant, share)
+                solution = conjugate_gradient(grams[model], wanted[model], constant, share)
                 for slot in range(len(own)):
                     weights[choice, model, starts[target] + slot] = solution[slot] if neighbours[slot] != target else 0
 
@@ -126,7 +126,7 @@ def _gather(sums: PairSums, diagonals: Offsets, neighbours: Ints, slots: Ints) -
 
 
 @kernel
-def _conjugate_gradient(gram: Floats, wanted: Floats, constant: float, share: float) -> Floats:
+def conjugate_gradient(gram: Floats, wanted: Floats, constant: float, share: float) -> Floats:
     """Solve `(gram + penalties) x = wanted`, preconditioned by the diagonal."""
     size = len(wanted)
     solution, residual = np.zeros(size, np.float32), wanted.copy()

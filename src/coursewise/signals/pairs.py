@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from coursewise.data.arrays import Floats, Ints, Offsets, owners_of, starts_of
+from coursewise.data.links import Links
+from coursewise.data.strongest import strongest_places
 from coursewise.kernels import kernel, map_slices
 from coursewise.signals.trails import DECAY, Trails
 
@@ -16,6 +18,7 @@ AFTER = 3  # c came after r, likewise
 
 LONGEST_BLOCK = 256  # a longer history counts as several, which keeps its cost linear
 LENGTH_POWER = -0.5  # a learner with many courses says less about each pair
+_STRONGEST = 200
 
 
 class PairSums(NamedTuple):
@@ -95,6 +98,15 @@ def diagonal(sums: PairSums, channel: int) -> Floats:
     filled = np.diff(sums.starts) > 0
     values[filled] = sums.values[diagonal_places(sums)[filled], channel]
     return values
+
+
+def strongest_pairs(sums: PairSums, channel: int, source_power: float, target_power: float) -> Links:
+    """Each course's greatest sums in one channel, divided by powers of the two courses' popularity."""
+    values, sizes = np.ascontiguousarray(sums.values[:, channel]), diagonal(sums, TOGETHER) + 1
+    starts, places = strongest_places(sums.starts, values, _STRONGEST)
+    targets = sums.columns[places]
+    scale = (sizes**-source_power)[owners_of(starts)] * (sizes**-target_power)[targets]
+    return Links(starts, targets, values[places] * scale)
 
 
 @kernel

@@ -1,14 +1,13 @@
 """How much a course is taken, lately and overall, and at which point in learners' histories."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
-from coursewise.data.arrays import Floats
+from coursewise.data.arrays import Doubles, Floats
 from coursewise.kernels import kernel
-from coursewise.signals.base import Sources
-from coursewise.signals.content import Content
+from coursewise.signals.base import Change, Sources
 from coursewise.signals.sums import LogSums
 from coursewise.signals.trails import Candidates, Trails
 
@@ -21,8 +20,14 @@ def popular_now(sums: LogSums) -> Floats:
     return np.asarray(shares, np.float32)
 
 
+def relative_popularity(learners: Doubles) -> Floats:
+    return np.log1p(learners / max(learners.mean(), 1e-9) * 10, dtype=np.float32)
+
+
 @dataclass(frozen=True)
 class Popularity:
+    needs_enrolments: ClassVar[bool] = True
+
     columns: tuple[str, ...]
     table: Floats  # a row for each column, and an entry for each course
 
@@ -31,7 +36,7 @@ class Popularity:
         sums = sources.sums.courses
         learners = sums["learners"]
         # Shares, not counts, so that the ranker still reads them rightly after the refit on the whole log.
-        columns = {"overall": np.log1p(learners / max(learners.mean(), 1e-9) * 10)}
+        columns = {"overall": relative_popularity(learners)}
         for name, values in sums.items():
             if name.startswith("trend"):
                 share = values / max(values.mean(), 1e-9)
@@ -44,19 +49,19 @@ class Popularity:
     @property
     def names(self) -> list[str]:
         own = [f"popularity: {column}" for column in self.columns]
-        return [*own, *(f"{name} against the history" for name in own), "history: length"]
+        return [*own, *(f"{name} against the history" for name in own)]
 
     def features(self, trails: Trails, candidates: Candidates) -> Floats:
         return _compare(self.table, trails, candidates)
 
-    def with_course(self, row: int, content: Content) -> Self:
-        return type(self)(self.columns, np.pad(self.table, ((0, 0), (0, len(content.resembles) - self.table.shape[1]))))
+    def with_course(self, change: Change) -> Self:
+        return type(self)(self.columns, np.pad(self.table, ((0, 0), (0, change.course_count - self.table.shape[1]))))
 
 
 @kernel
 def _compare(table: Floats, trails: Trails, candidates: Candidates) -> Floats:
     columns = len(table)
-    features = np.empty((2 * columns + 1, len(candidates.courses)), np.float32)
+    features = np.empty((2 * columns, len(candidates.courses)), np.float32)
     for learner in range(len(trails.starts) - 1):
         entries = range(trails.starts[learner], trails.starts[learner + 1])
         slots = range(candidates.starts[learner], candidates.starts[learner + 1])
@@ -68,6 +73,4 @@ def _compare(table: Floats, trails: Trails, candidates: Candidates) -> Floats:
             for slot in slots:
                 features[column, slot] = table[column, candidates.courses[slot]]
                 features[columns + column, slot] = features[column, slot] - total / weight
-        for slot in slots:
-            features[2 * columns, slot] = trails.starts[learner + 1] - trails.starts[learner]
     return features

@@ -1,12 +1,24 @@
 """The signals that the blend's ranker reads."""
 
 from coursewise.signals.base import Signal
-from coursewise.signals.linked import Linked
+from coursewise.signals.borrowed import Borrowed
+from coursewise.signals.linked import CatalogueLinks, EnrolmentLinks
+from coursewise.signals.peers import Peers
 from coursewise.signals.popularity import Popularity
+from coursewise.signals.profiles import Audiences, Topics
+from coursewise.signals.seasons import Seasons
+from coursewise.signals.series import Series
 from coursewise.signals.shared_attributes import SharedAttributes
 
 SIGNALS: tuple[type[Signal], ...] = (
-    Linked,
+    EnrolmentLinks,
+    Peers,
+    Audiences,
     Popularity,
+    Seasons,
+    CatalogueLinks,
+    Topics,
     SharedAttributes,
+    Series,
+    Borrowed,
 )

@@ -1,7 +1,7 @@
 """How far a candidate shares each attribute (teacher, school, category...) with the learner's courses."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -9,14 +9,15 @@ from coursewise.data.arrays import Floats, Ints
 from coursewise.data.links import Rows
 from coursewise.kernels import kernel
 from coursewise.signals.attributes import Attributes
-from coursewise.signals.base import Sources
-from coursewise.signals.content import Content
+from coursewise.signals.base import Change, Sources
 from coursewise.signals.trails import Candidates, Trails
-from coursewise.signals.views import FARTHEST_BACK
+from coursewise.signals.views import first_in_view
 
 
 @dataclass(frozen=True)
 class SharedAttributes:
+    needs_enrolments: ClassVar[bool] = False
+
     attributes: Attributes
 
     @classmethod
@@ -32,8 +33,8 @@ class SharedAttributes:
             self.attributes.held.rows, self.attributes.kinds, len(self.attributes.names), trails, candidates
         )
 
-    def with_course(self, row: int, content: Content) -> Self:
-        return type(self)(content.attributes)
+    def with_course(self, change: Change) -> Self:
+        return type(self)(change.content.attributes)
 
 
 @kernel
@@ -41,9 +42,7 @@ def _overlap(held: Rows, kinds: Ints, kind_count: int, trails: Trails, candidate
     features = np.zeros((2 * kind_count, len(candidates.courses)), np.float32)
     profile = np.zeros((len(kinds), 2), np.float32)
     for learner in range(len(trails.starts) - 1):
-        first, stop = trails.starts[learner], trails.starts[learner + 1]
-        while first < stop and trails.back[first] > FARTHEST_BACK:
-            first += 1
+        first, stop = first_in_view(trails, learner), trails.starts[learner + 1]
         for entry in range(first, stop):
             course, share = trails.courses[entry], trails.evidence[entry] / np.float32(stop - first)
             for link in range(held.starts[course], held.starts[course + 1]):

@@ -9,7 +9,16 @@ from coursewise.signals.trails import Candidates, Trails
 
 VIEWS = ("latest", "recent", "mean", "best")
 RECENT = VIEWS.index("recent")
-FARTHEST_BACK = 60  # steps; anything older adds only cost
+FARTHEST_BACK = 40  # steps; anything older adds only cost
+
+
+@kernel
+def first_in_view(trails: Trails, learner: int) -> int:
+    """The learner's oldest entry that is not too far back."""
+    first = int(trails.starts[learner + 1])
+    while first > trails.starts[learner] and trails.back[first - 1] <= FARTHEST_BACK:
+        first -= 1
+    return first
 
 
 @kernel
@@ -22,10 +31,10 @@ def view_links(links: Rows, trails: Trails, candidates: Candidates) -> Floats:
         first, stop = candidates.starts[learner], candidates.starts[learner + 1]
         for slot in range(first, stop):
             slots[candidates.courses[slot]] = slot
+        if first == stop:
+            continue
         total = np.float32(0)
-        for entry in range(trails.starts[learner + 1] - 1, trails.starts[learner] - 1, -1):
-            if trails.back[entry] > FARTHEST_BACK:
-                break
+        for entry in range(first_in_view(trails, learner), trails.starts[learner + 1]):
             source, evidence = trails.courses[entry], trails.evidence[entry]
             total += evidence
             # Finding the hits first avoids a branch that the processor could not predict.

@@ -1,6 +1,6 @@
 """Ways to hide part of the training log from the signals, so that something is left to learn from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from coursewise.data.histories import Histories
 
 LATEST_SHARE = 0.1  # of the log, in each window of time
 RANDOM_SHARE = 0.2  # of each history, where there is no order
-NEW_COURSE_SHARE = 0.1
+NEW_COURSE_SHARE = 0.05
 
 
 @dataclass(frozen=True)
@@ -51,8 +51,14 @@ def plan_folds(sample: Histories, now: float, seed: int, count: int) -> list[Fol
     """`count` different folds, of the kinds that the log allows."""
     if not splits.has_order(sample):
         return [Fold(now, seed=seed + index) for index in range(count)]
-    return [Fold(now, depth=index + 1) for index in range(count)]
+    folds = [Fold(now, depth=index + 1) for index in range(count)]
+    if not np.isnan(now):
+        cuts = np.nanquantile(sample.days, [1 - LATEST_SHARE, 1 - 2 * LATEST_SHARE]).tolist()
+        folds[1:1] = [Fold(cuts[0], window_end=np.inf), Fold(cuts[1], window_end=cuts[0])]
+    return folds[:count]
 
 
-def draw_new_courses(course_count: int, seed: int) -> Bools:
-    return scramble(np.arange(course_count, dtype=np.uint64), seed) % np.uint64(1000) < 1000 * NEW_COURSE_SHARE
+def with_new_courses(fold: Fold, course_count: int, seed: int) -> Fold:
+    """With some courses' enrolments hidden, so that the ranker learns how new courses fare among the others."""
+    draws = scramble(np.arange(course_count, dtype=np.uint64), seed) / 2.0**64
+    return replace(fold, new=draws < NEW_COURSE_SHARE)

@@ -4,58 +4,91 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coursewise import metrics
+from coursewise import metrics, splits
 from coursewise.data.arrays import Bools, Floats, Ints, Offsets
 from coursewise.data.histories import Histories
 from coursewise.graph.curriculum import Curriculum
 from coursewise.kernels import map_slices
 from coursewise.ranking.eligibility import eligibility
+from coursewise.ranking.features import Features
 from coursewise.ranking.pipeline import Request, candidates_in, choose_candidates
 from coursewise.ranking.scorer import Scorer
 from coursewise.ranking.shortlist import NO_DENSE
-from coursewise.signals.trails import group_pairs, trails_of
+from coursewise.signals.trails import Trails, group_pairs, trails_of
 
-NEGATIVES = 15  # a learner
+NEGATIVES = 15  # in each list
 
 
 class Lessons(NamedTuple):
     features: Floats  # a row for each example
     labels: Bools
-    groups: Offsets  # the number of examples in each list
+    sizes: Offsets  # of the lists that the examples form; all 1 for labelled pairs
+
+    @property
+    def listwise(self) -> bool:
+        return len(self.sizes) < len(self.labels)
 
 
 def joined(parts: list[Lessons]) -> Lessons:
     return Lessons(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def ranking_lessons(
-    scorer: Scorer, curriculum: Curriculum, past: Histories, wanted: Histories, allowed: Bools, seed: int
+def next_course_lessons(
+    first_stage: Scorer, features: Features, curriculum: Curriculum, past: Histories, future: Histories, seed: int
 ) -> Lessons:
-    """From each learner whose candidates, among the `allowed`, hold something that they `wanted`."""
-    learners = np.flatnonzero((wanted.lengths > 0) & (past.lengths > 0))
+    """A list from each learner whose candidates hold something that they took next."""
+    learners = np.flatnonzero((future.lengths > 0) & (past.lengths > 0))
+    request = Request(np.ones_like(features.taken))
 
     def teach(start: int, stop: int) -> Lessons:
-        histories, answers = past.select(learners[start:stop]), wanted.select(learners[start:stop])
-        trails, eligible = trails_of(histories), eligibility(curriculum, allowed, histories, include_locked=True)
-        pool = choose_candidates(scorer, NO_DENSE, trails, eligible, Request(allowed))
+        histories, answers = past.select(learners[start:stop]), future.select(learners[start:stop])
+        trails, eligible = (
+            trails_of(histories),
+            eligibility(curriculum, request.allowed, histories, include_locked=True),
+        )
+        pool = choose_candidates(first_stage, NO_DENSE, trails, eligible, request)
         hits = metrics.hits_of(pool, answers.owners, answers.courses)
         draws = np.where(hits | (pool < 0), np.inf, np.random.default_rng([seed, start]).random(pool.shape))
         drawn = draws < np.partition(draws, NEGATIVES, axis=1)[:, [NEGATIVES]]
-        useful = hits.any(axis=1) & drawn.any(axis=1)
-        chosen = (hits | drawn) & useful[:, None]
-        features = scorer.features(trails, candidates_in(pool, chosen))
-        return Lessons(features.T, hits[chosen], chosen.sum(axis=1)[useful])
+        return _lists(features, trails, pool, hits, drawn, as_new=False)
 
     return joined(map_slices(teach, len(learners), 1024))
 
 
-def labelled_lessons(scorer: Scorer, histories: Histories, pairs: Ints) -> Lessons:
+def new_course_lessons(features: Features, histories: Histories, count: int, seed: int) -> Lessons:
+    """Lists in which every course is described as if it were new: one of a learner's own, among some at random."""
+    learners = np.flatnonzero(histories.lengths > 1)
+    learners = np.random.default_rng(seed).permutation(learners)[:count]
+
+    def teach(start: int, stop: int) -> Lessons:
+        whole = histories.select(learners[start:stop])
+        held = splits.at_random(whole, 0, seed) & (whole.evidence > 0)
+        drawn = np.random.default_rng([seed, start]).integers(len(features.taken), size=(len(whole), NEGATIVES + 1))
+        pool = np.sort(drawn.astype(np.int32), axis=1)
+        pool[(np.diff(pool, axis=1, prepend=-1) == 0) | metrics.hits_of(pool, whole.owners, whole.courses)] = -1
+        pool = np.hstack([np.full((len(whole), 1), -1, np.int32), pool])
+        pool[whole.owners[held], 0] = whole.courses[held]
+        own = np.arange(pool.shape[1]) == 0
+        return _lists(features, trails_of(whole.keep(~held)), pool, own & (pool >= 0), ~own & (pool >= 0), as_new=True)
+
+    return joined(map_slices(teach, len(learners), 1024))
+
+
+def labelled_lessons(features: Features, histories: Histories, pairs: Ints) -> Lessons:
     """From rows of learner, course and label."""
     learners, candidates, places = group_pairs(pairs[:, 0], pairs[:, 1])
 
     def describe(start: int, stop: int) -> Floats:
-        return scorer.features(trails_of(histories.select(learners[start:stop])), candidates.between(start, stop)).T
+        return features.of(trails_of(histories.select(learners[start:stop])), candidates.between(start, stop)).T
 
     labels = np.zeros(len(candidates.courses), bool)
     labels[places] = pairs[:, 2]
-    return Lessons(np.concatenate(map_slices(describe, len(learners), 256)), labels, np.diff(candidates.starts))
+    described = np.ascontiguousarray(np.concatenate(map_slices(describe, len(learners), 256)))
+    return Lessons(described, labels, np.ones(len(labels), np.int64))
+
+
+def _lists(features: Features, trails: Trails, pool: Ints, right: Bools, wrong: Bools, as_new: bool) -> Lessons:
+    useful = right.any(axis=1) & wrong.any(axis=1)
+    chosen = (right | wrong) & useful[:, None]
+    described = features.of(trails, candidates_in(pool, chosen), as_new)
+    return Lessons(np.ascontiguousarray(described.T), right[chosen], chosen.sum(axis=1)[useful])

@@ -1,0 +1,80 @@
+"""What enrolments say about the courses that a candidate resembles. A new course competes on this."""
+
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+import numpy as np
+
+from coursewise.data.arrays import Floats
+from coursewise.data.links import Links, Rows
+from coursewise.kernels import kernel
+from coursewise.signals.base import Change, Sources
+from coursewise.signals.popularity import relative_popularity
+from coursewise.signals.trails import Candidates, Trails
+from coursewise.signals.views import first_in_view
+
+
+@dataclass(frozen=True)
+class Borrowed:
+    needs_enrolments: ClassVar[bool] = False
+
+    lenders: Links
+    linear: Links
+    together: Links
+    popularity: Floats
+
+    @classmethod
+    def fit(cls, sources: Sources) -> Self:
+        popularity = relative_popularity(sources.sums.courses["learners"])
+        return cls(sources.lenders, sources.linear, sources.together, popularity - popularity.mean())
+
+    @property
+    def names(self) -> list[str]:
+        details = ("recent weights", "mean weights", "recent together", "mean together", "popularity", "total share")
+        return [f"enrolments of lookalikes: {detail}" for detail in details]
+
+    def features(self, trails: Trails, candidates: Candidates) -> Floats:
+        return _borrow(self.lenders.rows, (self.linear.rows, self.together.rows), self.popularity, trails, candidates)
+
+    def with_course(self, change: Change) -> Self:
+        count = change.course_count
+        popularity = np.pad(self.popularity, (0, count - len(self.popularity)))
+        return type(self)(change.lenders, self.linear.padded(count), self.together.padded(count), popularity)
+
+
+@kernel
+def _borrow(
+    lenders: Rows, tables: tuple[Rows, Rows], popularity: Floats, trails: Trails, candidates: Candidates
+) -> Floats:
+    features = np.empty((6, len(candidates.courses)), np.float32)
+    scores = np.zeros((len(popularity), 4), np.float32)
+    for learner in range(len(trails.starts) - 1):
+        first, stop = first_in_view(trails, learner), trails.starts[learner + 1]
+        for table in range(2):
+            links = tables[table]
+            for entry in range(first, stop):
+                source, recent = trails.courses[entry], trails.recent[entry]
+                share = trails.evidence[entry] / np.float32(stop - first)
+                for link in range(np.uint64(links.starts[source]), np.uint64(links.starts[source + 1])):
+                    target = np.uint32(links.targets[link])
+                    scores[target, 2 * table] += links.weights[link] * recent
+                    scores[target, 2 * table + 1] += links.weights[link] * share
+        for slot in range(candidates.starts[learner], candidates.starts[learner + 1]):
+            course = candidates.courses[slot]
+            a = b = c = d = popular = total = np.float32(0)
+            for link in range(np.uint64(lenders.starts[course]), np.uint64(lenders.starts[course + 1])):
+                lender, share = np.uint32(lenders.targets[link]), lenders.weights[link]
+                a, b = a + share * scores[lender, 0], b + share * scores[lender, 1]
+                c, d = c + share * scores[lender, 2], d + share * scores[lender, 3]
+                popular, total = popular + share * popularity[lender], total + share
+            for feature, value in enumerate((a, b, c, d, popular, total)):
+                features[feature, slot] = value
+        if len(scores) < 1000 * (stop - first):
+            scores.fill(0)
+            continue
+        for links in tables:
+            for source in trails.courses[first:stop]:
+                for target in links.targets[links.starts[source] : links.starts[source + 1]]:
+                    for channel in range(4):
+                        scores[target, channel] = 0
+    return features

@@ -1,0 +1,98 @@
+"""The cosine between a candidate's vector and the learner's, by text and by enrolments.
+
+Links reach only a course's nearest neighbours. Vectors also say something about every other pair.
+"""
+
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+import numpy as np
+
+from coursewise.data.arrays import Floats
+from coursewise.data.links import Links
+from coursewise.kernels import kernel
+from coursewise.signals.base import Change, Sources
+from coursewise.signals.pairs import TOGETHER, PairSums, diagonal
+from coursewise.signals.trails import Candidates, Trails
+
+_FACTORS = 48
+_VIEWS = ("latest", "recent", "mean")
+
+
+@dataclass(frozen=True)
+class Topics:
+    needs_enrolments: ClassVar[bool] = False
+
+    vectors: Floats
+
+    @classmethod
+    def fit(cls, sources: Sources) -> Self:
+        return cls(sources.content.text.vectors)
+
+    @property
+    def names(self) -> list[str]:
+        return [f"topics: {view}" for view in _VIEWS]
+
+    def features(self, trails: Trails, candidates: Candidates) -> Floats:
+        return _cosines(self.vectors, trails, candidates)
+
+    def with_course(self, change: Change) -> Self:
+        return type(self)(change.content.text.vectors)
+
+
+@dataclass(frozen=True)
+class Audiences:
+    """The leading eigenvectors of the co-enrolment cosines."""
+
+    needs_enrolments: ClassVar[bool] = True
+
+    vectors: Floats
+
+    @classmethod
+    def fit(cls, sources: Sources) -> Self:
+        return cls(_factorise(sources.sums.pairs))
+
+    @property
+    def names(self) -> list[str]:
+        return [f"audiences: {view}" for view in _VIEWS]
+
+    def features(self, trails: Trails, candidates: Candidates) -> Floats:
+        return _cosines(self.vectors, trails, candidates)
+
+    def with_course(self, change: Change) -> Self:
+        return type(self)(np.pad(self.vectors, ((0, change.course_count - len(self.vectors)), (0, 0))))
+
+
+def _factorise(pairs: PairSums) -> Floats:
+    """A few rounds of subspace iteration, from a fixed start."""
+    count, sizes = len(pairs.starts) - 1, diagonal(pairs, TOGETHER)
+    together = Links(pairs.starts, pairs.columns, np.ascontiguousarray(pairs.values[:, TOGETHER])).to_scipy(count)
+    scale = (sizes[:, None] + 2) ** -0.5
+    vectors = np.random.default_rng(0).standard_normal((count, min(_FACTORS, count)), np.float32)
+    for _ in range(4):
+        scaled = scale * np.linalg.qr(vectors)[0]
+        vectors = scale * (together @ scaled - sizes[:, None] * scaled)
+    return np.ascontiguousarray(vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-6), np.float32)
+
+
+@kernel
+def _cosines(vectors: Floats, trails: Trails, candidates: Candidates) -> Floats:
+    features, size = np.empty((3, len(candidates.courses)), np.float32), vectors.shape[1]
+    for learner in range(len(trails.starts) - 1):
+        profiles = np.zeros((3, size), np.float32)
+        for entry in range(trails.starts[learner], trails.starts[learner + 1]):
+            evidence, vector = trails.evidence[entry], vectors[trails.courses[entry]]
+            weights = (evidence * np.float32(trails.back[entry] == 0), trails.recent[entry], evidence)
+            for view in range(3):
+                for axis in range(size):
+                    profiles[view, axis] += weights[view] * vector[axis]
+        for view in range(3):
+            squares = np.float32(1e-9)
+            for axis in range(size):
+                squares += profiles[view, axis] ** 2
+            for slot in range(candidates.starts[learner], candidates.starts[learner + 1]):
+                product, course = np.float32(0), np.uint32(candidates.courses[slot])
+                for axis in range(size):
+                    product += profiles[view, axis] * vectors[course, axis]
+                features[view, slot] = product / np.sqrt(squares)
+    return features
