@@ -17,6 +17,7 @@ from coursewise.errors import InputError, UnknownCourseError
 from coursewise.service.access import Role, load_keys
 from coursewise.service.api import asking, running, telling
 from coursewise.service.api.answers import Problem
+from coursewise.service.api.shortcut import Shortcut
 from coursewise.service.config import Config
 from coursewise.service.context import needs
 from coursewise.service.gate import Gate, cookie_name
@@ -45,6 +46,7 @@ def create_app(config: Config) -> FastAPI:
     app.mount("/static", StaticFiles(directory=Path(pages.__file__).with_name("static")))
     for kind in (HTTPException, RequestValidationError, InputError, OutageError, Exception):
         app.add_exception_handler(kind, _answer_error)
+    app.add_middleware(Shortcut)
     app.add_middleware(Gate, keys=keys, public=config.public)
     return app
 

@@ -12,8 +12,8 @@ from coursewise.recommender.model import Model
 from coursewise.service.config import Config
 from coursewise.service.events import Event, states_after
 from coursewise.service.refits import Refits
-from coursewise.service.shelf import Shelf
-from coursewise.service.snapshot import Snapshot, warm
+from coursewise.service.shelf import Shelf, warm
+from coursewise.service.snapshot import Snapshot
 from coursewise.service.store import OutageError, Store
 
 logger = logging.getLogger(__name__)
@@ -42,10 +42,9 @@ class Live:
     def __init__(self, config: Config) -> None:
         self.config = config
         self.store, self.shelf, self.refits = Store(config.database_url), Shelf(config), Refits(config)
-        self.shelf.start()
         self.held_back = self.shelf.take_up()
         self.database_up = True
-        self.snapshot = Snapshot.of(*self.shelf.open(), self.store.changes())
+        self.snapshot = Snapshot.of(*self.shelf.open_or_mend(), self.store.changes())
         warm(self.snapshot.model)
         self._probing = False
         self._changing, self._swapping = asyncio.Lock(), asyncio.Lock()

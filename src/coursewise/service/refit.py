@@ -12,8 +12,8 @@ from coursewise.data.dataset import Dataset
 from coursewise.errors import CoursewiseError
 from coursewise.service.config import Config
 from coursewise.service.events import enrolments_after, learner_tables
-from coursewise.service.shelf import Shelf
-from coursewise.service.snapshot import Snapshot, warm
+from coursewise.service.shelf import Shelf, warm
+from coursewise.service.snapshot import Snapshot
 from coursewise.service.store import Store
 from coursewise.training.fitting import fit
 
@@ -32,7 +32,7 @@ def refit(config: Config) -> None:
             data = _without(data, lambda learner: store.digest(learner) in erased)
         refitted = fit(data, settings=model.settings)
         warm(refitted)
-        shelf.replace(label, refitted, snapshot.changes.revision, seen)
+        shelf.replace(label, refitted, snapshot.checksums, seen)
         if erased and not store.scrub():
             raise CoursewiseError("The new model serves, but the database was too busy to scrub. Refit again.")
 

@@ -39,19 +39,20 @@ _UVICORN: dict[str, Any] = {
 
 def run(config: Config, host: str, port: int, workers: int = 1, force: bool = False, browse: bool = False) -> None:
     """Until interrupted. Port 0 is any that is free."""
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that temporary folders are removed
     with ExitStack() as stack:
+        # An ordinary exit removes temporary folders.
+        stack.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, lambda *_: sys.exit()))
         listener = stack.enter_context(_bound(host, port))
         try:
             config.make_home()
             key = load_keys(config.home).admin_key
-            Shelf(config).start(force)
+            with stage("Loading the model"):
+                Shelf(config).take_up(force)
         except OSError as error:
             raise InputError(f"The service must be able to write in {config.home}: {error.strerror}.") from None
         server: uvicorn.Server | Multiprocess
         if workers == 1:
-            with stage("Loading the model"):
-                server = uvicorn.Server(uvicorn.Config(create_app(config), **_UVICORN))
+            server = uvicorn.Server(uvicorn.Config(create_app(config), **_UVICORN))
         else:
             Store(config.database_url).close()
             os.environ.update(config.environment() | {SHARED_FOLDER: stack.enter_context(TemporaryDirectory())})

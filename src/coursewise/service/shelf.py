@@ -2,13 +2,13 @@
 
 import logging
 import time
-from pathlib import Path
+from contextlib import suppress
 
 import polars as pl
 from filelock import FileLock
 from pydantic import BaseModel
 
-from coursewise.errors import ModelError
+from coursewise.errors import InputError, ModelError
 from coursewise.recommender.folder import MANIFEST, generation_of
 from coursewise.recommender.model import Model, load
 from coursewise.service.config import Config
@@ -26,12 +26,12 @@ class Label(BaseModel):
     imported_enrolments: int
     exported: float  # when the import's log ends; 0 if it has no times
     report: list[str]
-    revision: int = 0  # of the store, whose changes up to there a refit has put in the tables
+    applied: dict[str, int] = {}  # checksums of the changes to courses that a refit has put in the tables
 
 
 class Shelf:
     def __init__(self, config: Config) -> None:
-        self._folder: Path = config.folder
+        self._folder = config.folder
         self._kept, self._label = config.home / "model", config.home / "model.json"
         self._lock = FileLock(config.home / "model.lock")
         self._refused: tuple[str, str] | None = None  # a generation, and why
@@ -65,22 +65,22 @@ class Shelf:
                 return str(error)
         return None
 
-    def start(self, force: bool = False) -> None:
-        """As `take_up`, and replace a copy that cannot be read, as after an upgrade or a fault of the disk."""
+    def open_or_mend(self) -> tuple[Label, Model]:
+        """A copy that cannot be read, as after a fault of the disk, is made again from the folder."""
         with self._lock:
-            self.take_up(force)
             try:
-                self.open()
+                return self.open()
             except ModelError:
                 self._import(generation_of(self._folder), 0)
+                return self.open()
 
-    def replace(self, old: Label, refitted: Model, revision: int, seen: str) -> None:
+    def replace(self, old: Label, refitted: Model, applied: dict[str, int], seen: str) -> None:
         """Keep a refit of `old`, and save it in the folder, which held the generation `seen` when the refit began."""
         with self._lock:
             if self.label() != old or self.offered() != seen:
                 raise ModelError("A new model came while the refit ran, so the refit was dropped. Start another.")
             refitted.save(self._folder)
-            changes = {"source": self.offered(), "fitted": time.time(), "revision": revision}
+            changes = {"source": self.offered(), "fitted": time.time(), "applied": applied}
             self._keep(refitted, old.model_copy(update=changes))
 
     def offered(self) -> str:
@@ -98,6 +98,7 @@ class Shelf:
                 f"The new model has {enrolments:,} enrolments, and the last one had {earlier_enrolments:,}. If that "
                 "is right, accept it on the admin page, or start the service with --force."
             )
+        warm(model)
         # A log may hold registrations for a term that is yet to begin.
         seconds = pl.col("timestamp").dt.epoch("us") / 1e6
         exported = model.data.enrolments.select(seconds.filter(seconds <= fitted).max()).item() or 0.0
@@ -111,3 +112,15 @@ class Shelf:
         model.save(self._kept)
         name = generation_of(self._kept).rpartition("-")[2]
         write_note(self._label, label.model_copy(update={"name": name}))
+
+
+def warm(model: Model) -> None:
+    """Prove that a model answers, and load all that it loads on first use, so that no request waits for it."""
+    course, title = model.catalogue.ids[0], model.catalogue.titles[0][:100]
+    for learner in (None, *model.learner_ids.head(1)):
+        model.recommend(learner)
+        model.recommend(learner, taken=[course], interests=f"{title} 课程", diversity=0.5)
+    model.similar(course)
+    model.keywords(course)
+    with suppress(InputError):
+        model.path(course)

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any, Literal
 
 from fastapi import Response
-from pydantic_core import to_json
+from pydantic import TypeAdapter
 
 from coursewise.paths.planning import Step
 from coursewise.recommender.parts import Summary
@@ -70,6 +70,8 @@ class Problem:
     detail: str
 
 
-def as_json(answer: object) -> Response:
-    """Skips FastAPI's check of the answer, which would take as long as finding it."""
-    return Response(to_json(answer), media_type="application/json")
+_PAGE = TypeAdapter(Page)
+
+
+def as_json(page: Page) -> Response:
+    return Response(_PAGE.dump_json(page), media_type="application/json")

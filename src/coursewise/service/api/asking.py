@@ -46,15 +46,15 @@ async def search(request: Request, asked: Annotated[Search, Query()]) -> Respons
     return _page(request, view, asked, partial(view.model.search, asked.q))
 
 
-@router.get("/path", response_model=Plan)
-async def path(request: Request, asked: Annotated[Goal, Query()]) -> Response:
+@router.get("/path")
+async def path(request: Request, asked: Annotated[Goal, Query()]) -> Plan:
     """The fewest further courses that lead to a goal, in stages."""
     view, stated = await view_of(request, asked.learner), asked.stated()
     require_visible(request, view.model, asked.goal, *stated)
     steps = await asyncio.to_thread(
         view.model.path, asked.goal, view.learner, states=view.states | stated, interests=asked.interests
     )
-    return as_json(Plan(list(steps), steps.shortest, steps.rests_on, steps.notes, view.snapshot.label.name, view.stale))
+    return Plan(list(steps), steps.shortest, steps.rests_on, steps.notes, view.snapshot.label.name, view.stale)
 
 
 @router.get("/course")

@@ -29,8 +29,7 @@ courses = Table(
     metadata,
     Column("course_id", Text, primary_key=True),
     Column("fields", JSON, nullable=False),
-    Column("first_revision", BigInteger, nullable=False),
-    Column("revision", BigInteger, nullable=False),
+    Column("first_revision", BigInteger, nullable=False),  # so that every worker adds courses in one order
 )
 erasures = Table(
     "coursewise_erasures",

@@ -4,7 +4,8 @@ import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from threading import Lock
+from typing import Any
 
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 from sqlalchemy.dialects import postgresql, sqlite
@@ -20,11 +21,7 @@ _LOOK_UP = (
     .select_from(state.outerjoin(events, events.c.learner_id == bindparam("learner")))
     .order_by(*_IN_ORDER)
 )
-
-
-class CourseChange(NamedTuple):
-    fields: dict[str, Any]  # all that were ever given for the course, each with its latest value
-    revision: int
+_SQLITE_LOOK_UP = str(_LOOK_UP.compile(dialect=sqlite.dialect()))
 
 
 @dataclass(frozen=True)
@@ -32,7 +29,7 @@ class Changes:
     """Everything in the store besides events, as of one revision."""
 
     revision: int = 0
-    courses: Mapping[str, CourseChange] = field(default_factory=dict)
+    courses: Mapping[str, dict[str, Any]] = field(default_factory=dict)  # the latest of each field ever given
     erased: frozenset[str] = frozenset()  # digests
 
 
@@ -49,8 +46,13 @@ class Store:
         upgrade(self._writer)
         with self._reading() as connection:
             self._salt: str = connection.execute(select(state.c.salt)).scalar_one()
+        # On SQLite, the pool and SQLAlchemy would cost ten times as much as the look-up itself.
+        self._kept_open = self._reader.raw_connection() if self.embedded else None
+        self._one_thread = Lock()
 
     def close(self) -> None:
+        if self._kept_open is not None:
+            self._kept_open.close()
         self._writer.dispose()
         self._reader.dispose()
 
@@ -60,8 +62,12 @@ class Store:
 
     def look_up(self, learner: str | None) -> tuple[int, list[Event]]:
         """The revision and a learner's events, oldest first. It is the one query that a request makes."""
-        with self._reading() as connection:
-            rows = connection.execute(_LOOK_UP, {"learner": learner}).all()
+        if self._kept_open is None:
+            with self._reading() as connection:
+                rows: Sequence[Any] = connection.execute(_LOOK_UP, {"learner": learner}).all()
+        else:
+            with outages(), self._one_thread:
+                rows = self._kept_open.execute(_SQLITE_LOOK_UP, [learner]).fetchall()
         return rows[0][0], [Event._make(row[1:]) for row in rows if row[1] is not None]
 
     def all_events(self) -> Iterator[Event]:
@@ -81,7 +87,7 @@ class Store:
             if revision == known.revision:
                 return known
             rows = connection.execute(select(courses).order_by(courses.c.first_revision))
-            changed = {row.course_id: CourseChange(row.fields, row.revision) for row in rows}
+            changed = {row.course_id: row.fields for row in rows}
             erased = connection.scalars(select(erasures.c.digest).where(erasures.c.revision > known.revision))
             return Changes(revision, changed, known.erased.union(erased))
 
@@ -101,11 +107,11 @@ class Store:
     def change_course(self, course_id: str, fields: Mapping[str, Any]) -> None:
         with self._writing() as (connection, revision):
             earlier = connection.scalar(select(courses.c.fields).filter_by(course_id=course_id))
-            values = {"fields": {**(earlier or {}), **fields}, "revision": revision}
+            merged = {**(earlier or {}), **fields}
             if earlier is None:
-                connection.execute(insert(courses).values(course_id=course_id, first_revision=revision, **values))
+                connection.execute(insert(courses).values(course_id=course_id, fields=merged, first_revision=revision))
             else:
-                connection.execute(update(courses).filter_by(course_id=course_id).values(values))
+                connection.execute(update(courses).filter_by(course_id=course_id).values(fields=merged))
 
     def forget_course_changes(self, course_id: str) -> None:
         with self._writing() as (connection, _):

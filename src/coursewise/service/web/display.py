@@ -2,6 +2,7 @@
 
 import zlib
 from dataclasses import dataclass
+from itertools import chain, groupby, zip_longest
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -16,7 +17,8 @@ from coursewise.service.context import course_of, is_visible
 
 MOST_FILTERS = 4
 MOST_CHOICES = 300  # in one filter
-MOST_NEIGHBOURS = 14
+MOST_A_SIDE = 7
+_EDGES = 200  # of a course, to choose from
 _HUES = 8
 _LONGEST_CODE = 16  # a longer id is a platform's key, which means nothing to a learner
 _FIRST = ("category", "department", "level", "language", "school")
@@ -60,7 +62,7 @@ def neighbours_of(request: Request, model: Model, course_id: str) -> tuple[list[
     before: dict[str, Neighbour] = {}
     after: dict[str, Neighbour] = {}
     others = []
-    for edge in model.graph.neighbourhood(model.catalogue.row(course_id), MOST_NEIGHBOURS).iter_rows(named=True):
+    for edge in model.graph.neighbourhood(model.catalogue.row(course_id), _EDGES).iter_rows(named=True):
         outward = (edge["head"], edge["head_kind"]) == (course_id, COURSE)
         name, kind = (edge["tail"], edge["tail_kind"]) if outward else (edge["head"], edge["head_kind"])
         relation = edge["relation"]
@@ -70,7 +72,10 @@ def neighbours_of(request: Request, model: Model, course_id: str) -> tuple[list[
             later = not outward and relation in (REQUIRES, ADVISED, FOLLOWS)
             neighbour = Neighbour(model.catalogue.title_of(name), f"{relation}_by" if later else relation, name)
             (after if later or relation == SAME_AS else before).setdefault(name, neighbour)
-    sides = list(before.values()), list(after.values())
-    for neighbour in others:
-        min(sides, key=len).append(neighbour)
+    sides = list(before.values())[: MOST_A_SIDE - 1], list(after.values())[: MOST_A_SIDE - 1]
+    # Each relation gives its most telling entity in turn, so that concepts never crowd out a teacher.
+    by_relation = [list(group) for _, group in groupby(others, key=lambda other: other.relation)]
+    for other in filter(None, chain(*zip_longest(*by_relation))):
+        if len(shorter := min(sides, key=len)) < MOST_A_SIDE:
+            shorter.append(other)
     return sides

@@ -28,6 +28,7 @@ page = partial(router.api_route, methods=["GET", "POST"])
 PAGE = 12
 MOST_PAGES = 10
 _MATCHES = 6
+_SIMILAR = 8
 
 
 class Choices(Strict):
@@ -114,7 +115,7 @@ async def course(request: Request, choices: Chosen, course: Id, learner: Id | No
         course_id=course,
         offered=model.catalogue.offered()[model.catalogue.row(course)],
         keywords=model.keywords(course),
-        similar=model.similar(course, 6, language=language_of(request)),
+        similar=model.similar(course, _SIMILAR, language=language_of(request)),
         sides=neighbours_of(request, model, course),
     )
 

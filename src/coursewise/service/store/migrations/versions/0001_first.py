@@ -33,7 +33,6 @@ def upgrade() -> None:
         sa.Column("course_id", sa.Text, primary_key=True),
         sa.Column("fields", sa.JSON, nullable=False),
         sa.Column("first_revision", sa.BigInteger, nullable=False),
-        sa.Column("revision", sa.BigInteger, nullable=False),
     )
     op.create_table(
         "coursewise_erasures",

@@ -1,0 +1,120 @@
+"""Loads one worker of `coursewise serve` with wrk, and compares it with `recommend` in process.
+
+python benchmarks/service.py MODEL [--seconds 10] [--connections 4] [--database URL]
+
+It serves a copy of the model. Give --database an empty database: the benchmark writes events to it.
+"""
+
+import argparse
+import json
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from itertools import cycle
+from pathlib import Path
+from urllib.parse import quote
+
+import httpx
+
+import coursewise
+
+LEARNERS = 5000
+WRITES_A_SECOND = 50
+_SCRIPT = """
+local requests, at = {}, 0
+function init(arguments)
+  for address in io.lines(arguments[1]) do requests[#requests + 1] = wrk.format("GET", address) end
+end
+function request()
+  at = at % #requests + 1
+  return requests[at]
+end
+function done(run, latency)
+  local e = run.errors
+  print(string.format("[%f, %f, %f, %f, %d]", run.requests / run.duration * 1e6, latency:percentile(50) / 1e3,
+    latency:percentile(99) / 1e3, latency.max / 1e3, e.connect + e.read + e.write + e.status + e.timeout))
+end
+"""
+
+
+def in_process_rate(model: coursewise.Model, learners: list[str], seconds: float) -> float:
+    model.recommend(learners[0])
+    started, count, turns = time.perf_counter(), 0, cycle(learners)
+    while time.perf_counter() - started < seconds:
+        model.recommend(next(turns))
+        count += 1
+    return count / (time.perf_counter() - started)
+
+
+def under_load(client: httpx.Client, scratch: Path, connections: int, meanwhile: Callable[[], None]) -> list[float]:
+    """Requests a second; p50, p99 and the longest, in ms; and errors, for as long as `meanwhile` runs."""
+    command = ["wrk", "-t1", f"-c{connections}", "-d1h", "--timeout=10s", "-s", scratch / "load.lua"]
+    command += ["-H", f"Authorization: {client.headers['Authorization']}", str(client.base_url), scratch / "addresses"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as wrk:
+        try:
+            time.sleep(1)
+            meanwhile()
+        finally:
+            wrk.send_signal(signal.SIGINT)
+        return json.loads(wrk.communicate()[0].splitlines()[-1])
+
+
+def write_events(client: httpx.Client, learners: list[str], courses: list[str], seconds: float) -> None:
+    """One at a time, for the learners that wrk asks about."""
+    started = time.perf_counter()
+    for number, learner, course in zip(range(int(seconds * WRITES_A_SECOND)), cycle(learners), cycle(courses)):
+        time.sleep(max(0.0, started + number / WRITES_A_SECOND - time.perf_counter()))
+        client.post("/api/events", json={"learner": learner, "course": course, "type": "enrol"}).raise_for_status()
+
+
+def swap(client: httpx.Client, cause: Callable[[], object]) -> None:
+    old = client.get("/health").json()["model"]
+    cause()
+    while (status := client.get("/api/status").json())["model"] == old:
+        if status["refit"] and status["refit"]["error"]:
+            sys.exit(status["refit"]["error"])
+        time.sleep(0.5)
+    time.sleep(1)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", type=Path)
+    parser.add_argument("--seconds", type=float, default=10)
+    parser.add_argument("--connections", type=int, default=4)
+    parser.add_argument("--database")
+    options = parser.parse_args()
+    model = coursewise.load(options.model)
+    learners = model.learner_ids.sample(min(LEARNERS, len(model.learner_ids)), shuffle=True, seed=0).to_list()
+    baseline = in_process_rate(model, learners, options.seconds)
+    print(f"{'in process':20} {baseline:6.0f}/s")
+    with tempfile.TemporaryDirectory() as name:
+        scratch, folder = Path(name), Path(name) / "model"
+        model.save(folder)
+        (scratch / "load.lua").write_text(_SCRIPT)
+        (scratch / "addresses").write_text("".join(f"/api/recommendations?learner={quote(one)}\n" for one in learners))
+        command = [sys.executable, "-m", "coursewise", "serve", folder, "--port", "0"]
+        command += ["--database", options.database] if options.database else []
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+            try:
+                address, _, key = next(line.strip() for line in server.stdout if "?key=" in line).partition("?key=")
+                headers = {"Authorization": f"Bearer {key}"}
+                client = httpx.Client(base_url=address, headers=headers, timeout=60, trust_env=False)
+                for phase, meanwhile in {
+                    "reads alone": lambda: time.sleep(options.seconds),
+                    "during writes": lambda: write_events(client, learners, model.catalogue.ids, options.seconds),
+                    "during a swap": lambda: swap(client, lambda: model.save(folder)),
+                    "during a refit": lambda: swap(client, lambda: client.post("/api/refit").raise_for_status()),
+                }.items():
+                    rate, p50, p99, longest, errors = under_load(client, scratch, options.connections, meanwhile)
+                    times = f"p50 {p50:.1f} ms  p99 {p99:.1f} ms  longest {longest:.0f} ms"
+                    print(f"{phase:20} {rate:6.0f}/s  {rate / baseline:4.0%}  {times}  errors {errors}", flush=True)
+            finally:
+                server.terminate()
+
+
+if __name__ == "__main__":
+    main()
