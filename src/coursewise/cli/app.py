@@ -7,9 +7,13 @@ import typer
 
 from coursewise.cli.console import reporting
 from coursewise.cli.demo import demo
+from coursewise.cli.evaluate import evaluate
 from coursewise.cli.fit import fit
+from coursewise.cli.graph import graph
+from coursewise.cli.inspect import inspect
 from coursewise.cli.lookup import search, similar
 from coursewise.cli.options import ManyValuesCommand
+from coursewise.cli.path import path
 from coursewise.cli.predict import predict
 from coursewise.cli.recommend import recommend
 from coursewise.cli.serve import serve
@@ -18,7 +22,7 @@ from coursewise.errors import CoursewiseError
 # Plain help loads several times faster than Rich's, and a traceback must never show local variables: they hold data.
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 
-for command in (demo, fit, recommend, similar, search, predict, serve):
+for command in (demo, inspect, fit, recommend, similar, search, path, predict, graph, evaluate, serve):
     app.command(cls=ManyValuesCommand)(command)
 
 
