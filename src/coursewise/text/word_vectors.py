@@ -53,7 +53,7 @@ def read_vectors(path: str, stems: dict[str, str], terms: list[str]) -> Floats:
     file = Path(path).expanduser().resolve()
     try:
         known = KeyedVectors.load_word2vec_format(file, binary=".bin" in file.suffixes)
-    except (OSError, ValueError, EOFError) as error:
+    except (OSError, ValueError, EOFError, MemoryError) as error:
         raise InputError(
             f"fusion.vector_file: cannot read {path} as vectors in word2vec format ({error}). "
             "Its first line gives the number of words and of dimensions, and a binary file's name ends in .bin."
