@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from coursewise.errors import InputError
@@ -92,3 +94,9 @@ def test_a_key_from_the_environment_must_be_long(start, monkeypatch):
         start()
     monkeypatch.setenv("COURSEWISE_ADMIN_KEY", "long-enough-to-serve")
     assert start().get("/admin?key=long-enough-to-serve", headers=NO_KEY).status_code == 200
+
+
+def test_the_manuals_way_to_sign_a_link_works(client):
+    manual = (Path(__file__).parents[2] / "docs/service.md").read_text("utf-8")
+    exec(manual.split("```python")[1].split("```")[0], example := {})
+    assert statuses(client, [f"/?{example['signed_query'](client.keys.link_secret, '学员 7')}"]) == {200}

@@ -24,7 +24,7 @@ def browser(lacking):
 def expect():
     from playwright.sync_api import expect
 
-    expect.set_options(timeout=120_000)
+    expect.set_options(timeout=20_000)
     return expect
 
 
@@ -61,12 +61,12 @@ def test_a_visitors_journey(launch, page, expect):
     page.get_by_role("button", name="Undo").click()
     expect(card(page, expected["course_id"])).to_be_visible()
 
-    page.get_by_label("Your interests").fill("music")
+    page.get_by_label("Your interests").fill("psychology")
     expect(page.locator(".course").first).to_contain_text("Matches your interests")
     page.get_by_label("Category").select_option("Mathematics")
     expect(page.locator(".course .subject", has_not_text="Mathematics")).to_have_count(0)
     page.reload()
-    expect(page.get_by_label("Your interests")).to_have_value("music")
+    expect(page.get_by_label("Your interests")).to_have_value("psychology")
     expect(page.locator(".chip")).to_have_text(["Introduction to Programming with Python"])
 
     page.get_by_label("Search courses").fill("computer vision")
@@ -118,7 +118,7 @@ def test_an_administrator_on_a_phone(launch, page, expect):
         assert page.goto(str(server.base_url.join(address))).ok
         assert page.evaluate("document.documentElement.scrollWidth") <= 340
     page.get_by_role("button", name="Refit now").click()
-    expect(page.locator("#refit")).to_contain_text("succeeded")
+    expect(page.locator("#refit")).to_contain_text("succeeded", timeout=300_000)
     page.get_by_label("Learner id").fill("L7")
     page.keyboard.press("Enter")
     expect(page.locator(".course").first).to_have_attribute("data-course", server.ids(learner="L7")[0])

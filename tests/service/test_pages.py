@@ -54,6 +54,7 @@ def test_a_path_shows_what_is_done_open_and_locked(client):
 
 def test_empty_and_error_states(client):
     assert "No course matches" in client.get("/catalogue?q=zzzzqq").text
+    assert "No course mentions" in client.post("/", json={"taken": ["CS 101"], "interests": "zzzzqq"}).text
     assert "reached this goal" in client.post("/path?goal=CS+101", json={"taken": ["CS 101"]}).text
     assert "no path" in client.get("/path?goal=CS+125").text
     for address, status in [("/course?course=none", 404), ("/course", 422), ("/a/b", 404)]:
