@@ -144,3 +144,14 @@ def test_the_same_when_postgres_drops_and_refuses_connections(start, postgres, p
         run(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
 
     rides_out(start(database=postgres), outage())
+
+
+@pytest.mark.extra
+def test_a_database_that_hangs_holds_up_no_request_for_long(start, postgres):
+    client = start(database=postgres)
+    with connected(postgres) as connection:
+        connection.exec_driver_sql("BEGIN; LOCK TABLE coursewise_state")
+        assert client.ask(learner="L7")["stale"]
+        assert client.delete("/api/learner?learner=L7").status_code == 503
+        connection.exec_driver_sql("COMMIT")
+    assert not client.ask(learner="L7")["stale"]

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 
@@ -19,6 +20,7 @@ from coursewise.service.store import OutageError, Store
 logger = logging.getLogger(__name__)
 
 WATCH_SECONDS = 0.5
+READ_SECONDS = 3  # after which a silent database counts as away
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ class Live:
         self.database_up = True
         self.snapshot = Snapshot.of(*self.shelf.open_or_mend(), self.store.changes())
         warm(self.snapshot.model)
+        self._readers = ThreadPoolExecutor(4)  # their own, so that a database that hangs holds up nothing else
         self._probing = False
         self._changing, self._swapping = asyncio.Lock(), asyncio.Lock()
 
@@ -87,6 +90,7 @@ class Live:
 
     def close(self) -> None:
         self.refits.stop()
+        self._readers.shutdown(wait=False, cancel_futures=True)
         self.store.close()
 
     async def _events_of(self, learner: str | None) -> list[Event] | None:
@@ -104,17 +108,21 @@ class Live:
     async def _read(self, learner: str | None) -> list[Event] | None:
         events = None
         try:
-            # SQLite answers in less time than a thread takes to wake.
-            look_up = partial(self.store.look_up, learner)
-            revision, events = look_up() if self.store.embedded else await asyncio.to_thread(look_up)
+            revision, events = await self._look_up(learner)
             if revision > self.snapshot.changes.revision:
                 await self._advance(partial(self._caught_up, revision))
-        except OutageError:
+        except (OutageError, TimeoutError):
             events = None
         if self.database_up != (events is not None):
             self.database_up = events is not None
             logger.warning("The database is back." if self.database_up else "The database cannot be reached.")
         return events
+
+    async def _look_up(self, learner: str | None) -> tuple[int, list[Event]]:
+        if self.store.embedded:  # SQLite answers in less time than a thread takes to wake
+            return self.store.look_up(learner)
+        looking = asyncio.wrap_future(self._readers.submit(self.store.look_up, learner))
+        return await asyncio.wait_for(looking, READ_SECONDS)
 
     async def _advance(self, following: Callable[[], Snapshot]) -> None:
         async with self._changing:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import traceback
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
@@ -50,6 +51,8 @@ if __name__ == "__main__":
     try:
         refit(Config.inherited())
     except Exception as error:
-        # The text of an unforeseen error may quote a table's rows.
+        # The text of an unforeseen error may quote a table's rows, so only its kind and its place are told.
+        if not isinstance(error, CoursewiseError):
+            traceback.print_tb(error.__traceback__)
         print(error if isinstance(error, CoursewiseError) else f"The fit raised {type(error).__name__}.")
         sys.exit(1)

@@ -52,7 +52,7 @@ class Refits:
         write_note(self._note, refit)
         command = [sys.executable, "-P", "-m", "coursewise.service.refit"]
         environment = os.environ | self._config.environment()
-        process = subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True)
+        process = subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True, start_new_session=True)
         waiter = Thread(target=self._await, args=(process, refit, turn), daemon=True)
         waiter.start()
         self._running = process, waiter

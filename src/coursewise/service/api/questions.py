@@ -99,9 +99,9 @@ class NewEvent(Strict):
     learner: Id
     course: Id
     type: Kind
-    id: Id | None = Field(None, description="A learner's events with one id count once, so a retry is safe.")
-    rating: float | None = Field(None, ge=0, le=100, description="On the scale of the fitted data.")
-    timestamp: datetime | None = Field(None, description="UTC unless it has a zone. By default, and at most, now.")
+    id: Id | None = Field(default=None, description="A learner's events with one id count once, so a retry is safe.")
+    rating: float | None = Field(default=None, ge=0, le=100, description="On the scale of the fitted data.")
+    timestamp: datetime | None = Field(default=None, description="UTC unless it has a zone. Now, at the latest.")
 
     @model_validator(mode="after")
     def _rated(self) -> Self:

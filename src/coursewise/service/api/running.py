@@ -33,7 +33,10 @@ def metrics(request: Request) -> Response:
 @router.get("/api/status", dependencies=needs(Role.READER))
 async def status(request: Request) -> Status:
     """The serving model, what it was read from, and the last refit."""
-    live, view = live_of(request), await view_of(request)
+    live = live_of(request)
+    if (last := live.refits.last()) is not None and last.state == "done":
+        await live.swap()  # so that "done" never stands beside the model from before
+    view = await view_of(request)
     label, changes = view.snapshot.label, view.snapshot.changes
     return Status(
         model=label.name,
@@ -41,7 +44,7 @@ async def status(request: Request) -> Status:
         summary=view.model.summary,
         report=label.report,
         held_back=live.held_back,
-        refit=live.refits.last(),
+        refit=last,
         events=None if view.stale else await asyncio.to_thread(live.store.count_events),
         changed_courses=len(changes.courses),
         erased_learners=len(changes.erased),
