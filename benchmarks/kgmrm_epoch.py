@@ -31,7 +31,8 @@ def load(folder: Path) -> Task:
 
 
 def time_kgmrm(task: Task, dimensions: int) -> float:
-    training = epochs(task.examples, task.triples, KgmrmSettings(dimensions=dimensions, batch_size=4096), seed=0)
+    settings = KgmrmSettings(dimensions=dimensions, batch_size=4096, negatives=1)
+    training = epochs(task.examples, task.triples, settings, seed=0)
     with threadpool_limits(1, "blas"):  # as in a fit
         next(training)
         started = time.perf_counter()

@@ -35,7 +35,8 @@ def fit_popularity(task: Task, settings: Result, seed: int) -> Scorer:
 
 
 def fit_kgmrm(task: Task, settings: Result, seed: int) -> Scorer:
-    trained = train(task.examples, task.triples, KgmrmSettings(**settings), seed)
+    """As published: one negative for each positive, and the trained learners' vectors."""
+    trained = train(task.examples, task.triples, KgmrmSettings(negatives=1, **settings), seed)
     learners = np.vstack([trained.learners, trained.learners.mean(axis=0)])
     return lambda rows: learners[rows] @ trained.courses.T
 
@@ -54,6 +55,7 @@ def fit_on_shuffled_graph(task: Task, settings: Result, seed: int) -> Scorer:
 
 
 def fit_as_served(task: Task, settings: Result, seed: int) -> Scorer:
+    """With further, sampled negatives, and each learner's vector solved from their history."""
     model = freeze(train(task.examples, task.triples, KgmrmSettings(**settings), seed), task.examples)
     return lambda rows: model.score(task.examples.histories.select(rows))
 

@@ -46,8 +46,8 @@ def content_tables(records: list[Result]) -> Iterator[str]:
 def _lead(found: dict[str, Result], method: str) -> str:
     if "fusion" not in found or method == "fusion":
         return ""
-    lead, low, high = metrics.interval(np.subtract(found["fusion"]["each"], found[method]["each"]))
-    return f"{_figure(lead, '+')} ± {_figure((high - low) / 2)} ({lead / found[method]['precision'][-1]:+.1%})"
+    lead = metrics.interval(np.subtract(found["fusion"]["each"], found[method]["each"]))
+    return f"{_figure(lead.mean, '+')} ± {_figure(lead.margin)} ({lead.mean / found[method]['precision'][-1]:+.1%})"
 
 
 def graph_tables(records: list[Result]) -> Iterator[str]:

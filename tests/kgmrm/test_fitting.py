@@ -54,6 +54,17 @@ def test_a_log_too_small_to_hold_any_out_is_learnt_too():
     assert (np.argsort(-scores)[:5] % TOPICS == 0).all()
 
 
+def test_a_rare_course_without_labels_of_0_does_not_top_the_lists():
+    lists = [[0 if learner % 3 else 1, 2 + learner % 10] for learner in range(150)]
+    for taken in lists[:6]:
+        taken.append(COURSES - 1)
+    not_taken = [(learner, 12 + (learner + step) % 27) for learner in range(150) for step in (0, 1)]
+    not_taken += [(learner, 0) for learner in range(0, 36, 3)]
+    model = fit_kgmrm(histories_of(lists), COURSES, np.int32(not_taken), NO_ROWS, GRAPH, QUICK, 0)
+    scores = model.score(histories_of([[course] for course in range(2, 12)])).mean(axis=0)
+    assert scores[0] > scores[-1] + 1
+
+
 def test_a_batch_scores_exactly_as_single_histories_do(model):
     histories = histories_of([*topical(150), [], range(COURSES)])
     singly = np.vstack([model.score(histories.between(row, row + 1)) for row in range(len(histories))])

@@ -15,6 +15,7 @@ from coursewise.signals.kgmrm.examples import Examples
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 MOST_EPOCHS, PATIENCE = 100, 5
+SAMPLED_NEGATIVES = 4
 
 
 def tensor(values: NDArray[Any]) -> Tensor:
@@ -50,7 +51,8 @@ def learn_pairs(
 ) -> None:
     """Minimise the cross-entropy of `model(learners, courses)` plus `other_loss`, and keep the best epoch."""
     random, optimiser = np.random.default_rng(seed), torch.optim.Adam(model.parameters(), rate)
-    checks, negatives = examples.validation, examples.usual_negatives
+    checks = examples.validation
+    negatives = SAMPLED_NEGATIVES if examples.given.labels.all() else 1  # labelled pairs are learnt as published
     batch_size = max(examples.batch_size(negatives), 512)  # a step costs about the same up to this size
     best_auc, best_epoch, best_state = -np.inf, 0, model.state_dict()
     with progress.stage(f"Training {type(model).__name__.upper()}") as advance:

@@ -49,11 +49,6 @@ class Examples:
     def positives(self) -> int:
         return int(np.count_nonzero(self.given.labels))
 
-    @property
-    def usual_negatives(self) -> int:
-        """How many to set against each positive: one, as published, beside given negatives; more rank better."""
-        return 4 if self.positives == len(self.given) else 1
-
     def batch_size(self, negatives: int) -> int:
         """About a hundredth of an epoch."""
         return min(max((1 + negatives) * self.positives // 100, 32), 65_536)

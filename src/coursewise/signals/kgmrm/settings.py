@@ -34,7 +34,7 @@ class KgmrmSettings(BaseModel):
         default=None,
         ge=1,
         le=50,
-        description="Negatives for each positive. Unset: 1 if the log has labels of 0, else 4.",
+        description="Negatives for each positive: labels of 0, then sampled. Unset: 4 to 16.",
     )
     epochs: int = Field(default=60, ge=1, le=10_000, description="The most passes over the enrolments.")
     patience: int = Field(default=10, ge=1, description="Stop after this many passes without a better validation AUC.")

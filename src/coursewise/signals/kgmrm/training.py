@@ -98,7 +98,8 @@ def epochs(examples: Examples, triples: Triples, settings: KgmrmSettings, seed: 
 
 def settled(settings: KgmrmSettings, examples: Examples) -> KgmrmSettings:
     """Fill in the settings that follow from the size of the log."""
-    negatives = settings.negatives or examples.usual_negatives
+    # With one fixed negative each, as published, a rare course that happens to have none would top every list.
+    negatives = settings.negatives or min(max(400_000 // max(examples.positives, 1), 4), 16)
     usual = {
         "negatives": negatives,
         "dimensions": 16 if examples.positives < 500_000 else 32,
