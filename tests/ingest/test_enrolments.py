@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from coursewise.data.dataset import ENROLMENT_ORDER, ENROLMENT_SCHEMA
 from coursewise.data.states import State
 from coursewise.errors import InputError
-from coursewise.ingest import check_enrolments, merge_enrolments, read
+from coursewise.ingest import merge_enrolments, read
+from coursewise.ingest.shards import gather_shard, scatter_file
 
 
 def states(options=None, **columns):
@@ -135,7 +136,10 @@ def test_a_shard_is_checked_as_a_whole_log_is(tmp_path):
     options = {"columns": {"learner_id": "who"}, "states": {"x": "dropped"}}
     data = read(courses=pl.DataFrame({"course_id": ["A", "B"]}), enrolments=tmp_path, **options)
     assert data.enrolments["state"].to_list() == ["dropped", "passed"]
-    assert check_enrolments(tmp_path / "part-0.parquet", data.courses, **options).equals(data.enrolments)
+    notes, *parts = scatter_file(tmp_path / "part-0.parquet", data.courses, 3, options)
+    shards = pl.concat(gather_shard(data.courses, part).enrolments for part in parts)
+    assert shards.sort("learner_id").equals(data.enrolments)
+    assert "not in the catalogue" in notes[0]
 
 
 @pytest.mark.parametrize("cells", [[None], [True], [1e300], [["a"]], [{"a": 1}], [b"\xff"], ["9" * 400]], ids=range(7))

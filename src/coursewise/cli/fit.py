@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from coursewise.cli import options
+from coursewise.errors import InputError
 
 logger = logging.getLogger(__name__)
 
@@ -27,6 +28,7 @@ def fit(
     column: options.Columns = None,
     state: options.States = None,
     date_order: options.DateOrder = None,
+    cluster: options.Cluster = None,
 ) -> None:
     """Fit a model to your courses and enrolments, and save it."""
     from coursewise.progress import stage
@@ -38,10 +40,23 @@ def fit(
     settings = check_settings(options.settings_from(named), method=method, seed=seed or None)
     check_destination(model)
     tables = {"courses": courses, "enrolments": enrolments, "validation": validation, "triples": triples}
-    data = options.read_data(source, column, state, date_order, **tables)
-    for line in data.report.short():
-        logger.info(line)
-    fitted = fitting.fit(data, settings=settings)
+    if cluster is None:
+        data = options.read_data(source, column, state, date_order, **tables)
+        for line in data.report.short():
+            logger.info(line)
+        fitted = fitting.fit(data, settings=settings)
+    else:
+        from coursewise.cluster import fit_on_cluster
+
+        log, courses = enrolments or source, courses or next(source.glob("courses.*") if source else iter(()), None)
+        if log is None or courses is None or validation:
+            raise InputError(
+                "--cluster takes --courses F and --enrolments FOLDER, of Parquet files, and no --validation."
+            )
+        # A column is named for the log, unless it is written as courses.NAME=HEADER.
+        for_courses = [text for text in column or [] if text.startswith("courses.")]
+        catalogue = options.read_data(None, for_courses, None, date_order, courses=courses, triples=triples)
+        fitted = fit_on_cluster(cluster, catalogue, log, settings, **options.reading_options(column, state, date_order))
     for line in fitted.graph.notes:
         logger.info(line)
     with stage("Saving"):

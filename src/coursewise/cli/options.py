@@ -28,6 +28,8 @@ Set = Annotated[
     list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A setting, as in fusion.alpha=0.6.")
 ]
 
+Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Work on this Dask scheduler's cluster.")]
+
 Learner = Annotated[str | None, typer.Option(metavar="ID", help="A learner in the fitted data.")]
 Taken = Annotated[list[str] | None, typer.Option(metavar="ID...", help="Courses taken, oldest first.")]
 Waived = Annotated[list[str] | None, typer.Option(metavar="ID...", help="Courses met by placement or transfer.")]
@@ -81,8 +83,12 @@ def read_data(
     """`tables` are courses, enrolments, validation and triples."""
     from coursewise.ingest import read
 
+    return read(source, **reading_options(column, state, date_order), **tables)
+
+
+def reading_options(column: list[str] | None, state: list[str] | None, date_order: str | None) -> dict[str, Any]:
     columns, states = dict(assignments("--column", column)), dict(assignments("--state", state, last_sign=True))
-    return read(source, columns=columns, states=states, date_order=date_order, **tables)
+    return {"columns": columns, "states": states, "date_order": date_order}
 
 
 def settings_from(texts: list[str] | None) -> dict[str, Any]:

@@ -36,6 +36,10 @@ def recommend(
     k: options.K = 10,
     as_json: options.Json = False,
     output: options.Output = None,
+    cluster: options.Cluster = None,
+    enrolments: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="With --cluster: the log, if not the fitted one.")
+    ] = None,
 ) -> None:
     """Recommend what to take next. With no learner, history or interests, print a starter list."""
     from coursewise.cli.output import check_output, show, show_list
@@ -44,10 +48,21 @@ def recommend(
 
     if sum(map(bool, (learner is not None or taken or waived, learners, everyone))) > 1:
         raise InputError("Ask for one learner (--learner, --taken, --waived), or --learners F, or --all; not several.")
-    check_output(output)
-    model = load(folder)
     rules = options.filters_from(only, exclude, where)
     rules |= {"boost": _factors(boost), "diversity": diversity, "include_locked": include_locked}
+    if cluster is not None or enrolments is not None:
+        from coursewise.cluster import recommend_on_cluster
+
+        if cluster is None or not everyone:
+            raise InputError("--cluster goes with --all, and --enrolments with both.")
+        parts = output if output is not None and not output.suffix else None
+        check_output(None if parts else output)
+        ranked = recommend_on_cluster(cluster, folder, enrolments, parts, k, interests=interests, **rules)
+        if parts is None:
+            show(ranked.collect(), as_json, output)
+        return
+    check_output(output)
+    model = load(folder)
     if learners is None and not everyone:
         if learner is not None and not model.history(learner):
             logger.warning("That learner is not in the fitted data, so they are treated as new.")
@@ -55,7 +70,7 @@ def recommend(
             learner, taken=taken or (), waived=waived or (), interests=interests, k=k, language=language, **rules
         )
         show_list(results, as_json, output, learner_id=learner)
-        return
+        return None
     from coursewise.ingest import read_ids
 
     ids = None if learners is None else read_ids(learners, "learner_id")

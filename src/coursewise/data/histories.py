@@ -52,6 +52,10 @@ class Histories:
         """The same learners, with only the marked entries."""
         return self._gather(starts_of(entries.astype(np.int32))[self.starts], entries)
 
+    def shown_interest(self) -> Self:
+        """Only the entries that are evidence of interest."""
+        return self if self.evidence.all() else self.keep(self.evidence > 0)
+
     def _gather(self, starts: Offsets, at: Offsets | Bools | slice) -> Self:
         return type(self)(starts, self.courses[at], self.states[at], self.steps[at], self.days[at])
 

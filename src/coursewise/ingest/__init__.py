@@ -5,7 +5,7 @@ our own names. `courses`, `enrolments` and `pairs` check the values, and `readin
 """
 
 from coursewise.ingest.courses import check_course
-from coursewise.ingest.dataset import check_enrolments, read, read_ids, read_pairs
+from coursewise.ingest.dataset import read, read_ids, read_pairs
 from coursewise.ingest.merge import merge_enrolments
 
-__all__ = ["check_course", "check_enrolments", "merge_enrolments", "read", "read_ids", "read_pairs"]
+__all__ = ["check_course", "merge_enrolments", "read", "read_ids", "read_pairs"]

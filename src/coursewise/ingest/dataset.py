@@ -1,9 +1,9 @@
-"""`read`, and the smaller readers for lists of ids, pairs and shards."""
+"""`read`, and the smaller readers for lists of ids and pairs."""
 
 import logging
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
-from typing import Any, Literal
+from typing import Literal
 
 import polars as pl
 
@@ -57,18 +57,6 @@ def read(
         tables = _checked(picked, reading)
     _warn_if_nothing_is_offered(tables["courses"])
     return Dataset(**tables, report=reading.report(_counts(tables)))
-
-
-def check_enrolments(source: Source, courses: pl.DataFrame, **options: Any) -> pl.DataFrame:
-    """A `Dataset`'s enrolments from one shard of a log, against a checked catalogue. The options are `read`'s."""
-    reading = Reading(**{name: value for name, value in options.items() if value is not None})
-    picked = pick_rows(None, {"enrolments": source}, reading)
-    enrolments, _, _ = split_enrolments(
-        in_catalogue(_typed(picked, "enrolments", typed_enrolments, reading), courses, reading), reading
-    )
-    for rows in reading.set_aside:
-        logger.info("%s: %s", rows.file, rows)
-    return enrolments
 
 
 def read_ids(source: Source, name: Literal["learner_id", "course_id"]) -> pl.Series:

@@ -58,7 +58,14 @@ class Reader:
 
     def _admit(self, annotation: Any) -> None:
         """Only the dataclasses that the roots' fields name can be built."""
-        if isinstance(annotation, type) and is_dataclass(annotation) and annotation.__name__ not in self._classes:
+        if (
+            isinstance(annotation, type)
+            and annotation.__module__.startswith("coursewise.")
+            and is_dataclass(annotation)
+        ):
+            if (known := self._classes.get(annotation.__name__)) is not None:
+                assert known is annotation, f"Two saved classes are named {annotation.__name__}"
+                return
             self._classes[annotation.__name__] = annotation
             for hint in typing.get_type_hints(annotation).values():
                 self._admit(hint)

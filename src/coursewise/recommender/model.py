@@ -28,6 +28,7 @@ from coursewise.ranking.pipeline import Request, rank, score_pairs
 from coursewise.ranking.shortlist import Lists
 from coursewise.recommender.catalogue import Catalogue, listed
 from coursewise.recommender.changes import with_course
+from coursewise.recommender.learners import Learners
 from coursewise.recommender.parts import Parts, Summary, load_parts, save_parts
 from coursewise.recommender.results import Recommendation, lists_frame
 from coursewise.recommender.rules import Rules, allowed_by, boost_of, check_length, check_text, diversity_of
@@ -113,7 +114,7 @@ class Model:
     ) -> pl.DataFrame:
         """A frame of learner_id, course_id, rank and score; by default for every known learner."""
         ids = self._learners.ids if learners is None else _learner_ids(learners).unique(maintain_order=True)
-        histories = self._learners.histories if learners is None else self._histories_of(ids)
+        histories = self._known(True).histories if learners is None else self._histories_of(ids)
         lists = rank(
             self._scorer, self.catalogue.curriculum, histories, self._request(interests, rules), check_length(k)
         )
@@ -134,7 +135,7 @@ class Model:
         from coursewise.ingest import read_pairs
 
         table = read_pairs(pairs)
-        rows = self._learners.rows_of(table["learner_id"]), self.catalogue.rows_of(table["course_id"].to_list())
+        rows = self._known(True).rows_of(table["learner_id"]), self.catalogue.rows_of(table["course_id"].to_list())
         calibration = self._parts.calibration()
         if not calibration.from_labels:
             logger.warning("The fit had no validation labels, so probabilities assume one sampled negative a positive.")
@@ -205,10 +206,19 @@ class Model:
             if state not in _STATES:
                 raise InputError(f"{state!r} is not a state. Use one of: {', '.join(State)}.")
             later[self.catalogue.row(course)] = State(state)
-        return self._learners.history(learner, later)
+        return self._known(learner is not None).history(learner, later)
+
+    def _known(self, asked_by_id: bool) -> Learners:
+        """A model without its learners must not pass off a starter list as theirs."""
+        if asked_by_id and self.summary.log is not None:
+            raise InputError(
+                "This model was fitted on a cluster and holds no learners. Give the history (--taken), "
+                "or rank everyone with --all --cluster ADDRESS."
+            )
+        return self._learners
 
     def _histories_of(self, ids: pl.Series) -> Histories:
-        return self._learners.histories.select(self._learners.rows_of(ids))
+        return self._known(len(ids) > 0).histories.select(self._learners.rows_of(ids))
 
     def _states(self, history: Histories) -> dict[str, State]:
         entries = zip(history.courses.tolist(), history.states.tolist(), strict=True)

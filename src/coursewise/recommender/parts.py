@@ -17,6 +17,14 @@ from coursewise.signals.registry import SIGNALS
 
 
 @dataclass(frozen=True)
+class RemoteLog:
+    """After a fit on a cluster: the enrolments, which the model does not hold, and the options to read them with."""
+
+    folder: str
+    options: dict[str, Any]
+
+
+@dataclass(frozen=True)
 class Summary:
     """What the fit did."""
 
@@ -27,6 +35,7 @@ class Summary:
     notes: tuple[str, ...] = ()
     validation: dict[str, float] = field(default_factory=dict)  # figures on enrolments held out of the training data
     importance: dict[str, float] = field(default_factory=dict)  # each signal's share in the ranker's scores
+    log: RemoteLog | None = None
 
 
 @dataclass(frozen=True)

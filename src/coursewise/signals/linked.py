@@ -7,10 +7,9 @@ import numpy as np
 
 from coursewise.data.arrays import Floats
 from coursewise.data.links import Links
-from coursewise.data.strongest import strongest
 from coursewise.signals.base import Change, Sources
 from coursewise.signals.content import Content
-from coursewise.signals.pairs import AFTER, BEFORE, strongest_pairs
+from coursewise.signals.pairs import AFTER, strongest_pairs
 from coursewise.signals.trails import Candidates, Trails
 from coursewise.signals.views import VIEWS, view_links
 
@@ -40,9 +39,7 @@ class EnrolmentLinks(_Tables):
         return cls(
             {
                 "course weights": sources.linear,
-                "sequence weights": strongest(sources.regressions.sequence, 200),
                 "taken next": strongest_pairs(pairs, AFTER, source_power=1, target_power=0),
-                "taken before": strongest_pairs(pairs, BEFORE, source_power=0.5, target_power=0.5),
                 "taken together": sources.together,
             }
         )

@@ -89,7 +89,7 @@ def _vote(index: _Index, rarity: Floats, trails: Trails, candidates: Candidates)
         count, whole = np.uint64(0), np.float32(1e-9)
         for entry in range(end - 1, max(oldest, end - _MATCHED) - 1, -1):
             course = trails.courses[entry]
-            weight = np.float32(rarity[course] * _MATCH_DECAY ** trails.back[entry])
+            weight = np.float32(rarity[course] * _MATCH_DECAY ** float(trails.back[entry]))
             whole += weight
             for place in range(np.uint64(index.taker_starts[course]), np.uint64(index.taker_starts[course + 1])):
                 peer = np.uint32(index.takers[place])

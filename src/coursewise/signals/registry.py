@@ -2,12 +2,11 @@
 
 from coursewise.signals.base import Signal
 from coursewise.signals.borrowed import Borrowed
+from coursewise.signals.id_order import IdOrder
 from coursewise.signals.linked import CatalogueLinks, EnrolmentLinks
 from coursewise.signals.peers import Peers
 from coursewise.signals.popularity import Popularity
 from coursewise.signals.profiles import Audiences, Topics
-from coursewise.signals.seasons import Seasons
-from coursewise.signals.series import Series
 from coursewise.signals.shared_attributes import SharedAttributes
 
 SIGNALS: tuple[type[Signal], ...] = (
@@ -15,10 +14,9 @@ SIGNALS: tuple[type[Signal], ...] = (
     Peers,
     Audiences,
     Popularity,
-    Seasons,
     CatalogueLinks,
     Topics,
     SharedAttributes,
-    Series,
+    IdOrder,
     Borrowed,
 )

@@ -18,10 +18,6 @@ class LogSums:
     pairs: PairSums
     courses: dict[str, Doubles]  # each holds one sum a course
 
-    @property
-    def timed(self) -> bool:
-        return "age" in self.courses
-
     def __add__(self, other: Self) -> Self:
         courses = {name: sums + other.courses[name] for name, sums in self.courses.items()}
         return type(self)(add_pairs(self.pairs, other.pairs), courses)

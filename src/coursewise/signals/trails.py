@@ -41,8 +41,7 @@ def group_pairs(learners: Ints, courses: Ints) -> tuple[Ints, Candidates, Offset
 
 
 def trails_of(histories: Histories) -> Trails:
-    if not histories.evidence.all():
-        histories = histories.keep(histories.evidence > 0)
+    histories = histories.shown_interest()
     back, recent = _look_back(histories.starts, histories.steps, histories.evidence)
     return Trails(histories.starts, histories.courses, histories.evidence, back, recent, histories.days)
 

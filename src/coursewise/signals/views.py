@@ -7,7 +7,7 @@ from coursewise.data.links import Rows
 from coursewise.kernels import kernel
 from coursewise.signals.trails import Candidates, Trails
 
-VIEWS = ("latest", "recent", "mean", "best")
+VIEWS = ("latest", "recent", "mean", "previous")
 RECENT = VIEWS.index("recent")
 FARTHEST_BACK = 40  # steps; anything older adds only cost
 
@@ -23,7 +23,7 @@ def first_in_view(trails: Trails, learner: int) -> int:
 
 @kernel
 def view_links(links: Rows, trails: Trails, candidates: Candidates) -> Floats:
-    """For each candidate, its links from the latest step, decayed over all steps, averaged, and the best single one."""
+    """For each candidate, its links from the latest step, decayed over all, averaged, and from the previous step."""
     views = np.zeros((4, len(candidates.courses)), np.float32)
     slots = np.full(len(links.starts), -1, np.int32)
     found = np.empty(len(links.starts), np.int64)
@@ -47,7 +47,7 @@ def view_links(links: Rows, trails: Trails, candidates: Candidates) -> Floats:
                 views[0, slot] += weight * evidence * (trails.back[entry] == 0)
                 views[1, slot] += weight * trails.recent[entry]
                 views[2, slot] += weight * evidence
-                views[3, slot] = max(views[3, slot], weight * evidence)
+                views[3, slot] += weight * evidence * (trails.back[entry] == 1)
         for slot in range(first, stop):
             views[2, slot] /= max(total, np.float32(1))
     return views

@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
 from coursewise.data.strongest import summed
 from coursewise.progress import stage, track
 from coursewise.ranking.features import Features
@@ -21,7 +23,7 @@ from coursewise.training.methods import Trained
 from coursewise.training.network import measure_importance, sample_features, train_network
 from coursewise.training.penalty import choose_penalty
 
-FEWEST_LESSONS = 300  # lists, or pairs with each label, that a ranker can learn from
+FEWEST_LESSONS = 300  # lists and labelled pairs that a ranker can learn from
 ENOUGH_LISTS = 30_000
 MOST_FOLDS = 6
 NEW_COURSE_LISTS = 0.5  # for each list of next courses
@@ -43,11 +45,9 @@ def train_blend(job: Job) -> Trained:
     with stage("Fitting the signals"):
         whole = _fit_fold(job, job.whole, penalty)
 
-    pairs = job.pair_rows(job.data.validation)
-    if min(pairs[:, 2].sum(), len(pairs) - pairs[:, 2].sum()) >= FEWEST_LESSONS:
-        lessons = labelled_lessons(whole.features, job.learners.histories, pairs)
-    else:
-        lessons = _held_out_lessons(job, folds, held_out, penalty)
+    lessons = _held_out_lessons(job, folds, held_out, penalty)
+    if len(pairs := job.pair_rows(job.data.validation)) and np.ptp(pairs[:, 2]):
+        lessons = joined([lessons, labelled_lessons(whole.features, job.learners.histories, pairs)])
     validation = {"first stage NDCG@10": gain}
     if len(lessons.sizes) < FEWEST_LESSONS:
         note = "There are too few enrolments to train the ranker, so this model uses linear, helped by course content."

@@ -7,12 +7,9 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from coursewise import splits
-from coursewise.data.dataset import ENROLMENT_ORDER, ENROLMENT_SCHEMA, Dataset
-from coursewise.data.histories import index_enrolments
-from coursewise.data.states import STATE_TYPE, State
+from coursewise.data.dataset import Dataset
 from coursewise.errors import InputError
 from coursewise.graph.curriculum import build_curriculum
 from coursewise.recommender.catalogue import Catalogue
@@ -24,7 +21,7 @@ from coursewise.training.blend import train_blend
 from coursewise.training.calibrating import calibrate
 from coursewise.training.folds import end_of
 from coursewise.training.job import Job
-from coursewise.training.log import local_log
+from coursewise.training.log import index_log, local_log
 from coursewise.training.methods import (
     Trained,
     train_content,
@@ -62,30 +59,31 @@ def fit(
     """
     if not isinstance(data, Dataset):
         raise InputError("fit takes what coursewise.read returns, as in fit(read(courses=..., enrolments=...)).")
-    chosen = check_settings(settings, method=method, seed=seed)
-    learners = index_learners(data, chosen)
-    catalogue = Catalogue(data.courses, build_curriculum(data.courses))
-    log = local_log(learners.ids, learners.histories, len(data.courses))
-    return run_job(Job(data, chosen, catalogue, learners, log), len(data.enrolments))
+    return Model(run_job(plan_job(data, check_settings(settings, method=method, seed=seed))))
 
 
-def index_learners(data: Dataset, settings: Settings) -> Learners:
-    ids, histories = index_enrolments(_with_staff(data), data.courses["course_id"], settings.liked_from)
-    liked = histories if histories.evidence.all() else histories.keep(histories.evidence > 0)
-    now = end_of(liked)
-    return Learners(ids, histories, not len(liked.courses) or splits.has_order(liked), None if np.isnan(now) else now)
+def plan_job(data: Dataset, settings: Settings) -> Job:
+    ids, histories = index_log(data, settings.liked_from)
+    log = local_log(ids, histories, len(data.courses))
+    liked = log.sample.shown_interest()
+    ordered, now = not len(liked.courses) or splits.has_order(liked), end_of(liked)
+    learners = Learners(ids, histories, ordered, None if np.isnan(now) else now)
+    return Job(data, settings, Catalogue(data.courses, build_curriculum(data.courses)), learners, log)
 
 
-def run_job(job: Job, enrolments: int) -> Model:
+def run_job(job: Job) -> Parts:
+    enrolments = len(job.data.enrolments)
     sample, settings = job.log.sample, job.settings
     if settings.method in _COLLABORATIVE and np.bincount(sample.owners, sample.evidence > 0, 1).max() < 2:
         why = "No learner has two courses" if enrolments else "There are no enrolments"
         trained = replace(train_content(job), notes=(f"{why}, so this model uses course content alone.",))
     else:
         trained = METHODS[settings.method](job)
-    notes = (*job.catalogue.curriculum.notes, *trained.notes)
-    for note in notes:
+    for note in job.catalogue.curriculum.notes:
+        logger.info(note)
+    for note in trained.notes:
         logger.warning(note)
+    notes = (*job.catalogue.curriculum.notes, *trained.notes)
     if trained.penalty is not None:
         settings = settings.model_copy(update={"penalty": tuple(map(float, trained.penalty))})
     learners = len(job.learners.ids)
@@ -93,20 +91,4 @@ def run_job(job: Job, enrolments: int) -> Model:
         trained.method, job.course_count, learners, enrolments, notes, trained.validation, trained.importance
     )
     core = Core(job.catalogue, job.learners, trained.scorer, summary, settings.model_dump())
-    return Model(Parts(core, lambda: job.knowledge, cache(lambda: calibrate(job, trained)), lambda: job.data))
-
-
-def _with_staff(data: Dataset) -> pl.DataFrame:
-    """The enrolments, with a row for each course that someone teaches, so that it is never offered to them."""
-    if data.staff.is_empty():
-        return data.enrolments
-    pair = ["learner_id", "course_id"]
-    teaching = data.staff.join(data.enrolments, on=pair, how="anti").with_columns(
-        state=pl.lit(State.TEACHING, STATE_TYPE)
-    )
-    # A teacher who once took the course keeps any credit for it.
-    also_enrolled = pl.struct(pair).is_in(data.staff.to_struct().implode())
-    open_again = pl.col("state").is_in([State.VIEWED, State.FAILED, State.DROPPED])
-    state = pl.when(also_enrolled & open_again).then(pl.lit(State.TEACHING, STATE_TYPE)).otherwise("state")
-    rows = pl.concat([data.enrolments.with_columns(state=state), teaching], how="diagonal")
-    return rows.select(ENROLMENT_SCHEMA.names()).sort(ENROLMENT_ORDER)
+    return Parts(core, lambda: job.knowledge, cache(lambda: calibrate(job, trained)), lambda: job.data)

@@ -22,11 +22,7 @@ NEGATIVES = 15  # in each list
 class Lessons(NamedTuple):
     features: Floats  # a row for each example
     labels: Bools
-    sizes: Offsets  # of the lists that the examples form; all 1 for labelled pairs
-
-    @property
-    def listwise(self) -> bool:
-        return len(self.sizes) < len(self.labels)
+    sizes: Offsets  # of the lists that the examples form; a labelled pair stands alone
 
 
 def joined(parts: list[Lessons]) -> Lessons:

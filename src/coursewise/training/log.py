@@ -7,7 +7,9 @@ import numpy as np
 import polars as pl
 
 from coursewise.data.arrays import Offsets
-from coursewise.data.histories import Histories
+from coursewise.data.dataset import ENROLMENT_ORDER, ENROLMENT_SCHEMA, Dataset
+from coursewise.data.histories import Histories, index_enrolments
+from coursewise.data.states import STATE_TYPE, State
 from coursewise.signals.sums import LogSums, sum_log
 from coursewise.training.folds import Fold
 
@@ -18,6 +20,11 @@ MOST_SAMPLED = 120_000  # learners
 class Log:
     sample: Histories
     sums: Callable[[Fold], LogSums]  # of a fold's visible past
+
+
+def index_log(data: Dataset, liked_from: float) -> tuple[pl.Series, Histories]:
+    """The sorted ids of the learners and staff, and their histories."""
+    return index_enrolments(_with_staff(data), data.courses["course_id"], liked_from)
 
 
 def sum_fold(histories: Histories, fold: Fold, course_count: int) -> LogSums:
@@ -33,3 +40,19 @@ def sampled_rows(learner_ids: pl.Series) -> Offsets:
 def local_log(learner_ids: pl.Series, histories: Histories, course_count: int) -> Log:
     sample = histories.select(sampled_rows(learner_ids)) if len(histories) > MOST_SAMPLED else histories
     return Log(sample, lambda fold: sum_fold(histories, fold, course_count))
+
+
+def _with_staff(data: Dataset) -> pl.DataFrame:
+    """The enrolments, with a row for each course that someone teaches, so that it is never offered to them."""
+    if data.staff.is_empty():
+        return data.enrolments
+    pair = ["learner_id", "course_id"]
+    teaching = data.staff.join(data.enrolments, on=pair, how="anti").with_columns(
+        state=pl.lit(State.TEACHING, STATE_TYPE)
+    )
+    # A teacher who once took the course keeps any credit for it.
+    also_enrolled = pl.struct(pair).is_in(data.staff.to_struct().implode())
+    open_again = pl.col("state").is_in([State.VIEWED, State.FAILED, State.DROPPED])
+    state = pl.when(also_enrolled & open_again).then(pl.lit(State.TEACHING, STATE_TYPE)).otherwise("state")
+    rows = pl.concat([data.enrolments.with_columns(state=state), teaching], how="diagonal")
+    return rows.select(ENROLMENT_SCHEMA.names()).sort(ENROLMENT_ORDER)

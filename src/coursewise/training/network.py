@@ -37,13 +37,13 @@ def train_network(lessons: Lessons, seed: int) -> Network:
     layers, slopes = _views(weights, shapes), _views(gradient, shapes)
     for layer in layers[:3]:
         layer[:, :-1] = random.standard_normal(layer[:, :-1].shape) * 0.5 / np.sqrt(layer.shape[1])
-    batch = int(np.clip(len(lessons.sizes) // _STEPS_AN_EPOCH, 32, 128 if lessons.listwise else 1024))
+    batch = int(np.clip(len(lessons.sizes) // _STEPS_AN_EPOCH, 32, 2048 * len(lessons.sizes) / len(lessons.labels)))
     steps, step = EPOCHS * -(-len(lessons.sizes) // batch), 0
     # The products are too small to share out, and one thread gives the same sums on any machine.
     with threadpool_limits(1, "blas"):
         for _ in track(range(EPOCHS), "Training the ranker"):
             for inputs, labels, starts in _batches(lessons, batch, random):
-                backpropagate(layers, slopes, inputs, labels, starts if lessons.listwise else None)
+                backpropagate(layers, slopes, inputs, labels, starts)
                 step += 1
                 mean += 0.1 * (gradient - mean)
                 variance += 0.01 * (gradient**2 - variance)
@@ -57,20 +57,16 @@ def train_network(lessons: Lessons, seed: int) -> Network:
     return Network(units, first, second, head, direct)
 
 
-def backpropagate(
-    layers: list[Floats], slopes: list[Floats], inputs: Floats, labels: Bools, starts: Offsets | None
-) -> None:
-    """Write the gradient of the mean loss into `slopes`. With `starts`, the examples form lists."""
+def backpropagate(layers: list[Floats], slopes: list[Floats], inputs: Floats, labels: Bools, starts: Offsets) -> None:
+    """Write the gradient of the mean loss into `slopes`. The examples form lists, which begin at `starts`."""
     first, second, head, direct = layers
     hidden = np.maximum(inputs @ first[:, :-1].T + first[:, -1], 0)
     top = np.maximum(hidden @ second[:, :-1].T + second[:, -1], 0)
     odds = np.exp((top @ head[0, :-1] + head[0, -1] + inputs @ direct[0, :-1] + direct[0, -1]).clip(-60, 60))
-    if starts is None:
-        errors = (odds / (1 + odds) - labels) / len(labels)
-    else:
-        sizes, wanted = np.diff(starts), labels.astype(odds.dtype)
-        shares = (values / np.add.reduceat(values, starts[:-1]).repeat(sizes) for values in (odds, wanted))
-        errors = (next(shares) - next(shares)) / len(sizes)
+    # A lone example competes with a score of zero, which turns the softmax into the logistic function.
+    sizes, wanted = np.diff(starts), labels.astype(odds.dtype)
+    predicted = odds / (np.add.reduceat(odds, starts[:-1]) + (sizes == 1)).repeat(sizes)
+    errors = (predicted - wanted / np.add.reduceat(wanted, starts[:-1]).clip(1).repeat(sizes)) / len(sizes)
     errors[np.abs(errors) < 1e-12] = 0  # subnormal floats are very slow
     top_errors = errors[:, None] * head[:, :-1] * (top > 0)
     hidden_errors = top_errors @ second[:, :-1] * (hidden > 0)

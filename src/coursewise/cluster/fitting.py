@@ -1,0 +1,93 @@
+"""`fit --cluster`."""
+
+import logging
+import operator
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from coursewise.cluster.shards import connected, reduced, shard_log, task
+from coursewise.data.dataset import ENROLMENT_ORDER, Dataset
+from coursewise.data.histories import Histories
+from coursewise.errors import InputError
+from coursewise.progress import stage
+from coursewise.recommender.model import Model
+from coursewise.recommender.parts import RemoteLog
+from coursewise.settings import Settings, check_settings
+from coursewise.signals.sums import LogSums
+from coursewise.training.fitting import plan_job, run_job
+from coursewise.training.folds import Fold
+from coursewise.training.log import index_log, sampled_rows, sum_fold
+
+logger = logging.getLogger(__name__)
+
+
+def fit_on_cluster(
+    address: str,
+    catalogue: Dataset,
+    log: str | os.PathLike[str],
+    settings: Settings | Mapping[str, Any] | None = None,
+    **options: Any,
+) -> Model:
+    """Fit to the courses of `catalogue` and the Parquet files in the folder `log`, read with `read`'s `options`.
+
+    The model holds no learners, so a request to it brings the history along.
+    """
+    chosen, count = check_settings(settings), len(catalogue.courses)
+    if chosen.method == "kgmrm" or len(catalogue.validation):
+        raise InputError("KGMRM and validation pairs need the whole log on one machine. Fit without --cluster.")
+    with connected(address) as client:
+        with stage("Reading the log on the cluster"):
+            shards, notes = shard_log(client, Path(log), catalogue.courses, options)
+            histories = [task(_histories, shard, chosen.liked_from) for shard in shards]
+            sample = reduced(_joined_sample, [task(_sampled, shard) for shard in shards])
+            sizes = [task(_size, shard) for shard in shards]
+            *histories, sample, sizes, notes = client.persist(
+                [*histories, sample, *(task(_listed, *some) for some in (sizes, notes))]
+            )
+            for lines in notes.compute():
+                for line in lines:
+                    logger.info(line)
+
+        def sums(fold: Fold) -> LogSums:
+            total: LogSums = reduced(
+                operator.add, [task(sum_fold, shard, fold, count) for shard in histories]
+            ).compute()
+            return total
+
+        job = plan_job(replace(sample.compute(), triples=catalogue.triples), chosen)
+        parts = run_job(replace(job, log=replace(job.log, sums=sums)))
+        calibration = parts.calibration()  # while the workers are there
+        learners, enrolments = map(sum, zip(*sizes.compute(), strict=True))
+
+    nobody = replace(job.learners, ids=job.learners.ids.clear(), histories=job.learners.histories.between(0, 0))
+    remote = RemoteLog(str(Path(log).resolve()), options)
+    summary = replace(parts.core.summary, learners=learners, enrolments=enrolments, log=remote)
+    core = replace(parts.core, learners=nobody, summary=summary)
+    return Model(replace(parts, core=core, calibration=lambda: calibration, tables=lambda: catalogue))
+
+
+def _histories(shard: Dataset, liked_from: float) -> Histories:
+    return index_log(shard, liked_from)[1]
+
+
+def _size(shard: Dataset) -> tuple[int, int]:
+    return shard.enrolments["learner_id"].n_unique(), len(shard.enrolments)
+
+
+def _listed(*values: Any) -> tuple[Any, ...]:
+    return values
+
+
+def _sampled(shard: Dataset) -> Dataset:
+    ids = pl.concat([shard.enrolments["learner_id"], shard.staff["learner_id"]]).unique()
+    chosen = pl.col("learner_id").is_in(ids.gather(sampled_rows(ids)).implode())
+    return Dataset(shard.courses, shard.enrolments.filter(chosen).sort(ENROLMENT_ORDER), shard.staff.filter(chosen))
+
+
+def _joined_sample(one: Dataset, other: Dataset) -> Dataset:
+    return _sampled(Dataset(one.courses, one.enrolments.vstack(other.enrolments), one.staff.vstack(other.staff)))

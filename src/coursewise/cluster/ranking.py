@@ -1,0 +1,65 @@
+"""`recommend --all --cluster`."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Unpack
+
+import polars as pl
+
+from coursewise.cluster.shards import connected, shard_log, task
+from coursewise.data.dataset import Dataset
+from coursewise.errors import InputError
+from coursewise.progress import stage
+from coursewise.recommender.model import Model
+from coursewise.recommender.parts import load_parts
+from coursewise.recommender.rules import Rules
+from coursewise.training.log import index_log
+
+
+def recommend_on_cluster(
+    address: str,
+    model: str | os.PathLike[str],
+    log: str | os.PathLike[str] | None = None,
+    output: str | os.PathLike[str] | None = None,
+    k: int = 10,
+    *,
+    interests: str = "",
+    **rules: Unpack[Rules],
+) -> pl.LazyFrame:
+    """`recommend_many` for every learner in the folder `log`, by default the one that the saved `model` was fitted on.
+
+    With `output`, a new or empty folder, the workers write Parquet files there and no rows pass through the client.
+    """
+    folder, target = Path(model).resolve(), None if output is None else Path(output).resolve()
+    parts = load_parts(folder)
+    fitted = parts.core.summary.log
+    if (log := log or (fitted and fitted.folder)) is None:
+        raise InputError("This model was not fitted on a cluster. Name the folder of Parquet files with --enrolments.")
+    Model(parts).recommend_many([], k, **rules)  # a bad rule fails here, before any long work
+    if target is not None and target.exists() and (not target.is_dir() or any(target.iterdir())):
+        raise InputError(f"{output} is not a new or empty folder, so it was left alone.")
+    with connected(address) as client, stage("Ranking on the cluster"):
+        shards, _ = shard_log(client, Path(log), parts.core.catalogue.courses, fitted.options if fitted else {})
+        ranked = [task(_rank_shard, folder, shard, k, interests, rules) for shard in shards]
+        if target is None:
+            frames: list[pl.DataFrame] = client.compute(ranked, sync=True)
+            return pl.concat(frames).lazy().sort("learner_id", "rank")
+        target.mkdir(parents=True, exist_ok=True)
+        written = [task(_write, rows, target / f"part-{number:05}.parquet") for number, rows in enumerate(ranked)]
+        client.compute(written, sync=True)
+        return pl.scan_parquet(target)
+
+
+def _rank_shard(folder: Path, shard: Dataset, k: int, interests: str, rules: Rules) -> pl.DataFrame:
+    parts = load_parts(folder)
+    ids, histories = index_log(shard, parts.core.settings["liked_from"])
+    core = replace(parts.core, learners=replace(parts.core.learners, ids=ids, histories=histories))
+    return Model(replace(parts, core=core)).recommend_many(k=k, interests=interests, **rules)
+
+
+def _write(rows: pl.DataFrame, path: Path) -> None:
+    """A worker that dies midway leaves no half of a file under the final name."""
+    partial = path.with_suffix(".partial")
+    rows.write_parquet(partial)
+    partial.replace(path)

@@ -1,0 +1,57 @@
+"""Where a candidate's id lies among the learner's. Ids tend to number the parts of a series, or follow launch dates."""
+
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+import numpy as np
+
+from coursewise.data.arrays import Floats
+from coursewise.kernels import kernel
+from coursewise.signals.base import Change, Sources
+from coursewise.signals.trails import Candidates, Trails
+
+_STEPS = 6  # of the latest, that a candidate is compared with
+
+
+@dataclass(frozen=True)
+class IdOrder:
+    needs_enrolments: ClassVar[bool] = False
+
+    places: Floats
+
+    @classmethod
+    def fit(cls, sources: Sources) -> Self:
+        return cls(sources.content.places)
+
+    @property
+    def names(self) -> list[str]:
+        return [f"order of ids: {detail}" for detail in ("place", "just after", "just before", "nearest", "past all")]
+
+    def features(self, trails: Trails, candidates: Candidates) -> Floats:
+        return _compare_places(self.places, trails, candidates)
+
+    def with_course(self, change: Change) -> Self:
+        return type(self)(change.content.places)
+
+
+@kernel
+def _compare_places(places: Floats, trails: Trails, candidates: Candidates) -> Floats:
+    features = np.zeros((5, len(candidates.courses)), np.float32)
+    for learner in range(len(trails.starts) - 1):
+        oldest, end = trails.starts[learner], trails.starts[learner + 1]
+        highest = np.float32(0)
+        for course in trails.courses[oldest:end]:
+            highest = max(highest, places[course])
+        for slot in range(candidates.starts[learner], candidates.starts[learner + 1]):
+            place = places[candidates.courses[slot]]
+            features[0, slot], features[4, slot] = place / len(places), (place - highest) / len(places)
+            for entry in range(end - 1, oldest - 1, -1):
+                if trails.back[entry] >= _STEPS:
+                    break
+                gap = place - places[trails.courses[entry]]
+                nearness = 1 / max(abs(gap), np.float32(1))
+                if trails.back[entry] == 0:
+                    side = 1 if gap > 0 else 2
+                    features[side, slot] = max(features[side, slot], nearness)
+                features[3, slot] = max(features[3, slot], nearness)
+    return features

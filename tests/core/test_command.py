@@ -1,0 +1,106 @@
+import json
+import subprocess
+import sys
+
+import polars as pl
+import pytest
+
+from coursewise.cli import main
+
+
+@pytest.fixture
+def run(capsys):
+    def run(*arguments, status=0):
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        printed = capsys.readouterr()
+        assert stop.value.code == status, printed.err
+        return printed
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def folder(blend, tmp_path_factory):
+    path = tmp_path_factory.mktemp("model")
+    blend.save(path)
+    return path
+
+
+def test_from_files_to_a_file_of_recommendations(run, tmp_path):
+    (tmp_path / "courses.csv").write_text("course_id,title\n007,=1+1\nB,线性代数\nC,Cooking\n", encoding="utf-8")
+    (tmp_path / "enrolments.csv").write_text("learner_id,course_id,status\nX,C,finito\nY,C,finito\nY,B,finito\n")
+    (tmp_path / "learners.csv").write_text("learner_id\nX\n")
+    model = tmp_path / "model"
+    assert "--state" in run("fit", tmp_path, "--model", model, status=1).err
+    fitted = run("fit", tmp_path, "--model", model, "--state", "finito=passed")
+    assert fitted.out == ""
+    assert "Skipped: learners.csv" in fitted.err
+
+    readers = {
+        "csv": lambda path: pl.read_csv(path, infer_schema=False),
+        "parquet": pl.read_parquet,
+        "xlsx": pl.read_excel,
+    }
+    for extension, reader in readers.items():
+        run("recommend", model, "--learners", tmp_path / "learners.csv", "--output", tmp_path / f"out.{extension}")
+        formula = "'=1+1" if extension == "csv" else "=1+1"
+        rows = reader(tmp_path / f"out.{extension}").select("learner_id", "course_id", "title").rows()
+        assert rows == [("X", "B", "线性代数"), ("X", "007", formula)]
+    assert (tmp_path / "out.csv").read_bytes().startswith(b"\xef\xbb\xbf")
+
+
+def test_options_reach_the_library(run, folder, blend):
+    arguments = ["--taken", "CS 101", "MATH 101", "--exclude", "MATH 220", "CS 150", "--where", "language=english"]
+    arguments += ["--boost", "BIO 101=50", "--diversity", 0.2, "--waived", "STAT 100", "-k", 4, "--json"]
+    printed = json.loads(run("recommend", folder, *arguments).out)
+    rules = {"exclude": ["MATH 220", "CS 150"], "where": {"language": "english"}, "boost": {"BIO 101": 50}}
+    expected = blend.recommend(taken=["CS 101", "MATH 101"], waived=["STAT 100"], diversity=0.2, k=4, **rules)
+    assert len(printed) == 4
+    assert [(row["course_id"], row["reason"]) for row in printed] == [(one.course_id, one.reason) for one in expected]
+
+
+def test_similar_search_and_predict(run, folder, tmp_path):
+    assert "Calculus II" in run("similar", folder, "MATH 101", "-k", 1).out
+    assert "AI 315" in run("search", folder, "机器学习", "-k", 1).out
+    run("similar", folder, "--all", "--output", tmp_path / "similar.csv")
+    assert pl.read_csv(tmp_path / "similar.csv").columns == ["course_id", "similar_id", "rank", "score"]
+    (tmp_path / "pairs.csv").write_text("learner_id,course_id\nL7,CS 101\n")
+    predicted = run("predict", folder, tmp_path / "pairs.csv", "--json")
+    assert 0 < json.loads(predicted.out)[0]["probability"] < 1
+    assert "sampled negative" in predicted.err
+
+
+def test_an_unknown_learner_is_noted_without_their_id(run, folder):
+    printed = run("recommend", folder, "--learner", "secret-name")
+    assert "starter" in printed.out
+    assert "not in the fitted data" in printed.err
+    assert "secret-name" not in printed.err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--taken", "CS101"], "Did you mean 'CS 101'"),
+        (["--all", "--learner", "L7"], "not several"),
+        (["--where", "english"], "NAME=VALUE"),
+        (["--boost", "CS 101=much"], "ends in a number"),
+        (["--output", "out.docx"], ".csv, .parquet or .xlsx"),
+        (["--learners", "absent.csv"], "absent.csv"),
+    ],
+)
+def test_a_mistake_is_one_clear_line(run, folder, arguments, message):
+    assert message in run("recommend", folder, *arguments, status=1).err.splitlines()[-1]
+
+
+def test_the_demo_says_that_it_is_synthetic_and_gives_reasons(run):
+    printed = run("demo").out
+    assert "synthetic" in printed
+    assert "which you took" in printed
+
+
+def test_help_loads_no_numerical_library():
+    command = [sys.executable, "-X", "importtime", "-m", "coursewise", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "recommend" in done.stdout
+    assert not any(name in done.stderr for name in ("numpy", "polars", "pydantic"))

@@ -1,0 +1,65 @@
+import polars as pl
+import pytest
+
+import coursewise
+
+LEARNERS = [f"L{number}" for number in range(1, 150)]
+
+
+@pytest.fixture(scope="module")
+def explained(blend):
+    return [(learner, result) for learner in LEARNERS for result in blend.recommend(learner)]
+
+
+def test_a_cited_course_is_the_learners_own_and_is_named(blend, explained):
+    cited = [(learner, result) for learner, result in explained if result.evidence.course_id]
+    assert len(cited) > 0.8 * len(explained)
+    for learner, result in cited:
+        state = blend.history(learner)[result.evidence.course_id]
+        assert blend.catalogue.title_of(result.evidence.course_id) in result.reason
+        assert ("which you took" in result.reason) == (state in ("passed", "in_progress"))
+
+
+def test_each_stated_edge_is_in_the_graph(blend, explained):
+    stated = {edge for _, result in explained for edge in result.evidence.path}
+    assert stated
+    assert stated <= set(blend.graph.to_frame().select("head", "relation", "tail").iter_rows())
+
+
+def test_counts_are_true_and_never_small(sample, explained):
+    taken = sample.enrolments.filter(pl.col("state").is_in(["passed", "in_progress"]))
+    takers = {course: set(learners) for course, learners in taken.group_by("course_id").agg("learner_id").iter_rows()}
+    counted = [result for _, result in explained if result.evidence.learners is not None]
+    assert counted
+    for result in counted:
+        assert 5 <= result.evidence.learners == len(takers[result.course_id] & takers[result.evidence.course_id])
+
+
+def test_without_the_cited_course_the_score_falls(sample):
+    model = coursewise.fit(sample, "linear")
+    for learner in LEARNERS[:30]:
+        taken = list(model.history(learner))
+        for result in model.recommend(taken=taken, k=5, include_locked=True):
+            if result.evidence.course_id:
+                rest = [course for course in taken if course != result.evidence.course_id]
+                [without] = model.recommend(taken=rest, only=[result.course_id], include_locked=True)
+                assert without.score < result.score
+
+
+def test_a_prerequisite_is_worded_in_either_language(blend):
+    english, chinese = (
+        blend.recommend(taken=["MATH 101"], only=["MATH 102"], language=name)[0] for name in ("en", "zh")
+    )
+    assert english.reason == "Builds on Calculus I, which you took."
+    assert chinese.reason == "以你学过的《Calculus I》为基础。"
+    assert english.evidence.path == (("MATH 102", "requires", "MATH 101"),)
+
+
+def test_similar_courses_give_words_that_both_hold(blend, sample):
+    texts = {row["course_id"]: str(row).casefold() for row in sample.courses.iter_rows(named=True)}
+    [sibling] = blend.similar("MATH 101", k=1)
+    assert sibling.course_id == "MATH 102"
+    assert sibling.evidence.keywords
+    assert all(
+        word.casefold() in texts[name] for word in sibling.evidence.keywords for name in ("MATH 101", "MATH 102")
+    )

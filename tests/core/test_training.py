@@ -1,0 +1,140 @@
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+import pytest
+
+import coursewise
+from coursewise import metrics
+from coursewise.data.histories import index_enrolments
+from coursewise.signals.linear import Penalty, solve_regressions
+from coursewise.signals.pairs import add_pairs, sum_pairs
+from coursewise.signals.trails import DECAY, trails_of
+from coursewise.training.network import backpropagate
+
+
+def random_histories(seed, learners=60, courses=12):
+    """With steps of several courses, and views among the enrolments."""
+    random = np.random.default_rng(seed)
+    rows = [
+        (f"L{learner}", f"C{course:04}", int(random.integers(4)), random.choice(["viewed", "passed"]))
+        for learner in range(learners)
+        for course in random.choice(courses, random.integers(1, 8), replace=False)
+    ]
+    enrolments = pl.DataFrame(rows, ["learner_id", "course_id", "position", "status"], orient="row")
+    data = coursewise.read(enrolments=enrolments)
+    return index_enrolments(data.enrolments, data.courses["course_id"])[1], len(data.courses)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_regressions_equal_their_dense_definitions(seed):
+    histories, count = random_histories(seed)
+    together, prefixes, cross = np.zeros((3, count, count))
+    for learner in range(len(histories)):
+        one = histories.between(learner, learner + 1)
+        weight, prefix = len(one.courses) ** -0.5, np.zeros(count)
+        whole = np.bincount(one.courses, one.evidence, count)
+        together += weight * np.outer(whole, whole)
+        for step in np.unique(one.steps):
+            taken = np.bincount(one.courses, one.evidence * (one.steps == step), count)
+            prefixes += weight * np.outer(prefix, prefix)
+            cross += weight * np.outer(prefix, taken)
+            prefix = DECAY * prefix + taken
+    inverse = np.linalg.inv(together + np.diag(3 + np.diag(together)))
+    ease = -inverse / np.diag(inverse)
+    ridge = np.linalg.solve(prefixes + np.diag(5 + 0.3 * np.diag(prefixes)), cross)
+
+    [solved] = solve_regressions(sum_pairs(trails_of(histories), count), [Penalty(3, 1, 5, 0.3)])
+    for links, expected in zip(solved, (ease, ridge), strict=True):
+        np.fill_diagonal(expected, 0)
+        np.testing.assert_allclose(links.to_scipy(count).toarray(), expected, atol=3e-3)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_sums_of_shards_add_up(seed):
+    histories, count = random_histories(seed, courses=100)
+    shards = (sum_pairs(trails_of(histories.between(*ends)), count) for ends in ((0, 25), (25, 60)))
+    for added, whole in zip(add_pairs(*shards), sum_pairs(trails_of(histories), count), strict=True):
+        np.testing.assert_allclose(added, whole, rtol=1e-5)
+
+
+@pytest.mark.parametrize("starts", [np.arange(10), np.array([0, 4, 9])])
+def test_the_rankers_gradient_matches_finite_differences(starts):
+    random = np.random.default_rng(0)
+    layers = [random.normal(size=shape) for shape in [(4, 4), (3, 5), (1, 4), (1, 4)]]
+    inputs, labels = random.normal(size=(9, 3)), np.isin(np.arange(9), [1, 5, 6])
+
+    def loss():
+        first, second, head, direct = (lambda x, w=w: x @ w[:, :-1].T + w[:, -1] for w in layers)
+        scores = (head(second(first(inputs).clip(0)).clip(0)) + direct(inputs)).ravel()
+        if len(starts) == 10:
+            return np.mean(np.logaddexp(0, scores) - labels * scores)
+        lists = zip(np.split(scores, [4]), np.split(labels, [4]), strict=True)
+        return np.mean([np.logaddexp.reduce(part) - part[wanted].mean() for part, wanted in lists])
+
+    slopes = [np.zeros_like(layer) for layer in layers]
+    backpropagate(layers, slopes, inputs, labels, starts)
+    for layer, slope in zip(layers, slopes, strict=True):
+        for place in np.ndindex(layer.shape):
+            before = loss()
+            layer[place] += 1e-7
+            assert (loss() - before) / 1e-7 == pytest.approx(slope[place], abs=1e-4)
+            layer[place] -= 1e-7
+
+
+def test_the_personal_methods_beat_popularity_on_each_learners_last_course(sample):
+    is_last = pl.col("learner_id").is_last_distinct() & ~pl.col("learner_id").is_first_distinct()
+    past, wanted = replace(sample, enrolments=sample.enrolments.filter(~is_last)), sample.enrolments.filter(is_last)
+
+    def gain(method):
+        lists = coursewise.fit(past, method).recommend_many(wanted["learner_id"])
+        return (1 / np.log2(lists.join(wanted, on=["learner_id", "course_id"])["rank"].to_numpy() + 1)).sum()
+
+    assert gain("blend") > gain("linear") > 1.3 * gain("popular")
+
+
+def test_a_new_course_competes_in_ordinary_lists(sample):
+    without = replace(sample, enrolments=sample.enrolments.filter(pl.col("course_id") != "CS 201"))
+    model = coursewise.fit(without)
+    assert "CS 201" in [result.course_id for result in model.recommend(taken=["CS 101", "CS 150"], k=15)]
+
+
+def test_too_little_data_falls_back_and_says_so(sample, caplog):
+    few = coursewise.fit(replace(sample, enrolments=sample.enrolments.head(60)))
+    none = coursewise.fit(replace(sample, enrolments=sample.enrolments.clear()))
+    assert (few.summary.method, none.summary.method) == ("linear", "content")
+    assert "too few enrolments" in caplog.text
+    assert "course content alone" in caplog.text
+
+
+def test_a_refit_with_the_found_settings_gives_the_same_model(blend, sample):
+    assert blend.settings.penalty is not None
+    assert coursewise.fit(sample, settings=blend.settings).recommend_many().equals(blend.recommend_many())
+
+
+def test_the_starter_list_is_what_is_popular_now():
+    rows = [(f"old{n}", "A", "2020-01-01") for n in range(50)] + [(f"new{n}", "B", "2024-01-01") for n in range(10)]
+    data = coursewise.read(enrolments=pl.DataFrame(rows, ["learner_id", "course_id", "timestamp"], orient="row"))
+    assert [result.course_id for result in coursewise.fit(data).recommend()] == ["B", "A"]
+
+
+@pytest.mark.parametrize("method", ["blend", "linear", "kgmrm"])
+def test_labelled_pairs_teach_and_calibrate(method):
+    random = np.random.default_rng(0)
+    learners, courses = random.integers(200, size=9000), random.integers(60, size=9000)
+    labels = (learners % 3 == courses % 3) ^ (random.random(9000) < 0.1)
+    pairs = pl.DataFrame({"learner_id": learners, "course_id": courses, "label": labels.astype(int)})
+    pairs = pairs.unique(["learner_id", "course_id"], maintain_order=True)
+    train, validation, test = pairs[:4000], pairs[4000:5400], pairs[5400:]
+    model = coursewise.fit(coursewise.read(enrolments=train, validation=validation), method)
+    predicted, truth = model.predict(test)["probability"].to_numpy(), test["label"].to_numpy() > 0
+    assert model.summary.method == method
+    assert metrics.auc(truth, predicted) > 0.8
+    assert predicted.mean() == pytest.approx(truth.mean(), abs=0.04)
+
+
+def test_bad_settings_are_named(sample):
+    with pytest.raises(coursewise.InputError, match=r"method: .*'linear'"):
+        coursewise.fit(sample, "magic")
+    with pytest.raises(coursewise.InputError, match=r"fusion\.alhpa"):
+        coursewise.fit(sample, settings={"fusion": {"alhpa": 1}})
