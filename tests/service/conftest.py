@@ -134,8 +134,8 @@ def launch(folder, tmp_path):
     """Starts a real `coursewise serve`."""
     with ExitStack() as stack:
 
-        def launched(*options):
-            command = [sys.executable, "-m", "coursewise", "serve", folder, "--port", "0", *options]
+        def launched(*options, command=("serve",)):
+            command = [sys.executable, "-m", "coursewise", *command, folder, "--port", "0", *options]
             log = stack.enter_context((tmp_path / "serve.log").open("a"))
             process = stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True))
             stack.callback(process.terminate)

@@ -127,12 +127,17 @@ def test_a_course_is_added_changed_and_hidden_on_every_worker_at_once(start, dat
     assert other.ask("course", course="AI 301")["title"] == "Machine Learning"
 
 
+def test_a_new_courses_id_is_spelt_as_in_an_export(client):
+    assert client.put("/api/course", json={"course_id": " 7.0"}).json()["course_id"] == "7"
+
+
 def test_a_course_can_be_given_an_end(client):
-    for end, offered in [("2001-01-01T00:00:00+08:00", []), (None, ["AI 100"])]:
+    for end, offered in [("9999-12-31T23:59-05:00", ["AI 100"]), ("2001-01-01T00:00Z", []), (None, ["AI 100"])]:
         assert client.put("/api/course", json={"course_id": "AI 100", "available_until": end}).status_code == 200
         assert client.ids(only=["AI 100"]) == offered
 
 
 def test_a_course_that_cannot_be_used_is_not_stored(client):
-    assert client.put("/api/course", json={"course_id": "X", "teacher_email": "a@example.org"}).status_code == 422
+    for course in ({"course_id": "X", "teacher_email": "a@example.org"}, {"course_id": "\x1fX"}):
+        assert client.put("/api/course", json=course).status_code == 422
     assert client.ask("status")["changed_courses"] == 0

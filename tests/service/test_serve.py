@@ -80,6 +80,14 @@ def test_what_stops_a_start_is_said_plainly(folder, tmp_path, capsys):
 
 
 @pytest.mark.extra
+def test_the_demo_serves_the_sample_and_stops_cleanly(launch):
+    server = launch(command=("demo", "--serve", "--model"))
+    assert server.ask("status")["summary"]["method"] == "blend"
+    server.process.terminate()
+    assert server.process.wait() == 0
+
+
+@pytest.mark.extra
 def test_schemathesis_finds_no_server_error(launch, database, tmp_path):
     server = launch("--database", database)
     command = [sys.executable, "-m", "schemathesis.cli", "run", str(server.base_url.join("/openapi.json"))]

@@ -1,8 +1,10 @@
 """What a route takes from its request."""
 
+from datetime import datetime
 from typing import Any
 from urllib.parse import quote
 
+import polars as pl
 from fastapi import Depends, Request
 from starlette.exceptions import HTTPException
 
@@ -52,6 +54,8 @@ def require_visible(request: Request, model: Model, *course_ids: str) -> None:
 
 def course_of(request: Request, model: Model, course_id: str) -> dict[str, Any]:
     """A course's fields, where `url` is its page on the platform: empty, or else safe to link to."""
-    course = model.catalogue.courses.row(model.catalogue.row(course_id), named=True)
+    # "Never" is often written as the end of 9999, which in UTC may lie beyond Python's dates.
+    ends = pl.col("available_until").clip(datetime.min, datetime(9999, 12, 31))
+    course = model.catalogue.courses[model.catalogue.row(course_id)].with_columns(ends).row(0, named=True)
     url = course["url"] or live_of(request).config.course_url.replace("{course_id}", quote(course_id, safe=""))
     return course | {"url": url if url.lower().startswith(("http://", "https://")) else ""}

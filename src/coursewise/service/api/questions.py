@@ -137,7 +137,7 @@ class CourseFields(BaseModel):
     model_config = ConfigDict(extra="allow", allow_inf_nan=False)
     __pydantic_extra__: dict[Id, Cell | int | float | Annotated[list[Cell], Field(max_length=MOST_IDS)] | None]
 
-    course_id: Id
+    course_id: Annotated[Id, StringConstraints(pattern=r"^[^\x00-\x1f]*$")]
     title: Text = ""
     description: Cell = ""
     prerequisites: Cell = ""

@@ -8,6 +8,7 @@ import polars as pl
 from fastapi import APIRouter, Body, Request
 
 from coursewise.errors import InputError, UnknownCourseError
+from coursewise.ingest import check_course
 from coursewise.ingest.headers import snake_case
 from coursewise.service.access import Role
 from coursewise.service.api.answers import LearnerExport, Receipt
@@ -42,9 +43,10 @@ async def change_course(request: Request, course: CourseFields) -> dict[str, Any
     fields = course.model_dump(mode="json", exclude_unset=True)
     # Trying it first refuses what no worker could apply.
     await asyncio.to_thread((await view_of(request)).model.with_course, fields)
+    course_id = check_course({"course_id": course.course_id})["course_id"].item()  # as `read` spells it
     fields = {snake_case(name): value for name, value in fields.items()}
-    await asyncio.to_thread(live_of(request).store.change_course, course.course_id, fields)
-    return course_of(request, (await view_of(request)).model, course.course_id)
+    await asyncio.to_thread(live_of(request).store.change_course, course_id, fields)
+    return course_of(request, (await view_of(request)).model, course_id)
 
 
 @router.delete("/course/changes", status_code=204)

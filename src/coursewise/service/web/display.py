@@ -1,5 +1,6 @@
 """A catalogue as the pages show it: cards, filters, and a course's place in the graph."""
 
+import re
 import zlib
 from dataclasses import dataclass
 from itertools import chain, groupby, zip_longest
@@ -16,11 +17,13 @@ from coursewise.recommender.model import Model
 from coursewise.service.context import course_of, is_visible
 
 MOST_FILTERS = 4
-MOST_CHOICES = 300  # in one filter
+MOST_CHOICES = 500  # in one filter
 MOST_A_SIDE = 7
 _EDGES = 200  # of a course, to choose from
 _HUES = 8
-_LONGEST_CODE = 16  # a longer id is a platform's key, which means nothing to a learner
+_MOST_TAGS = 3
+_MOST_A_RELATION = 4
+_CODE = re.compile(r"[A-Za-z&]{2,8}[ -]?\d{1,4}[A-Za-z]?")  # any other id is a key that means nothing to a learner
 _FIRST = ("category", "department", "level", "language", "school")
 _FILTERS: WeakKeyDictionary[Model, dict[str, list[str]]] = WeakKeyDictionary()
 
@@ -46,9 +49,9 @@ def filters_of(model: Model) -> dict[str, list[str]]:
 
 def card_of(request: Request, model: Model, course_id: str) -> dict[str, Any]:
     course = course_of(request, model, course_id)
-    tags = [course[name][0] for name in filters_of(model) if course[name]]
+    tags = [course[name][0] for name in dict.fromkeys([*_FIRST, *filters_of(model)]) if course.get(name)][:_MOST_TAGS]
     facts = {name: course[name] for name in attributes_of(model.catalogue.courses) if course[name] and name != CONCEPTS}
-    is_code = len(course_id) <= _LONGEST_CODE and not course_id.isdigit() and course_id != course["title"]
+    is_code = _CODE.fullmatch(course_id) and course_id != course["title"]
     return course | {
         "code": course["code"] or (course_id if is_code else ""),
         "tags": tags,
@@ -74,7 +77,7 @@ def neighbours_of(request: Request, model: Model, course_id: str) -> tuple[list[
             (after if later or relation == SAME_AS else before).setdefault(name, neighbour)
     sides = list(before.values())[: MOST_A_SIDE - 1], list(after.values())[: MOST_A_SIDE - 1]
     # Each relation gives its most telling entity in turn, so that concepts never crowd out a teacher.
-    by_relation = [list(group) for _, group in groupby(others, key=lambda other: other.relation)]
+    by_relation = [list(group)[:_MOST_A_RELATION] for _, group in groupby(others, key=lambda other: other.relation)]
     for other in filter(None, chain(*zip_longest(*by_relation))):
         if len(shorter := min(sides, key=len)) < MOST_A_SIDE:
             shorter.append(other)
