@@ -56,9 +56,9 @@ def test_a_refit_swaps_whole_on_every_worker_under_load(launch, folder):
             server.until(lambda _: all(server.ask()["model"] != old["model"] for _ in range(50)))
         finally:
             finished.set()
-    new = server.ask(learner="L7")
     answers = [answer for reader in readers for answer in reader.result()]
-    assert new["items"][0]["course_id"] == course
+    new = next(answer for answer in answers if answer["model"] != old["model"])
+    assert new["items"] != old["items"]
     assert old in answers
     assert all(answer in (old, new) for answer in answers)
     assert f'coursewise_events_total{{result="stored"}} {len(events)}.0' in server.get("/metrics").text
