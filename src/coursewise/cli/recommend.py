@@ -70,7 +70,7 @@ def recommend(
             learner, taken=taken or (), waived=waived or (), interests=interests, k=k, language=language, **rules
         )
         show_list(results, as_json, output, learner_id=learner)
-        return None
+        return
     from coursewise.ingest import read_ids
 
     ids = None if learners is None else read_ids(learners, "learner_id")

@@ -54,7 +54,8 @@ def recommend_on_cluster(
 def _rank_shard(folder: Path, shard: Dataset, k: int, interests: str, rules: Rules) -> pl.DataFrame:
     parts = load_parts(folder)
     ids, histories = index_log(shard, parts.core.settings["liked_from"])
-    core = replace(parts.core, learners=replace(parts.core.learners, ids=ids, histories=histories))
+    learners = replace(parts.core.learners, ids=ids, histories=histories)
+    core = replace(parts.core, learners=learners, summary=replace(parts.core.summary, log=None))
     return Model(replace(parts, core=core)).recommend_many(k=k, interests=interests, **rules)
 
 

@@ -18,8 +18,6 @@ from coursewise.ranking.scorer import Scorer
 from coursewise.ranking.shortlist import NO_DENSE, Eligibility, Lists, shortlist
 from coursewise.signals.trails import Candidates, Trails, group_pairs, trails_of
 
-FIRST_STAGE_CANDIDATES = 56
-CONTENT_CANDIDATES = 8
 REQUESTED_CANDIDATES = 32  # for interests, and again for boosted courses
 HISTORY_AGAINST_INTERESTS = 0.4  # the history's best course scores this, and the best match for the interests 1
 
@@ -69,11 +67,17 @@ def score_pairs(scorer: Scorer, histories: Histories, learners: Ints, courses: I
     return np.concatenate(map_slices(score_slice, len(distinct), batch_size(scorer)))[places]
 
 
+def candidate_count(scorer: Scorer) -> int:
+    """Choices are more spread out in a larger catalogue, so it takes more candidates to hold them."""
+    return 64 * min(max(len(scorer.prior) // 2500, 1), 3)
+
+
 def choose_candidates(scorer: Scorer, dense: Floats, trails: Trails, eligible: Eligibility, request: Request) -> Ints:
     """A row for each learner, with -1 in empty places."""
-    sources = [(scorer.links, dense, eligible, FIRST_STAGE_CANDIDATES)]
+    width = candidate_count(scorer)
+    sources = [(scorer.links, dense, eligible, width - width // 8)]
     if scorer.resembles is not None:
-        sources.append((scorer.resembles, NO_DENSE, eligible, CONTENT_CANDIDATES))
+        sources.append((scorer.resembles, NO_DENSE, eligible, width // 8))
     if request.interest is not None:
         matching = eligible._replace(allowed=eligible.allowed & (request.interest > 0))
         sources.insert(0, (Links.empty(len(scorer.prior)), request.interest[None], matching, REQUESTED_CANDIDATES))
@@ -82,8 +86,8 @@ def choose_candidates(scorer: Scorer, dense: Floats, trails: Trails, eligible: E
         unharmed = eligible._replace(allowed=eligible.allowed & (request.boost >= 1))
         sources += [(scorer.links, dense, some, REQUESTED_CANDIDATES) for some in (boosted, unharmed)]
     pool = np.empty((len(trails.starts) - 1, 0), np.int32)
-    for links, scores, among, width in sources:
-        pool = np.hstack([pool, shortlist(links.rows, scores, scorer.first_order, trails, among, pool, width).courses])
+    for links, scores, among, count in sources:
+        pool = np.hstack([pool, shortlist(links.rows, scores, scorer.first_order, trails, among, pool, count).courses])
     return pool
 
 

@@ -15,11 +15,11 @@ from coursewise.signals.base import Change, Sources
 from coursewise.signals.pairs import entries_by_course
 from coursewise.signals.trails import Candidates, Trails
 
-_PEERS = 100
-_MATCHED = 8  # of the learner's latest courses
-_MOST_TAKERS = 1000  # kept of each course, which bounds the cost of a request
+_PEERS = 80
+_MATCHED = 10  # of the learner's latest courses
+_MOST_TAKERS = 2500  # kept of each course, which bounds the cost of a request
 _REACH = 14  # courses on either side of a match that get a peer's vote
-_MATCH_DECAY = 0.75
+_MATCH_DECAY = 0.8
 
 
 class _Index(NamedTuple):
@@ -109,7 +109,7 @@ def _vote(index: _Index, rarity: Floats, trails: Trails, candidates: Candidates)
             tied += likeness[place] == bar
             if likeness[place] < bar or (likeness[place] == bar and tied > _PEERS):
                 continue
-            vote, anchor, peer = likeness[place] ** 3, anchors[place], peers[place]
+            vote, anchor, peer = likeness[place] ** 5, anchors[place], peers[place]
             for side in range(2):
                 direction, fading = 1 - 2 * side, 1.0
                 room = anchor - index.starts[peer] if side else index.starts[peer + 1] - anchor - 1

@@ -14,9 +14,8 @@ from coursewise.signals.trails import Candidates, Trails
 
 def popular_now(sums: LogSums) -> Floats:
     """Each course's share of enrolments, with the recent ones counting most."""
-    parts = [part for name, part in sums.courses.items() if name in ("learners", "trend 7", "trend 45")]
-    weights = [0.1, 1, 1][: len(parts)]
-    shares = np.average([part / max(part.sum(), 1e-9) for part in parts], axis=0, weights=weights)
+    parts = [sums.courses[name] for name in ("learners", "trend 45") if name in sums.courses]
+    shares = np.average([part / max(part.sum(), 1e-9) for part in parts], axis=0, weights=[1, 2][: len(parts)])
     return np.asarray(shares, np.float32)
 
 

@@ -23,11 +23,11 @@ from coursewise.training.methods import Trained
 from coursewise.training.network import measure_importance, sample_features, train_network
 from coursewise.training.penalty import choose_penalty
 
-FEWEST_LESSONS = 300  # lists and labelled pairs that a ranker can learn from
-ENOUGH_LISTS = 30_000
+FEWEST_LESSONS = 150  # lists and labelled pairs that a ranker can learn from
+ENOUGH_LISTS = 18_000
 MOST_FOLDS = 6
 NEW_COURSE_LISTS = 0.5  # for each list of next courses
-RESEMBLANCE_WEIGHT = 0.005  # in the first stage
+RESEMBLANCE_WEIGHT = 0.008  # in the first stage
 
 
 class _Fitted(NamedTuple):

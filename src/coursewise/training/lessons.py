@@ -11,12 +11,13 @@ from coursewise.graph.curriculum import Curriculum
 from coursewise.kernels import map_slices
 from coursewise.ranking.eligibility import eligibility
 from coursewise.ranking.features import Features
-from coursewise.ranking.pipeline import Request, candidates_in, choose_candidates
+from coursewise.ranking.pipeline import Request, candidate_count, candidates_in, choose_candidates
 from coursewise.ranking.scorer import Scorer
 from coursewise.ranking.shortlist import NO_DENSE
 from coursewise.signals.trails import Trails, group_pairs, trails_of
 
-NEGATIVES = 15  # in each list
+NEGATIVE_SHARE = 0.3  # of a learner's candidates
+RANDOM_NEGATIVES = 16
 
 
 class Lessons(NamedTuple):
@@ -34,7 +35,7 @@ def next_course_lessons(
 ) -> Lessons:
     """A list from each learner whose candidates hold something that they took next."""
     learners = np.flatnonzero((future.lengths > 0) & (past.lengths > 0))
-    request = Request(np.ones_like(features.taken))
+    request, negatives = Request(np.ones_like(features.taken)), int(NEGATIVE_SHARE * candidate_count(first_stage))
 
     def teach(start: int, stop: int) -> Lessons:
         histories, answers = past.select(learners[start:stop]), future.select(learners[start:stop])
@@ -45,7 +46,7 @@ def next_course_lessons(
         pool = choose_candidates(first_stage, NO_DENSE, trails, eligible, request)
         hits = metrics.hits_of(pool, answers.owners, answers.courses)
         draws = np.where(hits | (pool < 0), np.inf, np.random.default_rng([seed, start]).random(pool.shape))
-        drawn = draws < np.partition(draws, NEGATIVES, axis=1)[:, [NEGATIVES]]
+        drawn = draws < np.partition(draws, negatives, axis=1)[:, [negatives]]
         return _lists(features, trails, pool, hits, drawn, as_new=False)
 
     return joined(map_slices(teach, len(learners), 1024))
@@ -59,7 +60,7 @@ def new_course_lessons(features: Features, histories: Histories, count: int, see
     def teach(start: int, stop: int) -> Lessons:
         whole = histories.select(learners[start:stop])
         held = splits.at_random(whole, 0, seed) & (whole.evidence > 0)
-        drawn = np.random.default_rng([seed, start]).integers(len(features.taken), size=(len(whole), NEGATIVES + 1))
+        drawn = np.random.default_rng([seed, start]).integers(len(features.taken), size=(len(whole), RANDOM_NEGATIVES))
         pool = np.sort(drawn.astype(np.int32), axis=1)
         pool[(np.diff(pool, axis=1, prepend=-1) == 0) | metrics.hits_of(pool, whole.owners, whole.courses)] = -1
         pool = np.hstack([np.full((len(whole), 1), -1, np.int32), pool])

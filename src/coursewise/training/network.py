@@ -12,7 +12,8 @@ from coursewise.ranking.network import Network, squash
 from coursewise.training.lessons import Lessons
 
 WIDTHS = (64, 32)
-EPOCHS = 6
+EPOCHS = 6  # or fewer, down to half, where they would pass this many examples:
+ENOUGH_EXAMPLES = 4_000_000
 LEARNING_RATE = 6e-3
 WEIGHT_DECAY = 0.05
 _STEPS_AN_EPOCH = 300
@@ -37,11 +38,12 @@ def train_network(lessons: Lessons, seed: int) -> Network:
     layers, slopes = _views(weights, shapes), _views(gradient, shapes)
     for layer in layers[:3]:
         layer[:, :-1] = random.standard_normal(layer[:, :-1].shape) * 0.5 / np.sqrt(layer.shape[1])
-    batch = int(np.clip(len(lessons.sizes) // _STEPS_AN_EPOCH, 32, 2048 * len(lessons.sizes) / len(lessons.labels)))
-    steps, step = EPOCHS * -(-len(lessons.sizes) // batch), 0
+    batch = int(np.clip(len(lessons.sizes) // _STEPS_AN_EPOCH, 32, 2560 * len(lessons.sizes) / len(lessons.labels)))
+    epochs = int(np.clip(ENOUGH_EXAMPLES / len(lessons.labels), EPOCHS // 2, EPOCHS))
+    steps, step = epochs * -(-len(lessons.sizes) // batch), 0
     # The products are too small to share out, and one thread gives the same sums on any machine.
     with threadpool_limits(1, "blas"):
-        for _ in track(range(EPOCHS), "Training the ranker"):
+        for _ in track(range(epochs), "Training the ranker"):
             for inputs, labels, starts in _batches(lessons, batch, random):
                 backpropagate(layers, slopes, inputs, labels, starts)
                 step += 1

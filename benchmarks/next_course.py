@@ -1,0 +1,58 @@
+"""Accuracy and time of next-course lists, beside the peers. Each time covers the fit and every test learner's top 10.
+
+python benchmarks/next_course.py DATA --peers PYTHON [--rectools PYTHON] [--sets xuetang mars coco]
+"""
+
+import argparse
+from pathlib import Path
+
+from common import ndcg, read_set, run_peer, table, timed, warm_up
+
+import coursewise
+
+SASREC_EPOCHS = 25
+
+
+def compare(folder: Path, peers: Path, rectools: Path | None) -> None:
+    data, wanted = read_set(folder), table(folder / "test.csv.gz")
+    learners, seconds = table(folder / "learners.csv")["learner_id"], {}
+
+    def report(name, lists, took):
+        seconds[name] = took
+        print(f"{folder.name:8} {name:24} NDCG@10 {ndcg(lists, wanted):.4f} {took:7.2f} s", flush=True)
+
+    def ours(name, repeats, **options):
+        report(name, *timed(lambda: coursewise.fit(data, **options).recommend_many(learners), repeats))
+
+    for name, method in (("irspack EASE", "ease"), ("implicit ALS", "als")):
+        peer = run_peer(peers, "collaborative.py", data, learners, method, "3" if folder.name == "xuetang" else "1")
+        report(name, peer["lists"], peer["seconds"])
+    ours("popular", 1, method="popular")
+    ours("linear, settings given", 3, settings=coursewise.fit(data, "linear").settings)
+    ours("linear", 3, method="linear")
+    ours("blend", 1)
+    ratios = [("linear, settings given", "irspack EASE"), ("linear, settings given", "implicit ALS")]
+    ratios += [("linear", "implicit ALS"), ("blend", "implicit ALS")]
+    if rectools and folder.name == "xuetang":
+        epoch = run_peer(rectools, "rectools_models.py", data, learners, "epoch")["seconds"]
+        print(f"{folder.name:8} one SASRec epoch took {epoch:.0f} s")
+        seconds[f"{SASREC_EPOCHS} times that epoch"] = SASREC_EPOCHS * epoch
+        ratios.append(("blend", f"{SASREC_EPOCHS} times that epoch"))
+    for name, peer in ratios:
+        print(f"{folder.name:8} {name} is {seconds[peer] / seconds[name]:.2f} times as fast as {peer}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--peers", type=Path, required=True, help="a Python with irspack and implicit")
+    parser.add_argument("--rectools", type=Path, help="a Python with rectools[torch]")
+    parser.add_argument("--sets", nargs="+", default=["xuetang", "mars", "coco"])
+    options = parser.parse_args()
+    warm_up()
+    for name in options.sets:
+        compare(options.data / name, options.peers, options.rectools)
+
+
+if __name__ == "__main__":
+    main()
