@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+import zlib
 
 import numpy as np
 import polars as pl
@@ -86,3 +87,33 @@ def test_serving_loads_no_training_code(saved):
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert "coursewise.ranking.network" in loaded
     assert not {"coursewise.training", "gensim", "pydantic", "scipy.sparse", "torch"} & set(loaded)
+
+
+def test_a_save_over_a_named_one_yields_to_a_later_save(blend, other, tmp_path):
+    first = other.save(tmp_path)
+    second = other.save(tmp_path, over=first)
+    with pytest.raises(coursewise.ModelError, match="Another model"):
+        blend.save(tmp_path, over=first)
+    assert [path.name for path in tmp_path.glob("parts-*")] == [second]
+    assert coursewise.load(tmp_path).summary.courses == 1
+
+
+def test_a_save_removes_only_its_own_earlier_files(other, tmp_path):
+    other.save(tmp_path)
+    (tmp_path / "parts-to-order").mkdir()
+    other.save(tmp_path)
+    assert (tmp_path / "parts-to-order").exists()
+
+
+@pytest.mark.parametrize(
+    ("written", "instead"),
+    [('"Scorer"', '"Rater"'), ('"prior"', '"before"'), ('"core"', '"kernel"'), ('"array": "', '"array": "x')],
+)
+def test_a_model_with_parts_that_this_version_does_not_know_is_refused(other, tmp_path, written, instead):
+    other.save(tmp_path)
+    manifest = json.loads((tmp_path / "manifest.json").read_text())
+    body = json.dumps(manifest["model"]).replace(written, instead)
+    manifest |= {"model": json.loads(body), "checksum": zlib.crc32(body.encode())}
+    (tmp_path / "manifest.json").write_text(json.dumps(manifest))
+    with pytest.raises(coursewise.ModelError, match="another version"):
+        coursewise.load(tmp_path)

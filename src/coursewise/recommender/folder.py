@@ -21,7 +21,7 @@ from coursewise.recommender.codec import Reader, Writer
 FORMAT = 1
 MANIFEST = "manifest.json"
 _PRODUCT = "coursewise model"
-_GENERATION = "parts-"
+_GENERATION, _DIGITS = "parts-", 12
 _LOCK = "parts.lock"
 
 
@@ -34,28 +34,40 @@ def check_destination(folder: Path) -> None:
     raise ModelError(f"{folder} exists and is not a Coursewise model, so it was left alone. Choose another folder.")
 
 
-def write_folder(folder: Path, parts: Mapping[str, object]) -> None:
+def write_folder(folder: Path, parts: Mapping[str, object], over: str | None = None) -> str:
+    """Returns the new generation. With `over`, it saves only if that is still what `current_generation` gives."""
     check_destination(folder)
     try:
         # Only its owner may read a new folder: it holds learners' histories.
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         (folder / _LOCK).touch()
         with FileLock(folder / _LOCK):
-            generation = folder / f"{_GENERATION}{uuid.uuid4().hex[:12]}"
+            if over not in (None, current_generation(folder)):
+                raise ModelError(f"Another model was saved in {folder} in the meantime, and was left in place.")
+            generation = folder / f"{_GENERATION}{uuid.uuid4().hex[:_DIGITS]}"
             with ExitStack() as undo:
                 undo.callback(shutil.rmtree, generation, ignore_errors=True)
                 _write_generation(generation, parts)
                 undo.pop_all()
             (generation / MANIFEST).replace(folder / MANIFEST)
-            for old in set(folder.glob(f"{_GENERATION}*")) - {generation}:
+            for old in set(folder.glob(_GENERATION + "[0-9a-f]" * _DIGITS)) - {generation}:
                 shutil.rmtree(old, ignore_errors=True)
     except OSError as error:
         raise ModelError(f"The model could not be saved in {folder}: {error.strerror or error}.") from error
+    return generation.name
 
 
 def generation_of(folder: Path) -> str:
     """A name that changes with each save."""
     return str(_read_manifest(folder)["generation"])
+
+
+def current_generation(folder: Path) -> str:
+    """As `generation_of`, but empty where no model can be read."""
+    try:
+        return generation_of(folder)
+    except ModelError:
+        return ""
 
 
 def open_folder(folder: Path, classes: Iterable[type]) -> Callable[[str], Any]:
@@ -72,7 +84,17 @@ def open_folder(folder: Path, classes: Iterable[type]) -> Callable[[str], Any]:
         raise _damaged(folder, f"{Path(error.filename).name} is missing") from None
     except OSError as error:
         raise ModelError(f"The model in {folder} could not be read: {error.strerror}.") from error
-    return lambda name: reader.decode(manifest["parts"][name])
+
+    def part(name: str) -> Any:
+        try:
+            return reader.decode(manifest["parts"][name])
+        except (KeyError, TypeError) as error:  # the checksums hold, so this is how it was written
+            raise ModelError(
+                f"The model in {folder} was saved by another version of Coursewise, and has a part that this one "
+                f"cannot build ({error}). Fit it again."
+            ) from None
+
+    return part
 
 
 def _write_generation(generation: Path, parts: Mapping[str, object]) -> None:

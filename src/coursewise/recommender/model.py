@@ -193,9 +193,12 @@ class Model:
         """A model with this course added, or changed in the fields given. It needs no refit."""
         return Model(with_course(self._parts, course))
 
-    def save(self, folder: str | os.PathLike[str]) -> None:
-        """Write the model into a new or empty folder, or over an earlier model. The folder is personal data."""
-        save_parts(self._parts, Path(folder))
+    def save(self, folder: str | os.PathLike[str], *, over: str | None = None) -> str:
+        """Write the model into a new or empty folder, or over an earlier model. The folder is personal data.
+
+        Returns a name for this save. Pass it as `over` to a later one, which then fails if another came between.
+        """
+        return save_parts(self._parts, Path(folder), over)
 
     def _history(
         self, learner: str | None, taken: Iterable[str], waived: Iterable[str], states: Mapping[str, State | str] | None

@@ -59,9 +59,9 @@ class Parts:
     tables: Callable[[], Dataset]  # as they were fitted
 
 
-def save_parts(parts: Parts, folder: Path) -> None:
+def save_parts(parts: Parts, folder: Path, over: str | None = None) -> str:
     deferred = {"knowledge": parts.knowledge(), "calibration": parts.calibration(), "tables": parts.tables()}
-    write_folder(folder, {"core": parts.core, **deferred})
+    return write_folder(folder, {"core": parts.core, **deferred}, over)
 
 
 def load_parts(folder: Path) -> Parts:
