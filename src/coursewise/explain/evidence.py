@@ -8,12 +8,16 @@ import numpy as np
 from coursewise.data.arrays import Floats, Ints
 from coursewise.data.links import Rows
 from coursewise.explain.knowledge import Knowledge
+from coursewise.graph.entities import CONCEPTS
 from coursewise.graph.knowledge import REQUIRES, Connection, Edge
 from coursewise.kernels import kernel
 from coursewise.signals.companions import FEWEST_LEARNERS
-from coursewise.signals.trails import DECAY, Trails
+from coursewise.signals.trails import Trails
 
 Kind = Literal["path", "learners", "keywords", "related", "interests", "search", "starter", "popular", "catalogue"]
+
+_FEW_COURSES = 12
+_MANY_LEARNERS = 10
 
 
 @dataclass(frozen=True)
@@ -34,13 +38,16 @@ def link_evidence(knowledge: Knowledge, ids: list[str], sources: Ints, targets: 
     found = []
     for source, target, connection, count in zip(sources.tolist(), targets.tolist(), connections, counts, strict=True):
         learners = int(count) if count >= FEWEST_LEARNERS else None
-        if connection is not None and _says_more(connection, learners):
+        if connection and _is_close(connection):
             found.append(Evidence("path", ids[source], connection.edges, learners=learners))
-        elif learners:
+        elif count >= _MANY_LEARNERS:
             found.append(Evidence("learners", ids[source], learners=learners))
+        elif keywords := tuple(knowledge.content.text.shared_keywords(source, target)):
+            found.append(Evidence("keywords", ids[source], keywords=keywords, learners=learners))
+        elif connection and _is_plain(connection):
+            found.append(Evidence("path", ids[source], connection.edges, learners=learners))
         else:
-            keywords = tuple(knowledge.content.text.shared_keywords(source, target))
-            found.append(Evidence("keywords" if keywords else "related", ids[source], keywords=keywords))
+            found.append(Evidence("learners" if learners else "related", ids[source], learners=learners))
     return found
 
 
@@ -54,10 +61,17 @@ def similar_evidence(knowledge: Knowledge, ids: list[str], source: int, targets:
     ]
 
 
-def _says_more(connection: Connection, learners: int | None) -> bool:
+def _is_close(connection: Connection) -> bool:
+    """An edge, or something that few courses share, such as a teacher. One rare word in common is mostly chance."""
+    if not connection.via:
+        return True
+    return connection.via_row < 0 and connection.shared_by <= _FEW_COURSES and connection.edges[0].relation != CONCEPTS
+
+
+def _is_plain(connection: Connection) -> bool:
     """A path through a third course is hard to follow, so it is used only where both require that course."""
     both_require = all((edge.relation, edge.tail) == (REQUIRES, connection.via) for edge in connection.edges)
-    return connection.via_row < 0 or (both_require and not learners)
+    return connection.via_row < 0 or both_require
 
 
 @kernel
@@ -78,13 +92,13 @@ def strongest_causes(pulls: Floats, trails: Trails) -> Ints:
     """
     causes = np.full(len(pulls), -1, np.int32)
     for line in range(len(pulls)):
-        best, earlier = 0.0, 0.0
+        best, regained = 0.0, 0.0
         for entry in range(len(trails.courses)):
             added = pulls[line, entry] * trails.recent[entry]
             shares_step = (entry > 0 and trails.back[entry - 1] == trails.back[entry]) or (
                 entry + 1 < len(trails.courses) and trails.back[entry + 1] == trails.back[entry]
             )
-            if added > best and (shares_step or added > earlier * (1 / DECAY - 1)):
+            if added > best and (shares_step or added > regained):
                 best, causes[line] = added, entry
-            earlier += added
+            regained += added / max(trails.back[entry], 1)
     return causes

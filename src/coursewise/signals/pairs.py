@@ -8,7 +8,7 @@ from coursewise.data.arrays import Floats, Ints, Offsets, owners_of, starts_of
 from coursewise.data.links import Links
 from coursewise.data.strongest import strongest_places
 from coursewise.kernels import kernel, map_slices
-from coursewise.signals.trails import DECAY, Trails
+from coursewise.signals.trails import Trails
 
 # The channels of `PairSums.values`, for row course r and column course c.
 TOGETHER = 0  # learners who have both
@@ -16,8 +16,10 @@ PREFIX = 1  # the Gram matrix of the decayed prefixes of histories
 BEFORE = 2  # c came before r, decayed by the steps between
 AFTER = 3  # c came after r, likewise
 
+DECAY = 0.6  # of a course's weight in a prefix, for each step back
 LONGEST_BLOCK = 256  # a longer history counts as several, which keeps its cost linear
-LENGTH_POWER = -0.5  # a learner with many courses says less about each pair
+# A learner with many courses says less about each pair, and somewhat less about each step.
+TOGETHER_POWER, SEQUENCE_POWER = -0.5, -0.25
 _STRONGEST = 200
 
 
@@ -34,7 +36,8 @@ class _Blocks(NamedTuple):
 
     courses: Ints
     back: Ints
-    strength: Floats  # evidence times the square root of the learner's weight
+    evidence: Floats
+    weights: Floats  # the learner's, in `TOGETHER` and in the other channels
     ahead: Floats  # squared decay, summed over the block's later steps
     first: Ints  # of the entry's block
     stop: Ints
@@ -47,6 +50,7 @@ def sum_pairs(trails: Trails, course_count: int) -> PairSums:
     blocks = _Blocks(
         trails.courses,
         trails.back,
+        trails.evidence,
         *_cut_blocks(trails),
         by_course_starts,
         entries_by_course(trails.courses, by_course_starts),
@@ -56,7 +60,7 @@ def sum_pairs(trails: Trails, course_count: int) -> PairSums:
     counts = map_slices(lambda start, stop: _count_columns(blocks, start, stop), course_count, size)
     starts = starts_of(np.concatenate(counts))
     sums = PairSums(starts, np.empty(starts[-1], np.int32), np.empty((starts[-1], 4), np.float32))
-    decays = (DECAY ** np.arange(LONGEST_BLOCK) * (np.arange(LONGEST_BLOCK) < 30)).astype(np.float32)
+    decays = (DECAY ** np.arange(20)).astype(np.float32)  # further steps add under 0.01%
     map_slices(lambda start, stop: _sum_rows(blocks, decays, sums, start, stop), course_count, size)
     return sums
 
@@ -112,21 +116,21 @@ def strongest_pairs(sums: PairSums, channel: int, source_power: float, target_po
 @kernel
 def _cut_blocks(trails: Trails) -> tuple[Floats, Floats, Ints, Ints]:
     total = len(trails.courses)
-    strength, ahead = np.empty(total, np.float32), np.empty(total, np.float32)
+    weights, ahead = np.empty((total, 2), np.float32), np.empty(total, np.float32)
     first, stop = np.empty(total, np.int32), np.empty(total, np.int32)
     for learner in range(len(trails.starts) - 1):
         oldest, end = trails.starts[learner], trails.starts[learner + 1]
-        weight = float(end - oldest) ** (LENGTH_POWER / 2)
+        together, sequence = float(end - oldest) ** TOGETHER_POWER, float(end - oldest) ** SEQUENCE_POWER
         while end > oldest:
             start = max(oldest, end - LONGEST_BLOCK)
             later = 0.0
             for entry in range(end - 1, start - 1, -1):
                 if entry + 1 < end and trails.back[entry] != trails.back[entry + 1]:
                     later = 1 + DECAY**2 * later
-                strength[entry], ahead[entry] = weight * trails.evidence[entry], later
+                weights[entry, 0], weights[entry, 1], ahead[entry] = together, sequence, later
                 first[entry], stop[entry] = start, end
             end = start
-    return strength, ahead, first, stop
+    return weights, ahead, first, stop
 
 
 @kernel
@@ -150,15 +154,20 @@ def _sum_rows(blocks: _Blocks, decays: Floats, sums: PairSums, start: int, stop:
     touched = np.zeros(course_count // 32 + 1, np.bool_)  # runs of 32 columns, to skip the empty ones
     for row in range(start, stop):
         for entry in blocks.by_course[blocks.by_course_starts[row] : blocks.by_course_starts[row + 1]]:
-            for other in range(blocks.first[entry], blocks.stop[entry]):
-                column = blocks.courses[other]
-                gap = blocks.back[other] - blocks.back[entry]
-                weight = blocks.strength[entry] * blocks.strength[other]
-                touched[column >> 5] = True
-                totals[column, TOGETHER] += weight
-                totals[column, PREFIX] += weight * decays[abs(gap)] * blocks.ahead[max(entry, other)]
-                if gap != 0:
-                    totals[column, BEFORE if gap > 0 else AFTER] += weight * decays[abs(gap) - 1]
+            together, sequence = (
+                blocks.evidence[entry] * blocks.weights[entry, 0],
+                blocks.evidence[entry] * blocks.weights[entry, 1],
+            )
+            own_back, own_ahead = blocks.back[entry], blocks.ahead[entry]
+            for other in range(np.uint32(blocks.first[entry]), np.uint32(blocks.stop[entry])):
+                column, gap = np.uint32(blocks.courses[other]), blocks.back[other] - own_back
+                touched[column >> np.uint32(5)] = True
+                totals[column, TOGETHER] += together * blocks.evidence[other]
+                if abs(gap) < len(decays):
+                    weight = sequence * blocks.evidence[other] * decays[np.uint32(abs(gap))]
+                    totals[column, PREFIX] += weight * (own_ahead if gap > 0 else blocks.ahead[other])
+                    if gap != 0:
+                        totals[column, BEFORE if gap > 0 else AFTER] += weight * np.float32(1 / DECAY)
         place = sums.starts[row]
         for run in range(len(touched)):
             if touched[run]:

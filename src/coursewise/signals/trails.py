@@ -8,7 +8,7 @@ from coursewise.data.arrays import Doubles, Floats, Ints, Offsets, starts_of
 from coursewise.data.histories import Histories
 from coursewise.kernels import kernel
 
-DECAY = 0.6  # of an entry's weight, for each step back
+FARTHEST_BACK = 30  # steps; anything older adds only cost
 
 
 class Trails(NamedTuple):
@@ -18,7 +18,7 @@ class Trails(NamedTuple):
     courses: Ints
     evidence: Floats
     back: Ints  # steps before the learner's latest
-    recent: Floats  # evidence, decayed by those steps
+    recent: Floats  # evidence / (1 + back), or 0 past `FARTHEST_BACK`
     days: Doubles
 
 
@@ -51,12 +51,10 @@ def _look_back(starts: Offsets, steps: Ints, evidence: Floats) -> tuple[Ints, Fl
     back = np.empty(len(steps), np.int32)
     recent = np.empty(len(steps), np.float32)
     for learner in range(len(starts) - 1):
-        distance, weight = 0, 1.0
+        distance = 0
         for entry in range(starts[learner + 1] - 1, starts[learner] - 1, -1):
             if entry + 1 < starts[learner + 1] and steps[entry] != steps[entry + 1]:
                 distance += 1
-                # Cut to zero, as subnormal floats are very slow.
-                weight = weight * DECAY if weight > 1e-3 else 0.0
             back[entry] = distance
-            recent[entry] = weight * evidence[entry]
+            recent[entry] = evidence[entry] / (1 + distance) if distance <= FARTHEST_BACK else 0
     return back, recent

@@ -5,11 +5,10 @@ import numpy as np
 from coursewise.data.arrays import Floats, Ints
 from coursewise.data.links import Rows
 from coursewise.kernels import kernel
-from coursewise.signals.trails import Candidates, Trails
+from coursewise.signals.trails import FARTHEST_BACK, Candidates, Trails
 
 VIEWS = ("latest", "recent", "mean", "previous")
 RECENT = VIEWS.index("recent")
-FARTHEST_BACK = 40  # steps; anything older adds only cost
 
 
 @kernel
