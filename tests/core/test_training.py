@@ -8,8 +8,8 @@ import coursewise
 from coursewise import metrics
 from coursewise.data.histories import index_enrolments
 from coursewise.signals.linear import Penalty, solve_regressions
-from coursewise.signals.pairs import add_pairs, sum_pairs
-from coursewise.signals.trails import DECAY, trails_of
+from coursewise.signals.pairs import DECAY, add_pairs, sum_pairs
+from coursewise.signals.trails import trails_of
 from coursewise.training.network import backpropagate
 
 
@@ -32,9 +32,9 @@ def test_the_regressions_equal_their_dense_definitions(seed):
     together, prefixes, cross = np.zeros((3, count, count))
     for learner in range(len(histories)):
         one = histories.between(learner, learner + 1)
-        weight, prefix = len(one.courses) ** -0.5, np.zeros(count)
+        weight, prefix = len(one.courses) ** -0.25, np.zeros(count)
         whole = np.bincount(one.courses, one.evidence, count)
-        together += weight * np.outer(whole, whole)
+        together += weight**2 * np.outer(whole, whole)
         for step in np.unique(one.steps):
             taken = np.bincount(one.courses, one.evidence * (one.steps == step), count)
             prefixes += weight * np.outer(prefix, prefix)

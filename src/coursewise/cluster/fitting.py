@@ -84,7 +84,7 @@ def _listed(*values: Any) -> tuple[Any, ...]:
 
 
 def _sampled(shard: Dataset) -> Dataset:
-    ids = pl.concat([shard.enrolments["learner_id"], shard.staff["learner_id"]]).unique()
+    ids = pl.concat([shard.enrolments["learner_id"], shard.staff["learner_id"]]).unique().sort()
     chosen = pl.col("learner_id").is_in(ids.gather(sampled_rows(ids)).implode())
     return Dataset(shard.courses, shard.enrolments.filter(chosen).sort(ENROLMENT_ORDER), shard.staff.filter(chosen))
 

@@ -1,5 +1,7 @@
 """Array types, and helpers for ragged rows stored as `starts` plus flat values."""
 
+import zlib
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -35,3 +37,8 @@ def scramble(values: NDArray[np.uint64], seed: int = 0) -> NDArray[np.uint64]:
     mixed = (mixed ^ (mixed >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     mixed = (mixed ^ (mixed >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return mixed ^ (mixed >> np.uint64(31))
+
+
+def hash_texts(texts: list[str]) -> NDArray[np.uint64]:
+    """The same on any machine and in any release, unlike the hashes of Python and Polars."""
+    return scramble(np.array([zlib.crc32(text.encode()) for text in texts], np.uint64))

@@ -31,18 +31,24 @@ def least_of_best(values: Floats, count: int) -> float:
     """A bar that at most `count` values exceed, and as near to that many as ties allow. It is never negative."""
     # Non-negative floats sort as their bits do, so bisection finds the bar, in passes that vectorise.
     bits = values.view(np.int32)
-    low, high = -1, 0x7F800000
+    low, high, size = -1, 0x7F800000, len(bits)
     while high - low > 1:
         middle = np.int32((low + high) // 2)
         above = np.int32(0)
-        for index in range(len(bits)):
+        for index in range(size):
             above = np.int32(above + (bits[index] > middle))
-        if above > count:
-            low = int(middle)
-        else:
+        if above <= count:
             high = int(middle)
             if above == count:
                 break
+            continue
+        low = int(middle)
+        if 4 * above < size:  # the rest cannot matter, so later passes skip them
+            survivors, kept = np.empty(above + 1, np.int32), np.uint32(0)
+            for index in range(size):
+                survivors[kept] = bits[index]
+                kept = np.uint32(kept + np.uint32(bits[index] > middle))
+            bits, size = survivors, int(above)
     return float(np.int32(high).view(np.float32))
 
 

@@ -46,7 +46,7 @@ class Catalogue:
         return row
 
     def rows_of(self, course_ids: Iterable[object]) -> Ints:
-        return np.array([self.row(course_id) for course_id in listed(course_ids)], np.int32)
+        return np.array([self.row(course_id) for course_id in several(course_ids)], np.int32)
 
     def title_of(self, course_id: str) -> str:
         return self.titles[self.rows[course_id]]
@@ -70,7 +70,7 @@ class Catalogue:
             held = self.courses.select(row=pl.int_range(pl.len()), key=pl.col(name)).explode("key")
             grouped = held.with_columns(key=entity_key(pl.col("key"))).drop_nulls().group_by("key").agg("row")
             self._holders[name] = dict(grouped.iter_rows())
-        keys = pl.select(entity_key(pl.lit(pl.Series([str(value) for value in listed(values)], dtype=pl.String))))
+        keys = pl.select(entity_key(pl.lit(pl.Series([str(value) for value in several(values)], dtype=pl.String))))
         mask = np.zeros(len(self.courses), bool)
         for key in keys.to_series():
             mask[self._holders[name].get(key, [])] = True
@@ -88,7 +88,7 @@ class Catalogue:
         return type(self)(courses, self.curriculum.with_course(row, courses)), row
 
 
-def listed(values: Iterable[object]) -> Iterable[object]:
+def several(values: Iterable[object]) -> Iterable[object]:
     """A lone string is one value, not its letters."""
     return values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
 

@@ -1,5 +1,6 @@
 """The learners that a model knows, and the history that a request carries."""
 
+from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -30,8 +31,8 @@ class Learners:
     def row_of(self, learner: object) -> int:
         """As `rows_of`, without its cost for a single id."""
         learner = str(learner).strip()
-        place = self.ids.search_sorted(learner)
-        return place if place < len(self.ids) and self.ids[place] == learner else -1
+        place = bisect_left(range(len(self.ids)), learner, key=self.ids.item)
+        return place if place < len(self.ids) and self.ids.item(place) == learner else -1
 
     def history(self, learner: object | None, later: Mapping[int, State]) -> Histories:
         """One learner's history. The rows in `later` take those states; those that are new follow, in order."""

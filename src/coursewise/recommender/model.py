@@ -26,10 +26,10 @@ from coursewise.paths.planning import plan_path
 from coursewise.ranking.lookup import best_matches, most_similar, similarity_links
 from coursewise.ranking.pipeline import Request, rank, score_pairs
 from coursewise.ranking.shortlist import Lists
-from coursewise.recommender.catalogue import Catalogue, listed
+from coursewise.recommender.catalogue import Catalogue, several
 from coursewise.recommender.changes import with_course
 from coursewise.recommender.learners import Learners
-from coursewise.recommender.parts import Parts, Summary, load_parts, save_parts
+from coursewise.recommender.parts import PUBLISHED_TEXT_METHODS, Parts, Summary, load_parts, save_parts
 from coursewise.recommender.results import Recommendation, lists_frame
 from coursewise.recommender.rules import Rules, allowed_by, boost_of, check_length, check_text, diversity_of
 from coursewise.signals.trails import trails_of
@@ -55,7 +55,7 @@ class Model:
 
     @cached_property
     def data(self) -> Dataset:
-        """The checked tables, from which the model can be fitted again."""
+        """The checked tables, from which the model can be fitted again. After a fit on a cluster: the catalogue."""
         return replace(self._parts.tables(), courses=self.catalogue.courses.sort("course_id"))
 
     @property
@@ -203,8 +203,8 @@ class Model:
     def _history(
         self, learner: str | None, taken: Iterable[str], waived: Iterable[str], states: Mapping[str, State | str] | None
     ) -> Histories:
-        later = {self.catalogue.row(course): State.WAIVED for course in listed(waived)}
-        later |= {self.catalogue.row(course): State.PASSED for course in listed(taken)}
+        later = {self.catalogue.row(course): State.WAIVED for course in several(waived)}
+        later |= {self.catalogue.row(course): State.PASSED for course in several(taken)}
         for course, state in (states or {}).items():
             if state not in _STATES:
                 raise InputError(f"{state!r} is not a state. Use one of: {', '.join(State)}.")
@@ -242,7 +242,7 @@ class Model:
     @cached_property
     def _similarities(self) -> Links:
         knowledge = self._parts.knowledge()
-        published = self.summary.method in ("fusion", "tfidf", "word2vec", "fasttext")
+        published = self.summary.method in PUBLISHED_TEXT_METHODS
         companions = Links.empty(len(knowledge.takers)) if published else knowledge.companions
         return similarity_links(knowledge.content.text.neighbours, companions, knowledge.takers)
 
@@ -289,5 +289,5 @@ def _page(lists: Lists, offset: int) -> tuple[Ints, Floats]:
 
 
 def _learner_ids(learners: Iterable[object]) -> pl.Series:
-    ids = learners if isinstance(learners, pl.Series) else pl.Series(list(map(str, listed(learners))), dtype=pl.String)
+    ids = learners if isinstance(learners, pl.Series) else pl.Series(list(map(str, several(learners))), dtype=pl.String)
     return ids.cast(pl.String).str.strip_chars().alias("learner_id")

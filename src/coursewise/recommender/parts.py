@@ -15,6 +15,8 @@ from coursewise.recommender.folder import open_folder, write_folder
 from coursewise.recommender.learners import Learners
 from coursewise.signals.registry import SIGNALS
 
+PUBLISHED_TEXT_METHODS = ("fusion", "tfidf", "word2vec", "fasttext")  # as in the paper, they use no enrolments
+
 
 @dataclass(frozen=True)
 class RemoteLog:

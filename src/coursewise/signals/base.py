@@ -6,7 +6,6 @@ from typing import ClassVar, Protocol, Self
 from coursewise.data.arrays import Floats
 from coursewise.data.links import Links
 from coursewise.signals.content import Content
-from coursewise.signals.linear import Regressions
 from coursewise.signals.sums import LogSums
 from coursewise.signals.trails import Candidates, Trails
 
@@ -16,8 +15,7 @@ class Sources:
     content: Content
     leads_to: Links  # each course to those that require it or are advised after it
     sums: LogSums
-    regressions: Regressions
-    linear: Links  # the sum of the regressions
+    linear: Links  # the weights of the linear method
     together: Links  # each course to those most often taken with it, by cosine
     lenders: Links  # each course as a mix of the taken courses that it resembles
     sample: Trails  # the whole log, or a bounded sample of its learners

@@ -74,7 +74,8 @@ class Peers:
 def _vote(index: _Index, rarity: Floats, trails: Trails, candidates: Candidates) -> Floats:
     features = np.zeros((6, len(candidates.courses)), np.float32)
     most = min(len(index.starts), 2 * _MATCHED * _MOST_TAKERS)
-    peers, anchors, likeness = np.empty(most, np.int32), np.empty(most, np.int32), np.empty(most, np.float32)
+    peers, anchors = np.empty(most, np.int32), np.empty(most, np.int32)
+    likeness, lengths = np.empty(most, np.float32), np.empty(most, np.float32)
     overlaps = np.zeros(len(index.starts), np.float32)
     slots = np.full(len(rarity), -1, np.int32)  # of the candidates, or a negative mark on the learner's own courses
     for learner in range(len(trails.starts) - 1):
@@ -99,9 +100,10 @@ def _vote(index: _Index, rarity: Floats, trails: Trails, candidates: Candidates)
         found = np.int64(count)
         for place in range(found):
             peer = np.uint32(peers[place])
-            lengths = np.float32(index.starts[peer + 1] - index.starts[peer] + end - oldest)
-            likeness[place] = overlaps[peer] / (whole * np.sqrt(np.sqrt(lengths)))
+            likeness[place], lengths[place] = overlaps[peer], index.starts[peer + np.uint32(1)] - index.starts[peer]
             overlaps[peer] = 0
+        for place in range(found):  # apart, so that it vectorises
+            likeness[place] /= whole * np.sqrt(np.sqrt(lengths[place] + np.float32(end - oldest)))
 
         bar, tied = least_of_best(likeness[:found], _PEERS) if found > _PEERS else 0.0, 0
         after = before = near = 1e-9

@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from coursewise.data.links import Links
 from coursewise.data.strongest import summed
 from coursewise.progress import stage, track
 from coursewise.ranking.features import Features
 from coursewise.ranking.scorer import Ranker, Scorer
 from coursewise.signals.base import Sources
 from coursewise.signals.lenders import borrow, find_lenders
-from coursewise.signals.linear import Penalty, Regressions, solve_regressions
+from coursewise.signals.linear import Penalty, solve_regressions
 from coursewise.signals.pairs import TOGETHER, strongest_pairs
 from coursewise.signals.registry import SIGNALS
 from coursewise.signals.sums import LogSums
@@ -41,14 +42,13 @@ def train_blend(job: Job) -> Trained:
         with_new_courses(fold, job.course_count, job.settings.seed + at)
         for at, fold in enumerate(job.folds(MOST_FOLDS))
     ]
-    penalty, gain, held_out = _search_first_fold(job, folds[0])
+    penalty, validation, held_out = _search_first_fold(job, folds[0])
     with stage("Fitting the signals"):
         whole = _fit_fold(job, job.whole, penalty)
 
     lessons = _held_out_lessons(job, folds, held_out, penalty)
     if len(pairs := job.pair_rows(job.data.validation)) and np.ptp(pairs[:, 2]):
         lessons = joined([lessons, labelled_lessons(whole.features, job.learners.histories, pairs)])
-    validation = {"first stage NDCG@10": gain}
     if len(lessons.sizes) < FEWEST_LESSONS:
         note = "There are too few enrolments to train the ranker, so this model uses linear, helped by course content."
         return Trained("linear", whole.first_stage, lambda: held_out.first_stage, penalty, (note,), validation)
@@ -60,11 +60,11 @@ def train_blend(job: Job) -> Trained:
     return Trained("blend", scorer, lambda: unseen, penalty, (), validation, importance)
 
 
-def _search_first_fold(job: Job, fold: Fold) -> tuple[Penalty, float, _Fitted]:
+def _search_first_fold(job: Job, fold: Fold) -> tuple[Penalty, dict[str, float], _Fitted]:
     with stage("Choosing the penalty"):
         sums = job.log.sums(fold)
-        penalty, regressions, gain = choose_penalty(job, fold, sums)
-        return penalty, gain, _fit_signals(job, fold, sums, regressions)
+        penalty, linear, validation = choose_penalty(job, fold, sums)
+        return penalty, validation, _fit_signals(job, fold, sums, linear)
 
 
 def _held_out_lessons(job: Job, folds: list[Fold], first: _Fitted, penalty: Penalty) -> Lessons:
@@ -83,14 +83,14 @@ def _held_out_lessons(job: Job, folds: list[Fold], first: _Fitted, penalty: Pena
 
 def _fit_fold(job: Job, fold: Fold, penalty: Penalty) -> _Fitted:
     sums = job.log.sums(fold)
-    return _fit_signals(job, fold, sums, solve_regressions(sums.pairs, [penalty])[0])
+    return _fit_signals(job, fold, sums, summed(*solve_regressions(sums.pairs, [penalty])[0]))
 
 
-def _fit_signals(job: Job, fold: Fold, sums: LogSums, regressions: Regressions) -> _Fitted:
-    content, taken, linear = job.knowledge.content, sums.courses["learners"] > 0, summed(*regressions)
+def _fit_signals(job: Job, fold: Fold, sums: LogSums, linear: Links) -> _Fitted:
+    content, taken = job.knowledge.content, sums.courses["learners"] > 0
     lenders, together = find_lenders(content, taken), strongest_pairs(sums.pairs, TOGETHER, 0.5, 0.5)
     sample = trails_of(fold.visible(fold.split(job.log.sample)[0]))
-    sources = Sources(content, job.leads_to, sums, regressions, linear, together, lenders, sample)
+    sources = Sources(content, job.leads_to, sums, linear, together, lenders, sample)
     links = summed(borrow(linear, lenders, taken), content.resembles.scaled(RESEMBLANCE_WEIGHT))
     first_stage = replace(job.scorer(sums, links), resembles=content.resembles)
     return _Fitted(first_stage, Features(tuple(kind.fit(sources) for kind in SIGNALS), taken, lenders))

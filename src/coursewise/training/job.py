@@ -1,13 +1,12 @@
 """What every method starts from. Each costly part is built once, and only if something asks for it."""
 
-import zlib
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
-from coursewise.data.arrays import Floats, Ints, scramble
+from coursewise.data.arrays import Floats, Ints, hash_texts
 from coursewise.data.dataset import Dataset
 from coursewise.data.histories import course_rows
 from coursewise.data.links import Links
@@ -20,6 +19,7 @@ from coursewise.progress import stage
 from coursewise.ranking.scorer import Scorer
 from coursewise.recommender.catalogue import Catalogue
 from coursewise.recommender.learners import Learners
+from coursewise.recommender.parts import PUBLISHED_TEXT_METHODS
 from coursewise.settings import Settings
 from coursewise.signals.companions import count_companions
 from coursewise.signals.content import build_content
@@ -30,7 +30,6 @@ from coursewise.training.folds import Fold, plan_folds
 from coursewise.training.log import Log
 
 PRIOR_WEIGHT = 1e-4  # small enough that popularity only orders what the history says nothing about
-_PUBLISHED_TEXT_METHODS = ("fusion", "tfidf", "word2vec", "fasttext")
 
 
 @dataclass(frozen=True)
@@ -57,7 +56,7 @@ class Job:
     def knowledge(self) -> Knowledge:
         courses, settings, sample = self.data.courses, self.settings, self.log.sample
         with stage("Reading the course text"):
-            method = settings.method if settings.method in _PUBLISHED_TEXT_METHODS else "content"
+            method = settings.method if settings.method in PUBLISHED_TEXT_METHODS else "content"
             text = fit_text(courses, method, settings.text, settings.fusion, settings.seed)  # type: ignore[arg-type]
             content = build_content(courses, text)
         with stage("Building the knowledge graph"):
@@ -79,8 +78,7 @@ class Job:
         required = np.bincount(self.catalogue.curriculum.requires.targets, minlength=self.course_count)
         prior: Floats = (popular if popular.any() else required).astype(np.float32)
         prior *= weight / max(prior.max(), 1e-9)
-        hashes = scramble(np.array([zlib.crc32(name.encode()) for name in self.catalogue.ids], np.uint64))
-        return Scorer(prior, np.lexsort((hashes, -prior)).astype(np.int32), links)
+        return Scorer(prior, np.lexsort((hash_texts(self.catalogue.ids), -prior)).astype(np.int32), links)
 
     def pair_rows(self, pairs: pl.DataFrame) -> Ints:
         """A row for each pair: the learner (-1 if unknown), the course, and the label if the table has one."""

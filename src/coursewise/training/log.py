@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from coursewise.data.arrays import Offsets
+from coursewise.data.arrays import Offsets, hash_texts
 from coursewise.data.dataset import ENROLMENT_ORDER, ENROLMENT_SCHEMA, Dataset
 from coursewise.data.histories import Histories, index_enrolments
 from coursewise.data.states import STATE_TYPE, State
@@ -34,7 +34,7 @@ def sum_fold(histories: Histories, fold: Fold, course_count: int) -> LogSums:
 
 def sampled_rows(learner_ids: pl.Series) -> Offsets:
     """The learners whose ids hash lowest, so that the sample of all shards is among the shards' own samples."""
-    return np.sort(np.argsort(learner_ids.hash().to_numpy())[:MOST_SAMPLED])
+    return np.sort(np.argsort(hash_texts(learner_ids.to_list()), kind="stable")[:MOST_SAMPLED])
 
 
 def local_log(learner_ids: pl.Series, histories: Histories, course_count: int) -> Log:

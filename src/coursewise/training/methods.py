@@ -44,11 +44,11 @@ def train_published_text(job: Job) -> Trained:
 
 
 def train_linear(job: Job) -> Trained:
-    validation = {}
+    validation: dict[str, float] = {}
     if job.settings.penalty is None:
         with stage("Choosing the penalty"):
             [fold] = job.folds(1)
-            penalty, _, validation["ndcg@10"] = choose_penalty(job, fold, job.log.sums(fold))
+            penalty, _, validation = choose_penalty(job, fold, job.log.sums(fold))
     else:
         penalty = Penalty(*job.settings.penalty)
 

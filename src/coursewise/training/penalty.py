@@ -4,26 +4,29 @@ import numpy as np
 
 from coursewise import metrics
 from coursewise.data.histories import Histories
+from coursewise.data.links import Links
 from coursewise.data.strongest import summed
 from coursewise.ranking.pipeline import Request, rank
 from coursewise.ranking.scorer import Scorer
-from coursewise.signals.linear import Penalty, Regressions, solve_regressions
+from coursewise.signals.linear import Penalty, solve_regressions
 from coursewise.signals.sums import LogSums
 from coursewise.training.folds import Fold
 from coursewise.training.job import Job
 
-PENALTIES = (Penalty(3, 1, 6.6, 0.3), Penalty(20, 1, 50, 0.3), Penalty(100, 1, 200, 0.3))
+PENALTIES = (Penalty(3, 1, 10, 0.3), Penalty(20, 1, 75, 0.3), Penalty(100, 1, 300, 0.3))
 MOST_JUDGES = 8000  # learners
 
 
-def choose_penalty(job: Job, fold: Fold, sums: LogSums) -> tuple[Penalty, Regressions, float]:
-    """The best penalty (or the one in the settings), its solution for the fold's `sums`, and its NDCG@10."""
+def choose_penalty(job: Job, fold: Fold, sums: LogSums) -> tuple[Penalty, Links, dict[str, float]]:
+    """The best penalty (or the one in the settings), its weights for the fold's `sums`, and what was measured."""
     choices = PENALTIES if job.settings.penalty is None else (Penalty(*job.settings.penalty),)
-    solutions = solve_regressions(sums.pairs, choices)
+    solutions = [summed(*solution) for solution in solve_regressions(sums.pairs, choices)]
     past, future = judges(job, fold)
-    gains = [mean_ndcg(job, job.scorer(sums, summed(*solution)), past, future) for solution in solutions]
+    if not len(past):
+        return choices[0], solutions[0], {}
+    gains = [mean_ndcg(job, job.scorer(sums, solution), past, future) for solution in solutions]
     best = int(np.argmax(gains))
-    return choices[best], solutions[best], gains[best]
+    return choices[best], solutions[best], {"NDCG@10 of linear": gains[best]}
 
 
 def judges(job: Job, fold: Fold) -> tuple[Histories, Histories]:
@@ -35,8 +38,6 @@ def judges(job: Job, fold: Fold) -> tuple[Histories, Histories]:
 
 
 def mean_ndcg(job: Job, scorer: Scorer, past: Histories, future: Histories) -> float:
-    if not len(past):
-        return 0.0
     anything = Request(np.ones(job.course_count, bool), include_locked=True)
     lists = rank(scorer, job.catalogue.curriculum, past, anything, 10)
     return float(metrics.ndcg(metrics.hits_of(lists.courses, future.owners, future.courses), future.lengths).mean())
