@@ -53,7 +53,9 @@ def test_visitors_never_see_a_hidden_course(start):
     assert "Natural Language Processing" not in client.get("/course?course=AI+301", headers=NO_KEY).text
     asking = ["/course?course=", "/api/course?course=", "/api/similar?course=", "/api/recommendations?taken="]
     assert statuses(client, [f"{address}AI+410" for address in asking]) == {404}
-    assert "AI 410" not in client.get("/api/course?course=AI+41", headers=NO_KEY).text
+    assert statuses(client, ["/api/recommendations?boost=AI+410=2"]) == {404}
+    for address in ("/api/course?course=AI+41", "/api/recommendations?boost=AI+41=2"):
+        assert "AI 410" not in client.get(address, headers=NO_KEY).text
 
 
 def test_a_signed_link_shows_one_learner_their_own_page(client):

@@ -1,3 +1,4 @@
+from contextlib import suppress
 from dataclasses import replace
 
 import polars as pl
@@ -5,6 +6,8 @@ import pytest
 
 import coursewise
 from coursewise.errors import ModelError
+from coursewise.recommender.model import Model
+from coursewise.recommender.parts import RemoteLog, load_parts
 from coursewise.service import refit as refitting
 from coursewise.service.config import Config
 from coursewise.service.refit import refit
@@ -92,7 +95,7 @@ def test_a_refit_never_overwrites_an_export_that_came_meanwhile(client, folder, 
         return coursewise.fit(data, settings=settings)
 
     monkeypatch.setattr(refitting, "fit", slow_fit)
-    with pytest.raises(ModelError, match="came while the refit ran"):
+    with pytest.raises(ModelError, match="in the meantime"):
         refit(Config(folder=folder))
     assert coursewise.load(folder).summary.learners == 220
 
@@ -144,3 +147,60 @@ def test_erasure_is_at_once_in_answers_by_the_refit_in_files_and_outlasts_an_imp
     put_in(folder, data)
     other.swap()
     assert is_forgotten()
+
+
+@pytest.mark.parametrize("moment", ["before", "after"])
+def test_an_export_saved_just_as_the_refit_saves_is_served(client, folder, small, monkeypatch, moment):
+    export, save = coursewise.fit(replace(small, enrolments=small.enrolments.slice(1)), "popular"), Model.save
+
+    def racing(model, place, **more):
+        if place == folder and moment == "before":
+            save(export, folder)
+        name = save(model, place, **more)
+        if place == folder and moment == "after":
+            save(export, folder)
+        return name
+
+    monkeypatch.setattr(Model, "save", racing)
+    with suppress(ModelError):
+        refit(Config(folder=folder))
+    client.swap()
+    assert client.ask("status")["summary"]["method"] == coursewise.load(folder).summary.method == "popular"
+
+
+def test_a_model_with_settings_of_another_version_is_held_back(start, folder):
+    serving, parts = start().ask(learner="L7"), load_parts(folder)
+    Model(replace(parts, core=replace(parts.core, settings={"invented": 1}))).save(folder)
+    restarted = start()
+    assert restarted.ask(learner="L7") == serving
+    assert "invented" in restarted.ask("status")["held_back"]
+
+
+def test_a_refit_drops_the_label_0_of_a_course_that_was_taken_since(client, folder, small):
+    put_in(folder, replace(small, not_taken=pl.DataFrame({"learner_id": "new", "course_id": ["AI 100", "CS 101"]})))
+    client.tell("new", "CS 101", "enrol")
+    refit(Config(folder=folder))
+    assert coursewise.load(folder).data.not_taken.rows() == [("new", "AI 100")]
+
+
+def test_a_model_from_a_cluster_serves_histories_and_is_never_refitted_without_its_log(start, folder, small):
+    expected = [one.course_id for one in coursewise.load(folder).recommend(taken=["CS 101"])]
+    parts = load_parts(folder)
+    learners = replace(parts.core.learners, ids=pl.Series(dtype=pl.String))
+    summary = replace(parts.core.summary, log=RemoteLog("log", {}))
+    core = replace(parts.core, learners=learners, summary=summary)
+    Model(replace(parts, core=core, tables=lambda: coursewise.Dataset(small.courses))).save(folder)
+    client = start()
+    assert client.ids(taken=["CS 101"]) == expected
+    for address in ("/api/recommendations?", "/api/path?goal=AI+420&", "/?", "/path?goal=AI+420&"):
+        response = client.get(f"{address}learner=L7")
+        assert (response.status_code, "holds no learners" in response.text) == (422, True)
+        assert "--taken" not in response.text
+
+    client.tell(PRIVATE, "CS 101", "enrol")
+    assert len(client.ask("learner", learner=PRIVATE)["events"]) == 1
+    client.delete("/api/learner", params={"learner": PRIVATE})
+    with pytest.raises(coursewise.CoursewiseError, match="fit --cluster"):
+        refit(Config(folder=folder))
+    assert coursewise.load(folder).summary == summary
+    assert traces(folder) == []

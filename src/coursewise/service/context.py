@@ -8,6 +8,7 @@ import polars as pl
 from fastapi import Depends, Request
 from starlette.exceptions import HTTPException
 
+from coursewise.errors import InputError
 from coursewise.recommender.model import Model
 from coursewise.service.access import Caller, Role
 from coursewise.service.live import Live, View
@@ -34,7 +35,13 @@ def needs(role: Role) -> list[Any]:
 
 async def view_of(request: Request, learner: str | None = None) -> View:
     caller_of(request).require_sight_of(learner)
-    return await live_of(request).view(learner)
+    view = await live_of(request).view(learner)
+    if view.learner is not None and view.model.summary.log is not None:
+        raise InputError(
+            "This model was fitted on a cluster and holds no learners. Leave out `learner`, and send their courses "
+            "as `taken`."
+        )
+    return view
 
 
 def is_visible(request: Request, model: Model, course_id: str) -> bool:

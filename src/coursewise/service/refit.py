@@ -11,6 +11,8 @@ import polars as pl
 
 from coursewise.data.dataset import Dataset
 from coursewise.errors import CoursewiseError
+from coursewise.ingest.merge import PAIR
+from coursewise.recommender.folder import current_generation
 from coursewise.service.config import Config
 from coursewise.service.events import enrolments_after, learner_tables
 from coursewise.service.shelf import Shelf, warm
@@ -22,13 +24,17 @@ from coursewise.training.fitting import fit
 def refit(config: Config) -> None:
     """Fit the serving model's tables with the events and changed courses, and without the erased learners."""
     shelf = Shelf(config)
-    seen = shelf.offered()
+    seen = current_generation(config.folder)
     shelf.take_up()
     with closing(Store(config.database_url)) as store:
         snapshot = Snapshot.of(*shelf.open(), store.changes())
         model, label, erased = snapshot.model, snapshot.label, snapshot.changes.erased
+        if model.summary.log is not None:
+            store.scrub()
+            raise CoursewiseError("This model's log is on a cluster, so only `coursewise fit --cluster` can renew it.")
         enrolments = enrolments_after(model.data.enrolments, store.all_events(), model.catalogue.rows, label.exported)
-        data = replace(model.data, enrolments=enrolments)
+        not_taken = model.data.not_taken.join(enrolments, on=PAIR, how="anti", maintain_order="left")
+        data = replace(model.data, enrolments=enrolments, not_taken=not_taken)
         if erased:
             data = _without(data, lambda learner: store.digest(learner) in erased)
         refitted = fit(data, settings=model.settings)

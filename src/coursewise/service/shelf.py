@@ -8,7 +8,7 @@ import polars as pl
 from filelock import FileLock
 from pydantic import BaseModel
 
-from coursewise.errors import InputError, ModelError
+from coursewise.errors import CoursewiseError, InputError, ModelError
 from coursewise.recommender.folder import MANIFEST, generation_of
 from coursewise.recommender.model import Model, load
 from coursewise.service.config import Config
@@ -56,7 +56,7 @@ class Shelf:
                 if self._refused is not None and self._refused[0] == offered and not force:
                     return self._refused[1]
                 self._import(offered, 0 if force or label is None else label.imported_enrolments)
-            except ModelError as error:
+            except CoursewiseError as error:
                 if label is None:
                     raise
                 if self._refused != (offered, str(error)):
@@ -77,18 +77,10 @@ class Shelf:
     def replace(self, old: Label, refitted: Model, applied: dict[str, int], seen: str) -> None:
         """Keep a refit of `old`, and save it in the folder, which held the generation `seen` when the refit began."""
         with self._lock:
-            if self.label() != old or self.offered() != seen:
+            if self.label() != old:
                 raise ModelError("A new model came while the refit ran, so the refit was dropped. Start another.")
-            refitted.save(self._folder)
-            changes = {"source": self.offered(), "fitted": time.time(), "applied": applied}
+            changes = {"source": refitted.save(self._folder, over=seen), "fitted": time.time(), "applied": applied}
             self._keep(refitted, old.model_copy(update=changes))
-
-    def offered(self) -> str:
-        """The folder's generation; empty while it cannot be read."""
-        try:
-            return generation_of(self._folder)
-        except ModelError:
-            return ""
 
     def _import(self, source: str, earlier_enrolments: int) -> None:
         model = load(self._folder)
@@ -109,13 +101,13 @@ class Shelf:
         self._keep(model, label)
 
     def _keep(self, model: Model, label: Label) -> None:
-        model.save(self._kept)
-        name = generation_of(self._kept).rpartition("-")[2]
+        name = model.save(self._kept).rpartition("-")[2]
         write_note(self._label, label.model_copy(update={"name": name}))
 
 
 def warm(model: Model) -> None:
     """Prove that a model answers, and load all that it loads on first use, so that no request waits for it."""
+    model.settings  # noqa: B018  (those of another version may not pass the check)
     course, title = model.catalogue.ids[0], model.catalogue.titles[0][:100]
     for learner in (None, *model.learner_ids.head(1)):
         model.recommend(learner)

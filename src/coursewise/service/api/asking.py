@@ -66,7 +66,7 @@ async def course(request: Request, course: Id) -> dict[str, Any]:
 
 
 def _page(request: Request, view: View, asked: Listing, listing: Lister) -> Response:
-    require_visible(request, view.model, *asked.courses())
     ruled = partial(listing, language=asked.language, **asked.rules())
+    require_visible(request, view.model, *asked.courses())
     items, following = page_of(ruled, asked.k, asked.offset, asked.cursor)
     return as_json(Page(items, following, view.snapshot.label.name, view.stale))

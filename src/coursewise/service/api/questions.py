@@ -75,6 +75,10 @@ class Next(Listing, History):
             raise InputError("A boost ends in a number, as in category=Design=2.") from None
         return super().rules() | {"boost": boost, "diversity": self.diversity, "include_locked": self.include_locked}
 
+    def courses(self) -> list[str]:
+        boosted = (rule.rpartition("=")[0].strip() for rule in self.boost or ())
+        return [*super().courses(), *(name for name in boosted if "=" not in name)]
+
 
 class NextWithStates(Next):
     states: dict[Id, State] = Field({}, max_length=MOST_IDS, description="For courses failed, dropped and so on.")

@@ -58,7 +58,7 @@ def forget_course_changes(request: Request, course: Id) -> None:
 @router.get("/learner")
 async def export_learner(request: Request, learner: Id) -> LearnerExport:
     """Everything that is held about one learner."""
-    view = await view_of(request, learner)
+    view = await live_of(request).view(learner)
     if view.learner is None:
         return LearnerExport(learner, True, {}, [])
 
