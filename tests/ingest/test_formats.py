@@ -68,10 +68,32 @@ def test_utf8_is_never_taken_for_another_encoding(tmp_path_factory, course):
     assert read_ids(path, "course_id").to_list() == [course]
 
 
-def test_a_guessed_encoding_is_reported(write):
-    data = read(write("courses.csv", "course_id,title\nA,Café für Anfänger", "cp1252"))
-    assert data.courses["title"][0] == "Café für Anfänger"
-    assert "cp1252" in data.report.notes[0]
+@pytest.mark.parametrize(
+    ("encoding", "titles"),
+    [
+        ("cp1252", ["Café für Anfänger"]),
+        ("gb18030", ["线性代数"]),
+        ("cp1250", ["Wstęp do programowania", "Zarządzanie jakością"]),
+        ("cp1251", ["Линейная алгебра", "Базы данных"]),
+        ("cp1254", ["Doğrusal cebir", "Programlamaya giriş"]),
+        ("cp1256", ["الجبر الخطي", "قواعد البيانات"]),
+        ("cp932", ["線形代数", "プログラミング入門"]),
+        ("cp949", ["선형대수학", "프로그래밍 입문"]),
+        ("big5", ["線性代數", "程式設計導論"]),
+    ],
+)
+def test_a_windows_code_page_is_read_and_reported_as_a_guess(write, encoding, titles):
+    rows = [f"C{number},{title}" for number, title in enumerate(titles)]
+    data = read(write("courses.csv", "\n".join(["course_id,title", *rows]), encoding))
+    assert data.courses["title"].to_list() == titles
+    assert encoding in data.report.notes[0]
+
+
+@pytest.mark.parametrize("course", ["A+ZeVnLIqe-", "~{AB~}", "线代"])
+def test_utf8_is_no_guess_however_late_it_shows(write, course):
+    data = read(write("courses.csv", "course_id\n" + "".join(f"C{number}\n" for number in range(40_000)) + course))
+    assert course in data.courses["course_id"]
+    assert data.report.notes == ()
 
 
 def test_a_stray_quote_is_a_character(write):

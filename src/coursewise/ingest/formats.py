@@ -1,8 +1,8 @@
 """A file or a frame as tables of cells. Nothing here guesses a type, so `007` stays `007`."""
 
+import codecs
 import io
 import json
-import math
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -21,8 +21,10 @@ ATOMIC = (".inter", ".item", ".kg", ".link")
 _OLE = b"\xd0\xcf\x11\xe0"
 _JSON = (".jsonl", ".ndjson", ".json")
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".pq", *_JSON, *WORKBOOKS)
-# What Excel writes on English and Chinese systems. A wider choice makes short files come out wrong.
-_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+# What Excel writes on Windows, in any language. Among the rarer ones are some that would misread plain ASCII.
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "gb18030", "cp874", "cp932", "cp949", "cp950"]
+_ENCODINGS += [f"cp{page}" for page in range(1250, 1259)]
+_CONTROLS_AS_SPACES = bytes.maketrans(bytes(range(32)), b" " * 32)  # a few would make a short file pass for binary
 
 
 def read_tables(file: File, chosen: frozenset[str] = frozenset()) -> list[Table]:
@@ -57,17 +59,18 @@ def frame_table(name: str, frame: Any) -> Table:
 
 
 def to_utf8(name: str, data: bytes) -> tuple[bytes, str]:
-    from charset_normalizer import from_bytes
+    import chardet
 
-    matches = from_bytes(data, threshold=math.inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
-    # The library may rank GB18030 first for UTF-8 with several accents, but text is not valid UTF-8 by chance.
-    match = min(matches, key=lambda one: one.encoding != "utf_8", default=None)
-    if match is None:
-        raise InputError(f"{name} is not text in a known encoding. Save it as CSV UTF-8, xlsx or Parquet.")
-    content = str(match).lstrip("\ufeff")
+    plain = data.translate(_CONTROLS_AS_SPACES)
+    found = chardet.detect(plain, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, no_match_encoding=None)
+    try:
+        encoding = codecs.lookup(found["encoding"] or "").name
+        content = data.decode(encoding).lstrip("\ufeff")
+    except (LookupError, UnicodeDecodeError):
+        raise InputError(f"{name} is not text in a known encoding. Save it as CSV UTF-8, xlsx or Parquet.") from None
     if not content or content.isspace():
         raise InputError(f"{name} is empty. Export it again.")
-    return content.encode(), match.encoding.replace("_", "-")
+    return content.encode(), encoding.replace("ascii", "utf-8")
 
 
 def parse_json(where: str, source: bytes | str) -> Any:

@@ -58,7 +58,7 @@ class Reading:
         others = {header: (unused or {}).get(at, "not used") for at, header in enumerate(table.headers)}
         others = {header: why for header, why in others.items() if header and header not in used}
         self.files[table.name] = FileRead(table.name, table.form, len(table), used, others)
-        if table.form.endswith(("gb18030", "cp1252")):
+        if ", " in table.form and ", utf" not in table.form:  # any other encoding is a guess
             self.notes.append(f"{table.name} was read as {table.form}. If its text looks wrong, save it as UTF-8.")
         rows = pl.DataFrame({name: _tidy(table, at) for name, at in places.items()})
         rows = rows.with_row_index(ROW, table.first_row).with_columns(pl.lit(table.name).alias(FILE))
