@@ -104,3 +104,20 @@ def test_help_loads_no_numerical_library():
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "recommend" in done.stdout
     assert not any(name in done.stderr for name in ("numpy", "polars", "pydantic"))
+
+
+def test_a_piped_table_has_no_trailing_spaces(run, folder):
+    lines = run("path", folder, "AI 420").out.splitlines()
+    assert len(lines) > 3
+    assert lines == [line.rstrip() for line in lines]
+
+
+def test_an_interest_in_locked_courses_is_told_where_they_are(run, folder):
+    printed = run("recommend", folder, "--interests", "machine learning")
+    assert "AI 301" not in printed.out
+    assert "'AI 301'" in printed.err
+    assert "--include-locked" in printed.err
+
+
+def test_no_command_has_its_summary_cut_short(run):
+    assert "..." not in run("--help").out.partition("Commands:")[2]

@@ -63,3 +63,15 @@ def test_similar_courses_give_words_that_both_hold(blend, sample):
     assert all(
         word.casefold() in texts[name] for word in sibling.evidence.keywords for name in ("MATH 101", "MATH 102")
     )
+
+
+def test_similar_courses_do_not_repeat_the_title(blend):
+    assert all(result.reason.startswith("Also covers “") for result in blend.similar("CS 101", k=3))
+
+
+def test_a_weak_link_gives_way_to_a_count_of_learners(explained):
+    paths = [result.evidence for _, result in explained if len(result.evidence.path) == 2]
+    assert "teacher" in {evidence.path[0].relation for evidence in paths}
+    for evidence in paths:
+        assert evidence.path[0].relation not in ("level", "language")
+        assert evidence.path[0].relation != "concepts" or (evidence.learners or 0) < 10

@@ -1,5 +1,7 @@
+import numpy as np
 import pytest
 
+from coursewise.data.links import Links
 from coursewise.data.states import State
 from coursewise.graph.advice import advisory_links
 from coursewise.graph.curriculum import build_curriculum
@@ -53,3 +55,34 @@ def test_only_an_order_that_learners_reliably_follow_is_advice(catalogue, histor
     advice = advisory_links(catalogue({"C0": "", "C1": "", "C2": ""}), histories(learners + [[2]] * 20, ordered))
     assert advice.targets.tolist() == advice.row(1)[0].tolist() == [0] * linked
     assert (advice.weights < 1).all()
+
+
+def test_a_few_learners_must_agree_more_than_a_crowd(catalogue, histories):
+    courses = catalogue({"C0": "", "C1": "", "C2": ""})
+    for scale, linked in ((1, 0), (20, 1)):
+        learners = ([[0, 1]] * 5 + [[1]] * 12 + [[2]] * 50) * scale
+        assert len(advisory_links(courses, histories(learners)).targets) == linked
+
+
+def test_an_order_is_no_advice_between_runs_of_a_title_or_unrelated_courses(catalogue, histories):
+    learners = histories([[0, 1]] * 9 + [[2]] * 20)
+    reruns = catalogue({"C0": {"title": "Circuits"}, "C1": {"title": "Circuits"}, "C2": ""})
+    assert not len(advisory_links(reruns, learners).targets)
+    for similar_to, advised in ((0, [0]), (2, [])):
+        similar = Links.from_padded(np.array([[1], [similar_to], [1]]), np.ones((3, 1)))
+        assert advisory_links(catalogue({"C0": "", "C1": "", "C2": ""}), learners, similar).targets.tolist() == advised
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("没有先修课要求，任何喜欢礼仪的小伙伴都可以来学习！", False),
+        ("无。适用于所有学习者", False),
+        ("No prerequisites are required, and everyone can join.", False),
+        ("No prerequisites, but you must be a senior", True),
+        ("无先修课，仅限研究生", True),
+        ("无机化学", True),
+    ],
+)
+def test_a_welcome_is_not_a_condition(catalogue, text, shown):
+    assert bool(build_curriculum(catalogue({"C0": text})).conditions(0)) == shown

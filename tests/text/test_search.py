@@ -70,3 +70,13 @@ def test_shared_keywords_prefer_a_phrase_to_its_halves(index, row_of):
 def test_unrelated_courses_and_bland_words_give_no_shared_keywords(fit, table):
     index = fit(table("Introduction to Jazz", "Introduction to Tax", {"course_id": "x"}))
     assert index.shared_keywords(0, 1) == index.shared_keywords(0, 2) == index.shared_keywords(2, 0) == []
+
+
+def test_the_words_of_asking_count_only_in_a_phrase_that_a_title_has(fit, table):
+    titles = ["How Computers Work", "Data Analysis", "Social Work", "Social Media", "Machine Learning", "Machine Tools"]
+    index = fit(table(*titles))
+    assert index.match("working with data").nonzero()[0].tolist() == [1]
+    assert index.match("work").nonzero()[0].tolist() == [0, 2]
+    social, machine = index.match("a job in social work"), index.match("I like machine learning")
+    assert social[2] > 3 * social[3] > 0
+    assert machine[4] > 3 * machine[5] > 0

@@ -18,7 +18,7 @@ def demo(
     serve: Annotated[bool, typer.Option("--serve", help="Open the web app on the sample.")] = False,
     port: Port = USUAL_PORT,
 ) -> None:
-    """Fit the bundled synthetic sample, and show what Coursewise does with it."""
+    """See what Coursewise does, on a bundled synthetic sample."""
     from coursewise.sample import sample_data
     from coursewise.training.fitting import fit
 

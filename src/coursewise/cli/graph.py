@@ -21,7 +21,7 @@ _PRINTED_LINKS = 30
 
 def graph(
     folder: options.ModelFolder,
-    course: Annotated[str | None, typer.Argument(metavar="[COURSE]", help="Only the links of this course.")] = None,
+    course: Annotated[str | None, typer.Argument(metavar="COURSE", help="Only the links of this course.")] = None,
     k: Annotated[
         int | None, typer.Option("-k", min=1, help=f"The most rows. A course's table has {_PRINTED_LINKS} by default.")
     ] = None,
@@ -30,7 +30,7 @@ def graph(
         Path | None, typer.Option(metavar="F", help="Write triples (.csv, .parquet, .xlsx) or a .graphml file.")
     ] = None,
 ) -> None:
-    """Show a course's links in the knowledge graph, or count or export the whole graph."""
+    """Show or export the knowledge graph, or one course's links."""
     from coursewise.cli.output import show
     from coursewise.graph.graphml import write_graphml
     from coursewise.recommender.model import load

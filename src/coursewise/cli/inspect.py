@@ -20,7 +20,7 @@ def inspect(
     date_order: options.DateOrder = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
 ) -> None:
-    """Show how your data is read: which column became what, and which rows were kept, merged or dropped."""
+    """Show how your data is read. It tells which column became what, and which rows were kept, merged or dropped."""
     report = options.read_data(
         source,
         column,

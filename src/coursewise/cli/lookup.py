@@ -10,7 +10,7 @@ from coursewise.errors import InputError
 
 def similar(
     folder: options.ModelFolder,
-    course: Annotated[str | None, typer.Argument(metavar="[COURSE]", help="A course id.")] = None,
+    course: Annotated[str | None, typer.Argument(metavar="COURSE", help="A course id.")] = None,
     everything: Annotated[bool, typer.Option("--all", help="For every course.")] = False,
     only: options.Only = None,
     exclude: options.Exclude = None,

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 ModelFolder = Annotated[Path, typer.Argument(metavar="DIR", help="The folder of a fitted model.")]
 
-Source = Annotated[Path | None, typer.Argument(metavar="[DATA]", help="A folder, zip or workbook of exported tables.")]
+Source = Annotated[Path | None, typer.Argument(metavar="DATA", help="A folder, zip or workbook of exported tables.")]
 Courses = Annotated[Path | None, typer.Option(metavar="F", help="The table of courses.")]
 Enrolments = Annotated[Path | None, typer.Option(metavar="F", help="The table of enrolments.")]
 Validation = Annotated[Path | None, typer.Option(metavar="F", help="Labelled pairs to learn from and calibrate on.")]

@@ -65,8 +65,12 @@ def print_table(rows: pl.DataFrame) -> None:
     for row in _flat(rows.head(MOST_PRINTED)).iter_rows():
         table.add_row(*(Text(_cell(value)) for value in row))
     console = Console(highlight=False)
-    # A pipe has no width, and wrapped rows would be no use to grep.
-    (console if console.is_terminal else Console(width=100_000)).print(table)
+    if console.is_terminal:
+        console.print(table)
+    else:
+        # A pipe has no width, and wrapped rows would be no use to grep.
+        lines = Console(width=100_000).render_lines(table, pad=False)
+        print("\n".join("".join(piece.text for piece in line).rstrip() for line in lines))
     if len(rows) > MOST_PRINTED:
         logger.info("Showing %s of %s rows. Use --output F or --json for all.", MOST_PRINTED, f"{len(rows):,}")
 
@@ -112,4 +116,8 @@ def _defused(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _cell(value: object) -> str:
-    return f"{value:.3g}" if isinstance(value, float) else "" if value is None else _CONTROL.sub(" ", str(value))
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return f"{value:.0f}" if abs(value) >= 100 else f"{value:.3g}"
+    return "" if value is None else _CONTROL.sub(" ", str(value))

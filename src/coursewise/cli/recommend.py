@@ -1,13 +1,17 @@
 """`coursewise recommend`."""
 
 import logging
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from coursewise.cli import options
 from coursewise.errors import InputError
+
+if TYPE_CHECKING:
+    from coursewise.recommender.results import Recommendation
 
 logger = logging.getLogger(__name__)
 
@@ -66,10 +70,10 @@ def recommend(
     if learners is None and not everyone:
         if learner is not None and not model.history(learner):
             logger.warning("That learner is not in the fitted data, so they are treated as new.")
-        results = model.recommend(
-            learner, taken=taken or (), waived=waived or (), interests=interests, k=k, language=language, **rules
-        )
-        show_list(results, as_json, output, learner_id=learner)
+        ask = partial(model.recommend, learner, taken=taken or (), waived=waived or (), interests=interests, k=k)
+        show_list(ask(language=language, **rules), as_json, output, learner_id=learner)
+        if interests.strip() and not include_locked:
+            _note_locked(ask(**rules | {"include_locked": True}))
         return
     from coursewise.ingest import read_ids
 
@@ -78,6 +82,13 @@ def recommend(
         rows = model.recommend_many(ids, k, interests=interests, **rules)
     titles = model.catalogue.courses.select("course_id", "title")
     show(rows.join(titles, on="course_id", maintain_order="left"), as_json, output)
+
+
+def _note_locked(results: "list[Recommendation]") -> None:
+    """Someone who asks for machine learning should hear why Machine Learning is not on the list."""
+    if locked := [one for one in results if one.missing and one.evidence.kind == "interests"][:3]:
+        named = ", ".join(repr(one.course_id) for one in locked)
+        logger.info("Good matches with unmet prerequisites: %s. See --include-locked, or coursewise path.", named)
 
 
 def _factors(boosts: list[str] | None) -> dict[str, float]:

@@ -13,9 +13,9 @@ LANGUAGES: tuple[Language, ...] = ("en", "zh")
 _SENTENCES = {
     REQUIRES: ("Builds on {course}", "以{course}为基础"),
     ADVISED: ("Advised after {course}", "建议在{course}之后学习"),
-    FOLLOWS: ("Usually taken after {course}", "通常在{course}之后学习"),
+    FOLLOWS: ("Often taken after {course}", "常在{course}之后学习"),
     SAME_AS: ("Equivalent to {course}", "与{course}等价"),
-    f"before {REQUIRES}": ("Leads to {course}", "是{course}的先修课之一"),
+    f"before {REQUIRES}": ("Background for {course}", "是{course}的先修课之一"),
     f"before {ADVISED}": ("Advised background for {course}", "是{course}建议的先修课"),
     f"before {FOLLOWS}": ("Often taken before {course}", "常在{course}之前学习"),
     f"before {SAME_AS}": ("Equivalent to {course}", "与{course}等价"),
@@ -29,9 +29,16 @@ _SENTENCES = {
     "related": ("Related to {course}", "与{course}相关"),
     "interests": ("Matches your interests", "符合你的兴趣"),
     "search": ("Matches your search", "符合你的搜索"),
-    "starter": ("A starter suggestion, as there is no history to go on", "入门推荐：暂无学习记录"),
+    "starter": ("A starter suggestion", "入门推荐"),
     "popular": ("Popular with learners", "广受学员欢迎"),
     "catalogue": ("Also in the catalogue", "课程目录中的其他课程"),
+}
+# In a list of courses like one course, its title would stand on every row.
+_AMONG_SIMILAR = _SENTENCES | {
+    "keywords": ("Also covers {keywords}", "同样涉及{keywords}"),
+    "same concepts": ("Also covers “{via}”", "同样涉及“{via}”"),
+    "same": ("Same {relation} ({via})", "{relation}相同（{via}）"),
+    "learners": ("{learners:,} learners took both", "有 {learners} 位学员两门课都学过"),
 }
 _CITED: dict[State | None, tuple[str, str]] = {
     None: ("{}", "《{}》"),
@@ -55,7 +62,7 @@ def sentence(evidence: Evidence, state: State | None, title_of: Callable[[str], 
     """`state` is the learner's in the cited course, or None where there is no learner."""
     side = LANGUAGES.index(language)
     name, relation, via = _path_wording(evidence, title_of) if evidence.kind == "path" else (evidence.kind, "", "")
-    text = _SENTENCES[name][side].format(
+    text = (_SENTENCES if state else _AMONG_SIMILAR)[name][side].format(
         course=_CITED[state][side].format(title_of(evidence.course_id)) if evidence.course_id else "",
         relation=_CHINESE_RELATIONS.get(relation, relation) if side else relation.replace("_", " "),
         via=via,

@@ -13,17 +13,30 @@ from coursewise.graph.rows import links_from
 from coursewise.graph.subjects import PAIR, named_subjects
 
 STATED = 1.0  # the weight of a link that the catalogue states; one from learners' order always weighs less
+ORDERS_A_COURSE = 3
 
 
-def advisory_links(courses: pl.DataFrame, histories: Histories) -> Links:
-    """Each course to the earlier ones that it is advised to follow, strongest first."""
+def advisory_links(courses: pl.DataFrame, histories: Histories, similar: Links | None = None) -> Links:
+    """Each course to the earlier ones that it is advised to follow, strongest first. `similar` is by text."""
     taken = histories.keep(CREDITS[histories.states] & (histories.evidence > 0))
     takers = np.bincount(taken.courses, minlength=len(courses))
     stated = pl.concat([_recommended(courses), named_subjects(courses, takers)]).with_columns(weight=STATED)
-    followed = followed_orders(taken, takers).with_columns(pl.col("weight").clip(upper_bound=0.99 * STATED))
+    followed = _plausible(followed_orders(taken, takers), courses["title"], similar)
+    followed = followed.with_columns(pl.col("weight").clip(upper_bound=0.99 * STATED))
     links = pl.concat([stated, followed]).filter(pl.col("row") != pl.col("earlier"))
     links = links.group_by("row", "earlier").max().sort("weight", "earlier", descending=[True, False])
     return links_from(links["row"].to_numpy(), links["earlier"].to_numpy(), links["weight"].to_numpy(), len(courses))
+
+
+def _plausible(orders: pl.DataFrame, titles: pl.Series, similar: Links | None) -> pl.DataFrame:
+    """Not another run of one title, nor an unrelated course that a school's timetable happens to put first."""
+    orders = orders.filter(titles.gather(orders["row"]) != titles.gather(orders["earlier"]))
+    if similar is not None:
+        pairs = ((similar.row(row)[0], earlier) for row, earlier in orders.select(PAIR.names()).iter_rows())
+        related = [earlier in others or not len(others) for others, earlier in pairs]
+        orders = orders.filter(pl.Series(related, dtype=pl.Boolean))
+    ranked = orders.sort("row", "weight", "earlier", descending=[False, True, False])
+    return ranked.group_by("row", maintain_order=True).head(ORDERS_A_COURSE)
 
 
 def _recommended(courses: pl.DataFrame) -> pl.DataFrame:

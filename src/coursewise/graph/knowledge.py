@@ -39,6 +39,8 @@ from coursewise.graph.wording import counted
 
 __all__ = ["ADVISED", "FOLLOWS", "REQUIRES", "SAME_AS", "Connection", "Edge", "KnowledgeGraph", "build_graph"]
 
+_NO_LINK = ("level", "language")
+
 
 class Edge(NamedTuple):
     """A course is given by its id, anything else by its name."""
@@ -78,9 +80,10 @@ class KnowledgeGraph:
 
     @cached_property
     def _telling(self) -> Bools:
-        """The nodes that say something about two courses that share them: no hub, quantity or address."""
+        """The nodes that say something about two courses that share them: no hub, quantity, address or level."""
         most = min(max(20, self.courses // 20), max(2, self.courses // 2))
         dull = pl.col("key").str.contains(r"^(\W?[0-9]|https?:)") & ~pl.col("kind").is_in([COURSE, ENTITY, CONCEPTS])
+        dull |= pl.col("kind").is_in(_NO_LINK)
         telling: Bools = (np.diff(self.starts) <= most) & ~self.nodes.select(dull).to_series().to_numpy()
         return telling
 

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from coursewise.data.arrays import Ints, Offsets, starts_of
+from coursewise.data.arrays import Doubles, Ints, Offsets, starts_of
 from coursewise.data.histories import Histories
 from coursewise.kernels import kernel
 
@@ -12,7 +12,7 @@ WINDOW = 20  # entries either side that are compared, which keeps the work linea
 LEAST_SHARE = 0.2  # of a course's learners took the earlier one first
 LEAST_LIFT = 1.5  # times the share of all learners who took it
 LEAST_ODDS = 4  # times as many in this order as in the other
-LINKS_A_COURSE = 3
+_STANDARD_ERRORS = 2
 
 
 def followed_orders(taken: Histories, takers: Offsets) -> pl.DataFrame:
@@ -26,9 +26,15 @@ def followed_orders(taken: Histories, takers: Offsets) -> pl.DataFrame:
     orders = pl.DataFrame({"row": rows, "earlier": earlier, "weight": shares}).cast(
         {"row": pl.Int32, "earlier": pl.Int32}
     )
-    orders = orders.filter(shares >= LEAST_LIFT * takers[earlier] / max(int(np.count_nonzero(taken.lengths)), 1))
-    ranked = orders.sort("row", "weight", "earlier", descending=[False, True, False])
-    return ranked.group_by("row", maintain_order=True).head(LINKS_A_COURSE)
+    everyone = takers[earlier] / max(int(np.count_nonzero(taken.lengths)), 1)
+    return orders.filter(_at_least(shares, takers[rows]) >= np.maximum(LEAST_SHARE, LEAST_LIFT * everyone))
+
+
+def _at_least(shares: Doubles, totals: Offsets) -> Doubles:
+    """Wilson's lower bound, so that a handful of learners must agree more than a crowd."""
+    doubt = _STANDARD_ERRORS**2 / totals
+    least: Doubles = (shares + doubt / 2 - np.sqrt(doubt * (shares * (1 - shares) + doubt / 4))) / (1 + doubt)
+    return least
 
 
 @kernel

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
+from coursewise.data.prerequisites.equivalents import home_listings
 from coursewise.errors import InputError
 from coursewise.text.content import fit_content
 from coursewise.text.encoder import encode_courses
@@ -39,7 +40,7 @@ def fit_text(
     encoding = encode_courses(text.encoder, courses) if text.encoder else None
     encoded = encoding.centred() if encoding else None
     neighbours, vectors, mix = fit_content(lexicon.space, find_series(courses), encoded, seed)
-    return TextIndex(neighbours, vectors, mix, lexicon, index_names(courses), encoding=encoding)
+    return TextIndex(neighbours, vectors, mix, lexicon, index_names(courses), home_listings(courses), encoding=encoding)
 
 
 def _part_of_fusion(method: TextMethod, settings: FusionSettings) -> FusionSettings:
@@ -68,4 +69,4 @@ def _fit_published(courses: pl.DataFrame, lexicon: Lexicon, settings: FusionSett
     mix = Mix(settings.alpha, settings.beta)
     candidates = [sharing_terms(space), *([closest_vectors(vectors)] if settings.beta else [])]
     neighbours = nearest(candidates, space, vectors, mix)
-    return TextIndex(neighbours, vectors, mix, lexicon, index_names(courses), tfidf)
+    return TextIndex(neighbours, vectors, mix, lexicon, index_names(courses), home_listings(courses), tfidf)

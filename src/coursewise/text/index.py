@@ -1,21 +1,24 @@
 """What a fit keeps of the catalogue's text, and everything that is asked of it afterwards."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 import polars as pl
 
-from coursewise.data.arrays import Floats
+from coursewise.data.arrays import Bools, Floats, Ints, spans
 from coursewise.data.links import Links
+from coursewise.data.prerequisites.equivalents import only_points
 from coursewise.text.encoder import Encoding
 from coursewise.text.fusion import TfIdf
 from coursewise.text.lexicon import Lexicon
 from coursewise.text.search import Names, match_words
-from coursewise.text.similarity import WITH_ENCODER, Mix, borrowed_vector, similarities_to, with_neighbour
+from coursewise.text.similarity import WITH_ENCODER, Mix, best_first, borrowed_vector, similarities_to, with_neighbour
 from coursewise.text.space import put
 
 _EXACT_NAME, _NEARLY_A_TITLE, _BEST_BY_MEANING = 1.0, 0.95, 0.9
+_POINTER_IN_SEARCH, _POINTER_IN_LISTS = 0.99, 0.5  # of its score, so that the home listing is the one shown
 
 
 @dataclass(frozen=True)
@@ -25,8 +28,23 @@ class TextIndex:
     mix: Mix
     lexicon: Lexicon
     names: Names
+    homes: Ints  # whose text describes each course: its own row, unless all that it says is "Same as X"
     tfidf: TfIdf | None = None  # the published methods compare these terms instead of the lexicon's
     encoding: Encoding | None = None
+
+    @cached_property
+    def _is_pointer(self) -> Bools:
+        return self.homes != np.arange(len(self.homes))
+
+    @cached_property
+    def listed_neighbours(self) -> Links:
+        """`neighbours` for showing: a cross-listing has those of its home listing, and gives way to it."""
+        if not self._is_pointer.any():
+            return self.neighbours
+        links = self.neighbours
+        starts, at = spans(links.starts[self.homes], np.diff(links.starts)[self.homes])
+        factors = np.where(self._is_pointer, _POINTER_IN_LISTS, 1).astype(np.float32)
+        return best_first(Links(starts, links.targets[at], links.weights[at] * factors[links.targets[at]]))
 
     def similarities(self, row: int) -> Floats:
         """Of every course to this one, in [0, 1]."""
@@ -38,26 +56,22 @@ class TextIndex:
         scores, doubtful = match_words(self.lexicon, text)
         if self.encoding:
             scores = (scores + self.encoding.match(text)) / 2
-        scores *= _BEST_BY_MEANING
+        scores = scores[self.homes] * _BEST_BY_MEANING
         named = self.names.exactly(text)
         if doubtful and not named.any():
             scores[self.names.nearly(text)] = _NEARLY_A_TITLE
         scores[named] = _EXACT_NAME
+        scores[self._is_pointer & (scores == scores[self.homes])] *= _POINTER_IN_SEARCH
         return scores
 
     def keywords(self, row: int, k: int = 10) -> list[str]:
-        return self.lexicon.keywords.best(*self.lexicon.space.rows.row(row), k)
+        return self.lexicon.keywords.of(self.homes[row], k)
 
     def shared_keywords(self, a: int, b: int, k: int = 3) -> list[str]:
-        rows = self.lexicon.space.rows
-        (ours, our_weights), (theirs, their_weights) = rows.row(a), rows.row(b)
-        if not len(theirs):
-            return []
-        at = theirs[:-1].searchsorted(ours)
-        return self.lexicon.keywords.best(ours, np.sqrt(our_weights * their_weights[at]) * (theirs[at] == ours), k)
+        return self.lexicon.keywords.shared(self.homes[a], self.homes[b], k)
 
     def keyword_lists(self, k: int = 10) -> pl.Series:
-        return self.lexicon.keywords.best_of_each(self.lexicon.space.rows, k)
+        return self.lexicon.keywords.of_each(k).gather(self.homes)
 
     def with_course(self, row: int, course: pl.DataFrame) -> Self:
         """With the one-row `course` in place of `row`, or appended. It borrows its vector from those it resembles."""
@@ -74,4 +88,7 @@ class TextIndex:
             vectors = put(vectors, row, borrowed_vector(row, closeness, vectors))
         mix = self.mix.with_course(row, course)
         neighbours = with_neighbour(self.neighbours, row, similarities_to(row, space, vectors, mix))
-        return type(self)(neighbours, vectors, mix, lexicon, self.names.with_course(row, course), tfidf, encoding)
+        home = self.homes[row] if row < len(self.homes) and only_points(course).item() else row
+        homes = put(self.homes, row, np.array([home], np.int32))
+        names = self.names.with_course(row, course)
+        return type(self)(neighbours, vectors, mix, lexicon, names, homes, tfidf, encoding)

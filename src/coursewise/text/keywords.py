@@ -1,4 +1,4 @@
-"""Which terms are fit to show to people, and how they are spelt."""
+"""The words that are shown for a course, or for what two courses share."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,40 +9,41 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from coursewise.data.arrays import Floats, Ints, Offsets, owners_of
+from coursewise.data.arrays import Floats, Ints, owners_of
 from coursewise.data.links import Links
-from coursewise.text.pipeline import Pipeline, is_chinese
-from coursewise.text.tally import Tally
+from coursewise.text.pipeline import is_chinese
 
-# Words of every catalogue that name no subject.
-_BLAND = """
-    advanced approach based basic beginner class complete concept consent course cover credit easy emphasis essential
-    examine explore focus foundation fundamental guide hour ii iii include instructor intermediate intro introduce
-    introduction introductory iv learner lesson level module overview part prerequisite principle repeated scratch
-    semester special step student study topic tutorial ultimate understand use week
-    课程 本课程 本课 这门 一门 本门 学生 同学 大学生 导论 概论 基础 入门 原理 基本 介绍 内容 主要 掌握 了解 理解 知识
-    重要 进行 包括 相关 学习者 专业 能力 方法 应用 培养 讲授 讲解 必修课 基础课 慕课 mooc
-"""
 _FAINT = 0.015  # a term that matters less than this to a course is no keyword of it
-_WHOLE_FIRST = 1.5  # so that a phrase or a compound is shown rather than its halves
 
 
 @dataclass(frozen=True)
 class Keywords:
-    spellings: pl.Series  # for each term, the way it is most often written
-    salience: Floats  # for each term: 0 if it is never shown, and higher the more of its uses are in titles
+    """Each course keeps its own form of a word: one on markets does not cover "marketing", though the stem is one."""
 
-    def best(self, terms: Ints, weights: Floats, k: int) -> list[str]:
-        """The `k` most telling of `terms`, given their `weights` in a course. None repeats a word of another."""
-        scores = weights * self.salience[terms]
+    spellings: pl.Series  # of each form
+    terms: Ints  # that each form stands for
+    rows: Links  # course → forms, in rising order of their terms, weighted by how telling each is
+
+    def of(self, row: int, k: int) -> list[str]:
+        return self._best(*self.rows.row(row), k)
+
+    def shared(self, a: int, b: int, k: int) -> list[str]:
+        """In the words of `b`."""
+        (ours, our_weights), (theirs, their_weights) = self.rows.row(a), self.rows.row(b)
+        if not len(ours):
+            return []
+        our_terms, their_terms = self.terms[ours], self.terms[theirs]
+        at = our_terms[:-1].searchsorted(their_terms)
+        return self._best(theirs, np.sqrt(our_weights[at] * their_weights) * (our_terms[at] == their_terms), k)
+
+    def _best(self, forms: Ints, scores: Floats, k: int) -> list[str]:
         telling = (scores >= _FAINT).nonzero()[0]
-        ranked = terms[telling[(-scores[telling]).argsort(kind="stable")]]
+        ranked = forms[telling[(-scores[telling]).argsort(kind="stable")]]
         return _distinct(map(self.spellings.item, ranked.tolist()), k)
 
-    def best_of_each(self, rows: Links, k: int) -> pl.Series:
-        """`best` for every row at once."""
-        scored = Links(rows.starts, rows.targets, rows.weights * self.salience[rows.targets])
-        scored = scored.keep(scored.weights >= _FAINT)
+    def of_each(self, k: int) -> pl.Series:
+        """`of` for every row at once."""
+        scored = self.rows.keep(self.rows.weights >= _FAINT)
         # The bits of a positive float order as it does.
         order = np.argsort(
             (owners_of(scored.starts).astype(np.int64) << 32) - scored.weights.view(np.int32), kind="stable"
@@ -51,43 +52,18 @@ class Keywords:
         lists = [_distinct(map(spelling, ranked[start:stop].tolist()), k) for start, stop in pairwise(scored.starts)]
         return pl.Series("keywords", lists, pl.List(pl.String))
 
-    def extended(self, more: "Keywords", terms: Offsets) -> Self:
-        """With these `terms` of `more` appended."""
-        spellings = pl.concat([self.spellings, more.spellings.gather(terms)], rechunk=True)
-        return type(self)(spellings, np.append(self.salience, more.salience[terms]))
-
-
-def choose_keywords(pipeline: Pipeline, found: Tally, holders: Offsets, title_holders: Offsets) -> Keywords:
-    """`holders` counts the courses that hold each term, and `title_holders` those that have it in their title."""
-    whole = np.flatnonzero(np.diff(found.parts.starts))
-    ways = pl.DataFrame(
-        {
-            "term": found.parts.targets[found.parts.starts[whole]],
-            "written": pl.Series(found.written, dtype=pl.String).gather(whole),
-            "uses": np.bincount(found.uses, minlength=len(found.written))[whole],
-        }
-    ).with_columns(lower=pl.col("written").str.to_lowercase())
-    # Headings and sentence starts inflate the capitalised form, so lower case counts several times over.
-    vote = pl.col("uses") * pl.when(pl.col("written") == pl.col("lower")).then(5).otherwise(1)
-    ways = ways.sort(pl.col("uses").sum().over("lower"), vote, "written").unique("term", keep="last")
-
-    in_titles = (title_holders + 0.3) / (holders + 3)
-    bland = set(pipeline.stems(_BLAND.split()))
-    spellings, salience = [""] * len(found.terms), np.zeros(len(found.terms), np.float32)
-    for term, written in ways.select("term", "written").iter_rows():
-        spellings[term] = written
-        stems = found.terms[term].removeprefix("&").split(" ")
-        phrase = len(stems) > 1
-        if any(stem in bland or not _is_word(stem) for stem in stems) or (phrase and holders[term] < 2):
-            continue
-        if pipeline.is_common(written) and title_holders[term] < max(2, holders[term] / 8):
-            continue
-        compound = phrase or (is_chinese(written) and len(written) > 2 and title_holders[term] > 0)
-        salience[term] = in_titles[term] ** 0.5 * (_WHOLE_FIRST if compound else 1)
-    return Keywords(pl.Series("spelling", spellings, pl.String), salience)
+    def with_row(self, row: int, own: "Keywords") -> Self:
+        """With the one row of `own` at `row`."""
+        forms, weights = own.rows.row(0)
+        spellings = pl.concat([self.spellings, own.spellings.gather(forms)], rechunk=True)
+        appended = np.arange(len(self.terms), len(spellings), dtype=np.int32)
+        return type(self)(
+            spellings, np.append(self.terms, own.terms[forms]), self.rows.with_row(row, appended, weights)
+        )
 
 
 def _distinct(words: Iterable[str], k: int) -> list[str]:
+    """The first `k`, of which none repeats a word of another."""
     chosen: list[str] = []
     said: set[str] = set()
     for word in words:
@@ -104,8 +80,4 @@ def _roots(keyword: str) -> frozenset[str]:
     """Enough of each word to tell that two keywords overlap, without loading a stemmer."""
     if is_chinese(keyword):
         return frozenset(keyword[at : at + 2].lower() for at in range(len(keyword) - 1))
-    return frozenset(word[:6].rstrip("s") for word in keyword.lower().split())
-
-
-def _is_word(stem: str) -> bool:
-    return stem in ("c", "r") or (len(stem) > 1 and not stem.isdigit())
+    return frozenset(word[:5].rstrip("s") for word in keyword.lower().split())

@@ -7,8 +7,10 @@ import numpy as np
 import polars as pl
 
 from coursewise.data.arrays import Floats, Offsets
-from coursewise.text.keywords import Keywords, choose_keywords
+from coursewise.data.links import Links
+from coursewise.text.keywords import Keywords
 from coursewise.text.pipeline import Pipeline
+from coursewise.text.salience import choose_keywords, find_forms, salience_of
 from coursewise.text.space import TermSpace, build_space
 from coursewise.text.tally import BEGINNING, CHARACTER, PHRASE, Tally, tally, texts_of
 
@@ -20,6 +22,7 @@ class Lexicon:
     pipeline: Pipeline
     attributes: tuple[str, ...]  # the columns that are read as text
     space: TermSpace
+    salience: Floats  # of each term, as a keyword
     keywords: Keywords
     dictionary: pl.Series  # what a mistyped word may have been, in lower case, commonest first
 
@@ -30,11 +33,15 @@ class Lexicon:
         unseen *= _rarity(np.ones(1, np.int64), len(self.space.rows))
         space = self.space.with_row(row, found.terms, np.log1p(found.totals(_field_weights(found))), unseen)
         in_title = np.sign(found.totals(np.array([1, 0, 0], np.float32))).astype(np.int64)
-        keywords = choose_keywords(self.pipeline, found, np.ones_like(in_title), in_title)
-        added = np.flatnonzero(space.numbers(found.terms) >= len(self.space.weights))
-        words = _dictionary(found)
+        forms, numbers = find_forms(found, 1), space.numbers(found.terms)
+        own = salience_of(self.pipeline, found.terms, forms, np.ones_like(in_title), in_title)
+        salience = np.append(self.salience, own[numbers >= len(self.salience)])
+        forms = forms.with_columns(term=np.append(numbers, -1)[forms["term"].to_numpy()])
+        terms, weights = space.rows.row(row)
+        keywords = choose_keywords(found, forms, Links(np.array([0, len(terms)]), terms, weights), salience, course)
+        keywords, words = self.keywords.with_row(row, keywords), _dictionary(found)
         dictionary = pl.concat([self.dictionary, words.filter(~words.is_in(self.dictionary.implode()))])
-        return replace(self, space=space, keywords=self.keywords.extended(keywords, added), dictionary=dictionary)
+        return replace(self, space=space, salience=salience, keywords=keywords, dictionary=dictionary)
 
 
 def build_lexicon(courses: pl.DataFrame, pipeline: Pipeline, attributes: tuple[str, ...]) -> Lexicon:
@@ -51,8 +58,10 @@ def build_lexicon(courses: pl.DataFrame, pipeline: Pipeline, attributes: tuple[s
     weights = _kind_weights(found.terms) * _rarity(holders, size) * burstiness**0.35
     counts.data = np.log1p(counts.data)
     space = build_space(pl.Series("term", found.terms, pl.String), counts, weights.astype(np.float32))
-    keywords = choose_keywords(pipeline, found, holders, title_holders)
-    return Lexicon(pipeline, attributes, space, keywords, _dictionary(found))
+    forms = find_forms(found, size)
+    salience = salience_of(pipeline, found.terms, forms, holders, title_holders)
+    keywords = choose_keywords(found, forms, space.rows, salience, courses)
+    return Lexicon(pipeline, attributes, space, salience, keywords, _dictionary(found))
 
 
 def _field_weights(found: Tally) -> Floats:

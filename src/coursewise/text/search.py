@@ -1,6 +1,7 @@
 """Match free text to courses, by their names and by their words."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -15,21 +16,13 @@ from coursewise.text.tally import CHARACTER, PHRASE, PIECES, Tally, tally
 _CLOSE_ENOUGH = 0.77  # one slip in five letters, or two in nine
 _MOST_CORRECTIONS = 8
 _UNKNOWN_WEIGHT = 4.0  # about that of a word in one course of fifty
-_ASKING = [
-    "want",
-    "like",
-    "learn",
-    "study",
-    "interested",
-    "course",
-    "想",
-    "想学",
-    "学",
-    "学习",
-    "喜欢",
-    "感兴趣",
-    "课程",
-]
+_PHRASE_SHARE = 0.5  # of its weight, so that a course with both words apart is still a fair match
+# How people say what they want. Such a word counts only in a phrase that some title has, as in "social work".
+_ASKING = """
+    become better career class course enjoy get good improve interested job know learn like look love need something
+    study want work
+    想 想学 想要 学 学习 喜欢 感兴趣 兴趣 课程 了解 希望 提高 从事 工作 方面 相关
+"""
 
 
 @dataclass(frozen=True)
@@ -70,25 +63,37 @@ def match_words(lexicon: Lexicon, text: str) -> tuple[Floats, bool]:
     for at in unknown[:_MOST_CORRECTIONS]:
         words[at] = _corrected(words[at].lower(), lexicon.dictionary)
 
-    found = tally(lexicon.pipeline, [words], titles=1)
+    found = tally(lexicon.pipeline, [_without_asking(lexicon, words)], titles=1)
     numbers = space.numbers(found.terms)
     known = numbers >= 0
     counts = np.log1p(found.totals(np.ones(1, np.float32))).astype(np.float32)
     cosines = space.cosines(numbers[known], unit_rows(counts[known] * space.weights[numbers[known]]))
 
     held = np.zeros(len(cosines), np.float32)
-    sought = space.numbers(_sought(lexicon, found))
+    sought = space.numbers(_sought(found))
     shares = np.array([space.weights[term] if term >= 0 else _UNKNOWN_WEIGHT for term in sought], np.float32)
+    phrases = numbers[known & np.array([term[0] == PHRASE for term in found.terms], bool)]
+    sought, shares = np.append(sought, phrases), np.append(shares, _PHRASE_SHARE * space.weights[phrases])
     for term, share in zip(sought[sought >= 0], shares[sought >= 0] / shares.sum(), strict=True):
         held[space.postings.row(term)[0]] += share
     return np.minimum(np.sqrt(cosines) * held, 1), bool(unknown) or any(map(_is_lone_character, stems))
 
 
-def _sought(lexicon: Lexicon, found: Tally) -> list[str]:
-    """The terms of which a course must hold at least one."""
+def _without_asking(lexicon: Lexicon, words: list[str]) -> list[str]:
+    """The subject of "I want to work with data". A text that is all asking stays as it is."""
+    stems, asking = lexicon.pipeline.stems(words), set(lexicon.pipeline.stems(_ASKING.split())) - {""}
+    if asking.isdisjoint(stems) or asking.issuperset(filter(None, stems)):
+        return words
+    joined = lexicon.space.numbers([f"{PHRASE}{first} {second}" for first, second in pairwise(stems)]) >= 0
+    in_phrase = np.append(joined, False) | np.append(False, joined)
+    return [
+        word if kept or stem not in asking else "." for word, stem, kept in zip(words, stems, in_phrase, strict=True)
+    ]
+
+
+def _sought(found: Tally) -> list[str]:
+    """The words of which a course must hold at least one."""
     words = [term for term in found.terms if term[0] not in (PHRASE, *PIECES)]
-    asking = lexicon.pipeline.stems(_ASKING)
-    words = [word for word in words if word not in asking] or words
     # What the segmenter leaves as single characters is mostly debris, unless the query is little more than that.
     if len(words) <= 2 and all(map(_is_lone_character, words)):
         return [CHARACTER + word for word in words]

@@ -13,13 +13,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from coursewise.data.arrays import Doubles, Floats, Ints, Offsets, owners_of, starts_of
+from coursewise.data.arrays import Bools, Doubles, Floats, Ints, Offsets, owners_of, starts_of
 from coursewise.data.links import Links
 from coursewise.text.pipeline import Pipeline, is_chinese
 
 # A term that is not a word begins with one of these marks.
 PHRASE, CHARACTER, BEGINNING = "&", "=", "<"
 PIECES = (CHARACTER, BEGINNING)
+_BEFORE_A_VERB = frozenset([*".!?\n", "to", "will", "ll", "can", "you"])
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Tally:
     parts: Links  # written → its terms, of which the first stands for the whole; none for a stop word
     texts: Ints  # for each use of a word or phrase, the text that it is in
     uses: Ints  # and which of `written` it is
+    leading: Bools  # and whether it opens a sentence or follows "to" or "will", as a verb does
     lengths: Offsets  # of each text, in words that are not stop words
 
     def counts(self, rows: Ints, weights: Floats, height: int) -> Any:
@@ -74,6 +76,7 @@ def tally(pipeline: Pipeline, texts: Iterable[list[str]], titles: int) -> Tally:
     parts = [_parts(word, stem) for word, stem in zip(written, stems, strict=True)]
 
     meaningful = np.array([stem != "" for stem in stems], bool)[uses]
+    leading = np.roll(np.array([word in _BEFORE_A_VERB for word in written], bool)[uses], 1)
     at = _phrase_starts(np.flatnonzero(meaningful[:-1] & meaningful[1:]), uses, stems, sum(lengths[:titles]))
     pairs, phrases = np.unique(uses[at].astype(np.int64) << 32 | uses[at + 1], return_inverse=True)
     for first, second in zip((pairs >> 32).tolist(), pairs.astype(np.int32).tolist(), strict=True):
@@ -90,6 +93,7 @@ def tally(pipeline: Pipeline, texts: Iterable[list[str]], titles: int) -> Tally:
         Links(starts, targets, np.ones(len(targets), np.float32)),
         np.concatenate([owners[meaningful], owners[at]]),
         np.concatenate([uses[meaningful], phrases + len(stems)], dtype=np.int32),
+        np.concatenate([leading[meaningful], leading[at]]),
         np.bincount(owners[meaningful], minlength=len(lengths)),
     )
 

@@ -1,12 +1,14 @@
 """Groups of courses that count as one. An equal title is never evidence."""
 
+import numpy as np
 import polars as pl
 
+from coursewise.data.arrays import Ints
 from coursewise.data.prerequisites.names import Names
 
-_SAYS_SAME = (
-    r"(?:^|[.;:(。；]\s*)(?i:same as|cross-?listed (?:as|with)|also (?:listed|offered) as):? ([^;()。；]{1,300})"
-)
+_SAME = r"(?i:same as|cross-?listed (?:as|with)|also (?:listed|offered) as):?"
+_SAYS_SAME = rf"(?:^|[.;:(。；]\s*){_SAME} ([^;()。；]{{1,300}})"
+_ONLY_POINTS = rf"^{_SAME} [^.]+\.?(\s*(?i:see) [^.]+\.?)?$"
 _SEPARATOR = r"\s*(?:[,/&、]|\band\b|\bor\b)\s*"
 
 
@@ -26,6 +28,23 @@ def find_equivalents(courses: pl.DataFrame, names: Names) -> tuple[dict[str, tup
     distinct = {id(group): group for group in groups.values() if len(group) > 1}
     members = [tuple(sorted(group)) for group in distinct.values()]
     return {course: group for group in members for course in group}, sorted(unknown)
+
+
+def home_listings(courses: pl.DataFrame) -> Ints:
+    """Each course's row, or where its text is only "Same as X. See X.", that of the equivalent with the most text."""
+    homes = np.arange(len(courses), dtype=np.int32)
+    if (pointing := only_points(courses)).any():
+        groups, _ = find_equivalents(courses, Names(courses))
+        ids, lengths = courses["course_id"].to_list(), (courses["description"].str.len_chars() * ~pointing).to_list()
+        rows = {course: row for row, course in enumerate(ids)}
+        for row in pointing.arg_true():
+            members = (rows[course] for course in groups.get(ids[row], ()))
+            homes[row] = max((row, *members), key=lengths.__getitem__)
+    return homes
+
+
+def only_points(courses: pl.DataFrame) -> pl.Series:
+    return courses["description"].str.contains(_ONLY_POINTS)
 
 
 def _reruns(courses: pl.DataFrame) -> pl.DataFrame:

@@ -9,7 +9,7 @@ from coursewise.data.prerequisites.names import Names, half_width
 from coursewise.data.prerequisites.requirement import Requirement
 from coursewise.data.prerequisites.roles import assign_roles
 from coursewise.data.prerequisites.tokens import SEPARATORS, Role, Token, tokenize, units
-from coursewise.data.prerequisites.vocabulary import NOTHING_NEEDED, Kind
+from coursewise.data.prerequisites.vocabulary import DEMANDS, NOTHING_NEEDED, OPEN_TO_ALL, Kind
 from coursewise.errors import InputError
 
 MOST_TOKENS = 2_000
@@ -21,7 +21,8 @@ def parse(text: str, names: Names) -> Requirement:
     mentions = list(names.mentions(narrow))
     tokens = tokenize(narrow, mentions, names) if mentions else []
     if not any(token.kind is Kind.COURSE for token in tokens):
-        return Requirement(conditions=() if NOTHING_NEEDED.fullmatch(narrow) else (_tidy(text),))
+        free = NOTHING_NEEDED.fullmatch(narrow) or (OPEN_TO_ALL.search(narrow) and not DEMANDS.search(narrow))
+        return Requirement(conditions=() if free else (_tidy(text),))
     _check_size(tokens)
     tokens = _regularise(tokens)
     assign_roles(tokens)

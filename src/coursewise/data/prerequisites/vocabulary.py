@@ -122,3 +122,11 @@ NOTHING_NEEDED = re.compile(
     r"(?i)\W{0,9}(none|nil|null|n/?a|no|(there (are|is) )?no (formal )?(prereq|requirement|prior )[\w ]{0,40}"
     r"|暂?无|没有|不限|(无|无需|不需要?|没有)(任何|特殊|特别)?(先修|预备|前置|基础|要求)\w{0,6})?\W{0,9}"
 )
+# "No prerequisites: everyone is welcome!" is no condition either, unless it goes on to make one.
+OPEN_TO_ALL = re.compile(
+    r"(?i)^(none|暂?无)[.。,!]|\bno prerequisites?\b|(无|无需|不需要?|没有)(任何)?(先修|先行|预备|前置|基础知识)"
+)
+DEMANDS = re.compile(
+    r"(?i)\b(but|however|except|other than|beyond|besides|must|should|only|restricted|standing|consent|permission)\b"
+    r"|但|除|须|限|仅|只|具备|(?<![无不])需"
+)
