@@ -116,3 +116,18 @@ def test_a_list_of_prerequisites_means_all_of_them(write):
     record = {"course_id": 3, "prerequisites": [1, 2]}
     for source in (pl.DataFrame([record]), pd.DataFrame([record]), write("courses.jsonl", json.dumps(record))):
         assert read(source).courses["prerequisites"][0] == "1; 2"
+
+
+def test_a_status_hides_a_course_and_one_that_is_not_understood_is_reported():
+    statuses = ["Not offered", "withdrawn", "Disabled", "停开", "Active", "0", None, "gesperrt"]
+    data = read(courses=pl.DataFrame({"course_id": list("ABCDEFGH"), "status": statuses}))
+    assert data.courses["hidden"].to_list() == [True] * 4 + [False] * 4
+    [note] = data.report.notes
+    assert "'0', 'gesperrt'" in note
+    assert "active" not in note
+
+
+def test_headers_that_only_resemble_personal_ones_are_attributes():
+    fields = {"Offered by": "Arts", "Taught by": "Ada Sample", "Contact hours": "30", "Contact": "Bo", "Added by": "Bo"}
+    courses = read(courses=pl.DataFrame([{"course_id": "A", **fields}])).courses
+    assert attributes_of(courses) == ["contact_hours", "school", "teacher"]

@@ -147,3 +147,8 @@ def test_a_column_of_any_type_is_read_or_refused(cells):
     for name in ("title", "timestamp", "term", "status", "grade", "rating", "label", "role"):
         with suppress(InputError):
             assert len(read(pl.DataFrame({"learner_id": "L", "course_id": "A", name: cells})).courses) == 1
+
+
+@pytest.mark.parametrize("ended", [{"status": "completed"}, {"completed": "yes"}, {"completed_at": "2025-01-31"}])
+def test_a_withdrawal_on_a_closed_record_is_no_pass(ended):
+    assert states(grade=["W", "F", "B", None], **ended) == "dropped failed passed passed"

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import polars as pl
 
 from coursewise.data.dataset import COURSE_SCHEMA
+from coursewise.data.report import listed
 from coursewise.errors import InputError
 from coursewise.ingest.dates import times
 from coursewise.ingest.headers import ATTRIBUTES, FIELDS, snake_case
@@ -14,23 +15,17 @@ from coursewise.ingest.table import Table, text, text_column
 from coursewise.ingest.values import BLANKS, as_numbers, flags, keywords, lists, prose, with_ids
 
 _NOT_OFFERED = (
-    *(
-        "hidden",
-        "draft",
-        "unpublished",
-        "private",
-        "archived",
-        "retired",
-        "inactive",
-        "closed",
-        "cancelled",
-        "canceled",
-    ),
-    *("deleted", "discontinued", "隐藏", "草稿", "未发布", "下架", "已下架", "停开", "已关闭"),
+    "hidden|draft|unpublished|private|archived|retired|inactive|closed|cancell?ed|deleted|discontinued|withdrawn|"
+    "suspended|disabled|expired|unavailable|not (offered|available|published|active)|"
+    "隐藏|草稿|未发布|已?下架|停开|已?停用|已关闭|已取消"
+)
+_OFFERED = (
+    "active|open|published|public|visible|available|offered|live|current|running|upcoming|正常|已发布|已?上架|开课中?"
 )
 _PERSONAL = re.compile(
-    r"e_?mail|passw|(^|_)(pwd|secret|token|phone|telephone|mobile_n\w+|contact|owner|(enrol+ment|access|api)_(key|code))"
-    r"(_|$)|(first|last|given|family|sur|user|student|learner)_?name|_by$|邮箱|邮件|密码|电话|手机|联系|姓名|创建人"
+    r"e_?mail|passw|(^|_)(pwd|secret|token|phone|telephone|mobile_n\w+|contact(?!_hours)|owner|"
+    r"(enrol+ment|access|api)_(key|code))(_|$)|(first|last|given|family|sur|user|student|learner)_?name|"
+    r"(?<!offered)(?<!taught)_by$|邮箱|邮件|密码|电话|手机|联系|姓名|创建人"
 )
 _REMARKS = ("note", "notes", "remark", "remarks", "comment", "comments", "备注")
 _PLACEHOLDERS = [blank for blank in BLANKS if blank != "na"]
@@ -58,17 +53,26 @@ def typed_courses(rows: pl.DataFrame, reading: Reading) -> pl.DataFrame:
             typed[name] = flags(rows, name, reading)
         else:
             typed[name] = _attribute(rows[name])
-    return _with_hidden(rows.with_columns(**typed))
+    return _with_hidden(rows.with_columns(**typed), reading)
 
 
-def _with_hidden(rows: pl.DataFrame) -> pl.DataFrame:
+def _with_hidden(rows: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """Folds the other ways in which a table hides a course into `hidden`."""
     reasons = [pl.col("hidden")] if "hidden" in rows.columns else []
     if "visible" in rows.columns:
         reasons.append(~pl.col("visible"))
     if "status" in rows.columns:
-        reasons.append(pl.lit(keywords(rows["status"].list.first()).is_in(_NOT_OFFERED)))
+        reasons.append(pl.lit(_hiding(keywords(rows["status"].list.first()), reading)))
     return rows.with_columns(hidden=pl.any_horizontal(False, *reasons)).drop("visible", "status", strict=False)
+
+
+def _hiding(statuses: pl.Series, reading: Reading) -> pl.Series:
+    hiding = statuses.str.contains(f"^({_NOT_OFFERED})$")
+    unknown = statuses.filter(~hiding & ~statuses.str.contains(f"^({_OFFERED})$"))
+    if len(unknown):
+        shown = listed([repr(status[:40]) for status in unknown.unique().sort().head(5)], unknown.n_unique())
+        reading.notes.append(f"Courses with the status {shown} are offered. To hide any, add a hidden column.")
+    return hiding
 
 
 def catalogue(rows: pl.DataFrame, reading: Reading) -> pl.DataFrame:

@@ -22,8 +22,9 @@ _LABEL = "label clicked 标签"
 
 ATTRIBUTES = {
     "teacher": "teacher teachers instructor instructors lecturer lecturers professor tutor trainer teacher_name "
-    "instructor_name 教师 老师 讲师 授课教师 任课教师 主讲教师",
-    "school": "school schools university institution provider organization organisation org 学校 院校 开课学校 机构",
+    "instructor_name taught_by 教师 老师 讲师 授课教师 任课教师 主讲教师",
+    "school": "school schools university institution provider organization organisation org offered_by "
+    "学校 院校 开课学校 机构",
     "category": "category categories course_category subject subjects subject_area discipline 类别 分类 课程类别 "
     "课程分类 学科",
     "concepts": "concepts concept skills tags keywords topics 概念 知识点 关键词 标签",

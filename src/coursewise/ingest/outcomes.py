@@ -54,12 +54,13 @@ _KNOWN = {
 def with_states(rows: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """The rows with their `state`, less those that the user's `--state VALUE=ignore` drops."""
     chosen, pass_mark = _chosen(reading)
-    ranks = []
+    ranks, withdrew = [], pl.lit(False)
     for name in [name for name in _KNOWN if name in rows.columns]:
         words = keywords(rows[name])
         found = words.replace_strict(_KNOWN[name] | chosen, default=None, return_dtype=_RANK)
         if name == "grade":
             found = found.fill_null(_by_mark(rows, found.is_null(), pass_mark, reading))
+            withdrew = pl.lit(found == State.DROPPED.value)
         problem = (
             f"is not a known {name}. Say what it means with --state VALUE=STATE, where STATE is one of "
             f"{', '.join(reversed(_PRECEDENCE))}; or leave the column out with --column {name}=''."
@@ -69,7 +70,10 @@ def with_states(rows: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     if "completed_at" in rows.columns:
         rows = rows.with_columns(times(rows, "completed_at", reading))
         ranks.append(pl.when(pl.col("completed_at").is_not_null()).then(_PRECEDENCE.index(State.PASSED)))
-    rank = pl.min_horizontal(*ranks, len(_PRECEDENCE)).cast(pl.UInt8)
+    rank = pl.min_horizontal(*ranks, len(_PRECEDENCE))
+    # Beside a W, "completed" says only that the record is closed.
+    closed = withdrew & (rank == _PRECEDENCE.index(State.PASSED))
+    rank = pl.when(closed).then(_PRECEDENCE.index(State.DROPPED)).otherwise(rank).cast(pl.UInt8)
     rows = reading.drop(rows.with_columns(state=rank), pl.col("state") == 0, f"a value set to {IGNORE} with --state")
     states = pl.Series([None, *map(str, _PRECEDENCE[1:]), State.IN_PROGRESS.value], dtype=STATE_TYPE)
     return rows.with_columns(state=states.gather(rows["state"]))
