@@ -128,3 +128,9 @@ def test_a_cut_with_a_zone_is_the_same_moment(data):
 def test_an_impossible_split_is_refused(data, options, message):
     with pytest.raises(InputError, match=message):
         hold_out(data, **options)
+
+
+def test_a_cut_may_be_a_date_but_not_text(data):
+    assert hold_out(data, cut=CUT.date()).design == hold_out(data, cut=CUT).design
+    with pytest.raises(InputError, match="date or a datetime"):
+        hold_out(data, cut="2024-10-01")

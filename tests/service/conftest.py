@@ -129,6 +129,14 @@ def client(start):
     return start()
 
 
+@pytest.fixture(scope="session")
+def reader(saved, tmp_path_factory):
+    """One worker for all the tests that change nothing."""
+    folder = shutil.copytree(saved, tmp_path_factory.mktemp("shared") / "model")
+    with InProcess(create_app(Config(folder=folder))) as client:
+        yield client.with_keys_of(folder)
+
+
 @pytest.fixture
 def launch(folder, tmp_path):
     """Starts a real `coursewise serve`."""

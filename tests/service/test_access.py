@@ -23,19 +23,19 @@ def of_admin_routes(client, headers=NO_KEY, query=""):
     return {client.request(method, f"{path}?{query}", headers=headers).status_code for method, path in routes}
 
 
-def test_everything_but_health_needs_a_key(client):
-    assert statuses(client, ["/health"]) == {200}
+def test_everything_but_health_needs_a_key(reader):
+    assert statuses(reader, ["/health"]) == {200}
     for headers in (NO_KEY, {"Authorization": "Bearer wrong"}, {"Authorization": "Bearer 课".encode()}):
-        assert statuses(client, [*CATALOGUE, *LEARNERS, "/metrics"], headers) | of_admin_routes(client, headers) == {
+        assert statuses(reader, [*CATALOGUE, *LEARNERS, "/metrics"], headers) | of_admin_routes(reader, headers) == {
             401
         }
-    assert statuses(client, [*CATALOGUE, *LEARNERS, "/metrics", "/admin"], {}) == {200}
+    assert statuses(reader, [*CATALOGUE, *LEARNERS, "/metrics", "/admin"], {}) == {200}
 
 
-def test_the_read_key_reads_and_never_writes(client):
-    headers = {"Authorization": f"Bearer {client.keys.read_key}"}
-    assert statuses(client, CATALOGUE + LEARNERS, headers) == {200}
-    assert of_admin_routes(client, headers) == {403}
+def test_the_read_key_reads_and_never_writes(reader):
+    headers = {"Authorization": f"Bearer {reader.keys.read_key}"}
+    assert statuses(reader, CATALOGUE + LEARNERS, headers) == {200}
+    assert of_admin_routes(reader, headers) == {403}
 
 
 def test_public_opens_the_catalogue_and_nothing_else(start):
@@ -58,22 +58,22 @@ def test_visitors_never_see_a_hidden_course(start):
         assert "AI 410" not in client.get(address, headers=NO_KEY).text
 
 
-def test_a_signed_link_shows_one_learner_their_own_page(client):
-    link = client.link("学员 a+b/7")
-    page = client.get(f"/?{link}", headers=NO_KEY)
+def test_a_signed_link_shows_one_learner_their_own_page(reader):
+    link = reader.link("学员 a+b/7")
+    page = reader.get(f"/?{link}", headers=NO_KEY)
     assert page.status_code == 200
     assert page.headers["content-security-policy"].endswith("frame-ancestors *")
     assert "set-cookie" not in page.headers
-    assert statuses(client, [f"/api/recommendations?{link}"]) == {200}
-    assert client.post(f"/api/recommendations?{link}", json={"learner": "L8"}, headers=NO_KEY).status_code == 403
-    assert of_admin_routes(client, query=link) == {403}
+    assert statuses(reader, [f"/api/recommendations?{link}"]) == {200}
+    assert reader.post(f"/api/recommendations?{link}", json={"learner": "L8"}, headers=NO_KEY).status_code == 403
+    assert of_admin_routes(reader, query=link) == {403}
 
 
-def test_a_link_that_is_old_altered_or_endless_is_refused(client):
-    link = client.link("L7")
+def test_a_link_that_is_old_altered_or_endless_is_refused(reader):
+    link = reader.link("L7")
     altered = [link.replace("L7", "L8"), f"{link}&learner=L8", link.replace("expires=", "expires=1"), link[:-1]]
-    bad = [*altered, client.link("L7", seconds=-1), client.link("L7", seconds=10**9), "signature=课"]
-    assert statuses(client, [f"{page}?{query}" for page in ("/", "/api/recommendations") for query in bad]) == {401}
+    bad = [*altered, reader.link("L7", seconds=-1), reader.link("L7", seconds=10**9), "signature=课"]
+    assert statuses(reader, [f"{page}?{query}" for page in ("/", "/api/recommendations") for query in bad]) == {401}
 
 
 def test_the_printed_link_leaves_a_cookie_that_other_sites_cannot_write_with(client):
@@ -98,7 +98,7 @@ def test_a_key_from_the_environment_must_be_long(start, monkeypatch):
     assert start().get("/admin?key=long-enough-to-serve", headers=NO_KEY).status_code == 200
 
 
-def test_the_manuals_way_to_sign_a_link_works(client):
+def test_the_manuals_way_to_sign_a_link_works(reader):
     manual = (Path(__file__).parents[2] / "docs/service.md").read_text("utf-8")
     exec(manual.split("```python")[1].split("```")[0], example := {})
-    assert statuses(client, [f"/?{example['signed_query'](client.keys.link_secret, '学员 7')}"]) == {200}
+    assert statuses(reader, [f"/?{example['signed_query'](reader.keys.link_secret, '学员 7')}"]) == {200}

@@ -3,8 +3,8 @@ import pytest
 import coursewise
 
 
-def test_answers_are_the_librarys_with_every_rule(client, folder):
-    model = coursewise.load(folder)
+def test_answers_are_the_librarys_with_every_rule(reader, saved):
+    model = coursewise.load(saved)
     expected = model.recommend(
         "L7",
         taken=["CS 101"],
@@ -33,25 +33,25 @@ def test_answers_are_the_librarys_with_every_rule(client, folder):
         "diversity": 0.4,
         "include_locked": True,
     }
-    answer = client.ask(**query)
+    answer = reader.ask(**query)
     assert len(expected) == 7
     assert [(one["course_id"], one["reason"], one["missing"]) for one in answer["items"]] == [
         (one.course_id, one.reason, one.missing) for one in expected
     ]
-    assert client.post("/api/recommendations", json=query).json() == answer
+    assert reader.post("/api/recommendations", json=query).json() == answer
 
 
-def test_similar_search_path_and_course(client, folder):
-    model = coursewise.load(folder)
-    assert client.ids("similar", course="CS 101") == [one.course_id for one in model.similar("CS 101")]
-    assert client.ids("search", q="机器学习") == [one.course_id for one in model.search("机器学习")]
-    steps = client.ask("path", goal="AI 420", taken=["CS 101"])["steps"]
+def test_similar_search_path_and_course(reader, saved):
+    model = coursewise.load(saved)
+    assert reader.ids("similar", course="CS 101") == [one.course_id for one in model.similar("CS 101")]
+    assert reader.ids("search", q="机器学习") == [one.course_id for one in model.search("机器学习")]
+    steps = reader.ask("path", goal="AI 420", taken=["CS 101"])["steps"]
     assert [step["course_id"] for step in steps] == [step.course_id for step in model.path("AI 420", taken=["CS 101"])]
-    assert client.ask("course", course="AI 301")["title"] == "Machine Learning"
+    assert reader.ask("course", course="AI 301")["title"] == "Machine Learning"
 
 
-def test_an_unknown_learner_gets_a_starter_list_that_says_so(client):
-    assert {item["evidence"]["kind"] for item in client.ask(learner="nobody")["items"]} == {"starter"}
+def test_an_unknown_learner_gets_a_starter_list_that_says_so(reader):
+    assert {item["evidence"]["kind"] for item in reader.ask(learner="nobody")["items"]} == {"starter"}
 
 
 @pytest.mark.parametrize("name", ["course-v1:Org+X/2025", "../a b", "机器 学习#?&=%2F", "007"])
@@ -66,14 +66,14 @@ def test_any_id_works(client, name):
     assert client.get("/course", params={"course": name}).status_code == 200
 
 
-def test_pages_are_the_whole_list_in_order(client):
-    whole, paged, cursor = client.ids(learner="L7", k=100), [], ""
+def test_pages_are_the_whole_list_in_order(reader):
+    whole, paged, cursor = reader.ids(learner="L7", k=100), [], ""
     while cursor is not None:
-        page = client.ask(learner="L7", k=9, cursor=cursor)
+        page = reader.ask(learner="L7", k=9, cursor=cursor)
         paged, cursor = paged + [item["course_id"] for item in page["items"]], page["next"]
     assert 18 < len(whole) < 100
     assert paged == whole
-    assert client.ids(learner="L7", k=9, offset=9) == whole[9:18]
+    assert reader.ids(learner="L7", k=9, offset=9) == whole[9:18]
 
 
 def test_a_page_neither_repeats_nor_skips_after_an_event(client):
@@ -84,7 +84,7 @@ def test_a_page_neither_repeats_nor_skips_after_an_event(client):
     assert client.ids(learner="L7", k=5, cursor=first["next"]) == rest[:5]
 
 
-def test_bad_requests_are_told_what_is_wrong(client):
+def test_bad_requests_are_told_what_is_wrong(reader):
     for query, status, hint in [
         ({"k": 101}, 422, "100"),
         ({"k": "ten"}, 422, "integer"),
@@ -98,7 +98,7 @@ def test_bad_requests_are_told_what_is_wrong(client):
         ({"diversity": "nan"}, 422, "diversity"),
         ({"cursor": "课"}, 422, "cursor"),
     ]:
-        response = client.get("/api/recommendations", params=query)
+        response = reader.get("/api/recommendations", params=query)
         assert (response.status_code, hint in response.json()["detail"]) == (status, True), response.text
 
 

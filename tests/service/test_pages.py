@@ -16,16 +16,16 @@ def courses_on(response):
     return [card.attributes["data-course"] for card in LexborHTMLParser(response.text).css("li[data-course]")]
 
 
-def test_every_page_comes_in_both_languages_and_loads_only_our_own_files(client):
+def test_every_page_comes_in_both_languages_and_loads_only_our_own_files(reader):
     for address in PAGES:
-        english = LexborHTMLParser(client.get(address).text)
-        chinese = LexborHTMLParser(client.get(address, headers={"Accept-Language": "zh-CN,zh"}).text)
+        english = LexborHTMLParser(reader.get(address).text)
+        chinese = LexborHTMLParser(reader.get(address, headers={"Accept-Language": "zh-CN,zh"}).text)
         assert [page.css_first("nav a").text() for page in (english, chinese)] == ["For you", "为你推荐"]
-        assert client.get(f"{address}&lang=zh").text.count("为你推荐")
+        assert reader.get(f"{address}&lang=zh").text.count("为你推荐")
         for element in english.css("[src], link"):
             file = element.attributes.get("src") or element.attributes["href"]
             assert file.startswith("./static/")
-            assert client.get(file[1:]).status_code == 200
+            assert reader.get(file[1:]).status_code == 200
 
 
 def test_both_languages_have_the_same_blanks():
@@ -34,19 +34,19 @@ def test_both_languages_have_the_same_blanks():
         assert english == chinese
 
 
-def test_choices_shape_the_page_and_are_not_stored(client):
-    expected = client.ids(taken=["CS 101"], exclude=["DS 100"], where=["level=Beginner"], k=12)
+def test_choices_shape_the_page_and_are_not_stored(reader):
+    expected = reader.ids(taken=["CS 101"], exclude=["DS 100"], where=["level=Beginner"], k=12)
     choices = {"taken": ["CS 101", "long gone"], "dismissed": ["DS 100"], "where": {"level": "Beginner", "gone": "x"}}
-    assert set(courses_on(client.post("/", json=choices))) == set(expected)
-    assert client.ask("status")["events"] == 0
+    assert set(courses_on(reader.post("/", json=choices))) == set(expected)
+    assert reader.ask("status")["events"] == 0
 
 
-def test_an_administrator_sees_any_learners_list(client):
-    assert courses_on(client.get("/?learner=L7")) == client.ids(learner="L7", k=12)
+def test_an_administrator_sees_any_learners_list(reader):
+    assert courses_on(reader.get("/?learner=L7")) == reader.ids(learner="L7", k=12)
 
 
-def test_a_path_shows_what_is_done_open_and_locked(client):
-    page = LexborHTMLParser(client.post("/path?goal=AI+401", json={"taken": ["CS 101", "MATH 101", "STAT 100"]}).text)
+def test_a_path_shows_what_is_done_open_and_locked(reader):
+    page = LexborHTMLParser(reader.post("/path?goal=AI+401", json={"taken": ["CS 101", "MATH 101", "STAT 100"]}).text)
     marked = {mark: [one.attributes["data-course"] for one in page.css(f".step.{mark}")] for mark in ("open", "locked")}
     assert marked == {"open": ["MATH 220"], "locked": ["AI 301", "AI 401"]}
     assert len(page.css(".step.done")) == 3

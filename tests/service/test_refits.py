@@ -15,6 +15,11 @@ from coursewise.service.refit import refit
 PRIVATE = "someone.private@example.org"
 
 
+@pytest.fixture(scope="module")
+def next_week():
+    return coursewise.fit(coursewise.sample_data(learners=220), method="linear")
+
+
 def put_in(folder, data):
     """As `coursewise fit --model` does."""
     coursewise.fit(data, method="linear").save(folder)
@@ -54,10 +59,10 @@ def test_changes_to_courses_apply_after_a_refit_even_from_a_new_database(start, 
         assert client.put("/api/course", json={"course_id": "AI 100", "title": title}).json()["title"] == title
 
 
-def test_a_new_export_is_taken_up_with_events_and_changes_replayed(client, folder, small):
+def test_a_new_export_is_taken_up_with_events_and_changes_replayed(client, folder, next_week):
     client.tell("new", "CS 101", "complete")
     client.put("/api/course", json={"course_id": "AI 100", "hidden": True})
-    put_in(folder, coursewise.sample_data(learners=220))
+    next_week.save(folder)
     client.until(lambda status: status["summary"]["learners"] == 220)
     assert client.ids(learner="new", only=["CS 101", "AI 100", "AI 115"]) == ["AI 115"]
 
@@ -89,9 +94,9 @@ def test_a_damaged_copy_is_made_again_from_the_folder(start, folder):
     assert start().ids(learner="L7") == serving
 
 
-def test_a_refit_never_overwrites_an_export_that_came_meanwhile(client, folder, monkeypatch):
+def test_a_refit_never_overwrites_an_export_that_came_meanwhile(client, folder, next_week, monkeypatch):
     def slow_fit(data, settings):
-        put_in(folder, coursewise.sample_data(learners=220))
+        next_week.save(folder)
         return coursewise.fit(data, settings=settings)
 
     monkeypatch.setattr(refitting, "fit", slow_fit)

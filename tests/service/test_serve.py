@@ -33,6 +33,7 @@ def test_an_acknowledged_event_survives_kill_9(launch, start, tmp_path):
     assert "private" not in (tmp_path / "serve.log").read_text() + server.process.stdout.read()
 
 
+@pytest.mark.extra
 def test_a_refit_swaps_whole_on_every_worker_under_load(launch, folder):
     server, finished = launch("--workers", "2"), Event()
     server.headers["Connection"] = "close"  # so that requests reach both workers

@@ -1,7 +1,7 @@
 """Part a dataset into what a method may learn from and what it is tested on."""
 
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime, time
 from functools import cached_property
 
 import numpy as np
@@ -53,7 +53,7 @@ def as_offered(courses: pl.DataFrame, on: datetime | None = None) -> pl.DataFram
 
 
 def hold_out(
-    data: Dataset, split: str | None = None, *, cut: datetime | None = None, seed: int = 0, liked_from: float = 4.0
+    data: Dataset, split: str | None = None, *, cut: date | None = None, seed: int = 0, liked_from: float = 4.0
 ) -> Holdout | None:
     """The soundest split that tests enough learners, or the one asked for. None when there is nothing to test."""
     if split is not None and split not in SPLITS:
@@ -61,8 +61,7 @@ def hold_out(
     if cut is not None and split not in (None, "time"):
         raise InputError(f"A cut belongs to the time split, not to {split!r}. Leave out one of the two.")
     asked = "time" if cut is not None else split
-    if cut is not None and cut.tzinfo:
-        cut = cut.astimezone(UTC).replace(tzinfo=None)
+    cut = None if cut is None else _in_utc(cut)
     histories = index_enrolments(data.enrolments, data.courses["course_id"], liked_from)[1]
     small = []
     for name in [asked] if asked else SPLITS:
@@ -77,6 +76,13 @@ def hold_out(
     if asked and not small:
         raise InputError(f"The {asked} split leaves nothing to test. It needs {SPLITS[asked]}.")
     return max(small, key=lambda holdout: holdout.returning, default=None)
+
+
+def _in_utc(cut: date) -> datetime:
+    if not isinstance(cut, date):
+        raise InputError(f"The cut must be a date or a datetime, as in cut=date(2025, 9, 1), not {cut!r}.")
+    moment = cut if isinstance(cut, datetime) else datetime.combine(cut, time())
+    return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
 
 
 def _held(split: str, data: Dataset, histories: Histories, cut: datetime | None, seed: int) -> Bools:

@@ -1,7 +1,7 @@
 """Choose the questions that a dataset can answer, and put each to every method."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from datetime import datetime
+from datetime import date
 from typing import Any
 
 from coursewise.data.dataset import Dataset
@@ -27,7 +27,7 @@ def evaluate(
     split: str | None = None,
     seed: int | None = None,
     *,
-    cut: datetime | None = None,
+    cut: date | None = None,
     against: str | None = None,
     settings: Settings | Mapping[str, Any] | None = None,
 ) -> Evaluation:
