@@ -26,6 +26,8 @@ SAVED = {
     "bom": PLAIN.encode("utf-8-sig"),
     "gbk": PLAIN.encode("gbk"),
     "utf-16 with tabs": FRAME.write_csv(separator="\t").encode("utf-16"),
+    "utf-16 with no mark": PLAIN.encode("utf-16-le"),
+    "stray control characters": PLAIN.replace("导论", "导论\x0b\x1a\x00").encode(),
     "semicolons and decimal commas": FRAME.write_csv(separator=";").replace("3.5", "3,5").encode(),
     "crlf": PLAIN.replace("\n", "\r\n").encode(),
     "cr": PLAIN.replace("\n", "\r").encode(),

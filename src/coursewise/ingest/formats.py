@@ -22,9 +22,9 @@ _OLE = b"\xd0\xcf\x11\xe0"
 _JSON = (".jsonl", ".ndjson", ".json")
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".pq", *_JSON, *WORKBOOKS)
 # What Excel writes on Windows, in any language. Among the rarer ones are some that would misread plain ASCII.
-_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "gb18030", "cp874", "cp932", "cp949", "cp950"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp874", "cp932", "cp949", "cp950"]
 _ENCODINGS += [f"cp{page}" for page in range(1250, 1259)]
-_CONTROLS_AS_SPACES = bytes.maketrans(bytes(range(32)), b" " * 32)  # a few would make a short file pass for binary
+_CONTROLS_AS_SPACES = bytes.maketrans(bytes(range(1, 32)), b" " * 31)  # a few would make a short file pass for binary
 
 
 def read_tables(file: File, chosen: frozenset[str] = frozenset()) -> list[Table]:
@@ -59,18 +59,20 @@ def frame_table(name: str, frame: Any) -> Table:
 
 
 def to_utf8(name: str, data: bytes) -> tuple[bytes, str]:
-    import chardet
+    encoding = "utf-8"
+    if not data.isascii():  # most long logs are, and need no second copy
+        import chardet
 
-    plain = data.translate(_CONTROLS_AS_SPACES)
-    found = chardet.detect(plain, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, no_match_encoding=None)
-    try:
-        encoding = codecs.lookup(found["encoding"] or "").name
-        content = data.decode(encoding).lstrip("\ufeff")
-    except (LookupError, UnicodeDecodeError):
-        raise InputError(f"{name} is not text in a known encoding. Save it as CSV UTF-8, xlsx or Parquet.") from None
-    if not content or content.isspace():
+        plain = data.translate(_CONTROLS_AS_SPACES)
+        found = chardet.detect(plain, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, no_match_encoding=None)
+        try:
+            encoding = codecs.lookup(found["encoding"] or "").name
+            data = data.decode(encoding).lstrip("\ufeff").encode()
+        except (LookupError, UnicodeDecodeError):
+            raise InputError(f"{name} is not in a known encoding. Save it as CSV UTF-8, xlsx or Parquet.") from None
+    if not data or data.isspace():
         raise InputError(f"{name} is empty. Export it again.")
-    return content.encode(), encoding.replace("ascii", "utf-8")
+    return data, encoding
 
 
 def parse_json(where: str, source: bytes | str) -> Any:
