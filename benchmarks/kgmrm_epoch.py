@@ -16,9 +16,11 @@ import polars as pl
 from threadpoolctl import threadpool_limits
 
 from coursewise import ingest
-from coursewise.evaluation.baselines.inputs import Task, job_of, task_of
+from coursewise.evaluation.baselines.inputs import Task, task_of
+from coursewise.settings import Settings
 from coursewise.signals.kgmrm.settings import KgmrmSettings
 from coursewise.signals.kgmrm.training import epochs
+from coursewise.training.fitting import plan_job
 
 PEER = Path(__file__).parent / "peers" / "recbole_mkr.py"
 
@@ -27,7 +29,7 @@ def load(folder: Path) -> Task:
     files = {"enrolments": "train", "validation": "valid", "triples": "triples"}
     ids = pl.read_csv(folder / "courses.csv", columns=["course_id"])  # titles would add keywords to the graph
     data = ingest.read(courses=ids, **{kind: folder / f"{name}.csv.gz" for kind, name in files.items()})
-    return task_of(job_of(data, seed=0))
+    return task_of(plan_job(data, Settings()))
 
 
 def time_kgmrm(task: Task, dimensions: int) -> float:

@@ -13,7 +13,9 @@ from benchmarks.papers.cache import Result
 from coursewise import ingest, metrics
 from coursewise.data.arrays import Floats, Ints
 from coursewise.data.dataset import Dataset
-from coursewise.evaluation.baselines.inputs import Task, job_of, task_of
+from coursewise.evaluation.baselines.inputs import Task, task_of
+from coursewise.settings import Settings
+from coursewise.training.fitting import plan_job
 
 Scorer = Callable[[Ints], Floats]  # from learner rows, where -1 is unknown, to every course's score
 
@@ -37,7 +39,7 @@ def load_clicks(folder: Path, share: float) -> Clicks:
     kept = {name: rows.filter(np.random.default_rng(0).random(len(rows)) < share) for name, rows in kept.items()}
     # A data set that comes with a graph keeps just that one: its titles would add keywords to it.
     courses = data.courses.with_columns(title="course_id") if len(data.triples) else data.courses
-    job = job_of(replace(data, courses=courses, **kept), seed=0)
+    job = plan_job(replace(data, courses=courses, **kept), Settings())
     task = replace(task_of(job), titles=data.courses["title"])
     return Clicks(task, job.pair_rows(data.validation), job.pair_rows(test))
 

@@ -22,7 +22,7 @@ ALPHAS = [step / 10 for step in range(11)]
 KEYWORD_COUNTS = [1, 2, 3, 5, 10, 15, 20, 30, 50]
 # The LSTM is tuned on other catalogues, cut to the size of those above, against a column that it does not read.
 TUNING_COLUMNS = {"xuetang": "category", "uiuc": "department"}
-LSTM_GRID = grid(dimensions=[32, 64, 128], temperature=[0.1, 0.3], epochs=[5, 15, 40])
+LSTM_GRID = grid(dimensions=[32, 64], temperature=[0.2, 0.6], epochs=[3, 10, 25])
 
 
 def experiments(data: Path, cache: Cache) -> Iterator[Result]:
@@ -75,7 +75,7 @@ def _validate_lstm(data: Path, settings: Result) -> Result:
     precisions = []
     for name, column in TUNING_COLUMNS.items():
         courses = _catalogue(data / name).filter(pl.col(column).list.len() > 0, pl.col("description") != "")
-        courses = courses.sample(1000, seed=0)
+        courses = courses.sample(min(len(courses), 1000), seed=0)
         _, similarities = next(_lstm(courses, settings))
         precisions.append(_judge(similarities, courses[column].list.first(), courses["title"])["precision"][-1])
     return {"validation": np.mean(precisions)}

@@ -25,8 +25,9 @@ GRIDS = {
     "popularity": [{}],
     "kgmrm": grid(penalty=[0.03, 0.1, 0.25], graph_learning_rate=[0.002, 0.01]),
     "cke": grid(penalty=[0.003, 0.01, 0.03, 0.1], graph_weight=[0.01, 0.3], learning_rate=[0.002, 0.01]),
-    "dkn": grid(penalty=[0.0, 1e-5], dropout=[0.0, 0.2], learning_rate=[0.001, 0.004]),
+    "dkn": grid(learning_rate=[0.001, 0.004]),
 }
+SMALLER_GRIDS = {("xuetang", "cke"): grid(penalty=[0.003, 0.01], graph_weight=[0.01], learning_rate=[0.002, 0.01])}
 
 
 def fit_popularity(task: Task, settings: Result, seed: int) -> Scorer:
@@ -82,7 +83,7 @@ FITS = {
     "kgmrm-published": fit_kgmrm,
     "kgmrm-served": fit_as_served,
 }
-ON_SPARSER_DATA = ("popularity", "dkn", "cke", "kgmrm", "kgmrm-off")
+ON_SPARSER_DATA = ("popularity", "cke", "kgmrm", "kgmrm-off")
 
 
 def experiments(data: Path, cache: Cache) -> Iterator[Result]:
@@ -110,7 +111,8 @@ def _settings(folder: Path, method: str, cache: Cache) -> Result | None:
         clicks = load_clicks(folder, 1.0)
         return validation_auc(FITS[tuned](clicks.task, settings, 0), clicks)
 
-    return cache.best(f"{folder.name}/{tuned}/tuning", GRIDS[tuned], validate)
+    choices = SMALLER_GRIDS.get((folder.name, tuned), GRIDS[tuned])
+    return cache.best(f"{folder.name}/{tuned}/tuning", choices, validate)
 
 
 def _test(folder: Path, method: str, settings: Result, share: float, seed: int) -> Result:

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from benchmarks.papers.cache import Result
 from benchmarks.papers.clicks import LIST_LENGTHS
 from benchmarks.papers.content_paper import ALPHAS, CATALOGUES, KEYWORD_COUNTS, PUBLISHED
-from benchmarks.papers.graph_paper import ON_SPARSER_DATA, SEEDS, SHARES
+from benchmarks.papers.graph_paper import SEEDS, SHARES
 from benchmarks.papers.tables import NAMES, mean, select
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -59,7 +59,7 @@ def draw_graph(records: list[Result], folder: Path) -> None:
             for axes, name in zip(row, SEEDS, strict=True):
                 axes.set(title=name, xlabel="K", ylabel=f"{metric}@K", xscale="log")
                 axes.set_xticks(LIST_LENGTHS, map(str, LIST_LENGTHS))
-                for method in ON_SPARSER_DATA:
+                for method in STYLES:
                     if runs := select(records, data=name, method=method, share=1.0):
                         _line(axes, method, LIST_LENGTHS, mean(runs, metric))
     with _figure(folder / "papers-sparsity.png", 1, len(SEEDS)) as (row,):
@@ -67,10 +67,10 @@ def draw_graph(records: list[Result], folder: Path) -> None:
             axes.set(
                 title=name, xlabel="training pairs used, %", ylabel="AUC", xticks=[100 * share for share in SHARES]
             )
-            for method in ON_SPARSER_DATA:
+            for method in STYLES:
                 runs = {share: select(records, data=name, method=method, share=share) for share in SHARES}
-                if aucs := {100 * share: mean(some, "auc") for share, some in runs.items() if some}:
-                    _line(axes, method, list(aucs), list(aucs.values()))
+                if all(runs.values()):
+                    _line(axes, method, [100 * share for share in runs], [mean(some, "auc") for some in runs.values()])
 
 
 def _line(axes: Axes, method: str, across: object, up: object) -> None:

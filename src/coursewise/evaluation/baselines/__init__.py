@@ -9,6 +9,8 @@ from coursewise.data.arrays import Floats, Ints
 from coursewise.data.dataset import Dataset
 from coursewise.errors import InputError, did_you_mean, require_extra
 from coursewise.recommender.learners import Learners
+from coursewise.settings import check_settings
+from coursewise.training.fitting import plan_job
 
 BASELINES = ("cke", "dkn", "lstm")
 
@@ -31,7 +33,7 @@ def fit_baseline(name: str, data: Dataset, seed: int = 0) -> Baseline:
     require_extra("neural", "torch", f"The method {name}")
     from coursewise.evaluation.baselines import cke, dkn, inputs, lstm
 
-    job = inputs.job_of(data, seed)
+    job = plan_job(data, check_settings(None, seed=seed))
     if name == "lstm":
         vectors = lstm.fit_lstm(data.courses, lstm.LstmSettings(), seed)
         return Baseline(job.learners, lstm.history_scorer(vectors, job.learners.histories), vectors)

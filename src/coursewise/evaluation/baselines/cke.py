@@ -17,9 +17,9 @@ from coursewise.evaluation.baselines.training import DEVICE, learn_pairs, sample
 class CkeSettings:
     dimensions: int = 64
     entity_dimensions: int = 32
-    graph_weight: float = 0.1
-    penalty: float = 0.02
-    learning_rate: float = 0.005
+    graph_weight: float = 0.3
+    penalty: float = 0.01
+    learning_rate: float = 0.01
 
 
 class Cke(nn.Module):
@@ -59,7 +59,7 @@ def fit_cke(task: Task, settings: CkeSettings, seed: int) -> Callable[[Ints], Fl
     """A function from learner rows to every course's logit. Row -1 is the average learner."""
     with seeded(seed):
         model = Cke(task, settings).to(DEVICE)
-        learn_pairs(model, model.other_loss, task.examples, settings.learning_rate, seed)
+        learn_pairs(model, task.examples, settings.learning_rate, seed, model.other_loss)
     courses = model.course_vectors(torch.arange(len(model.offsets), device=DEVICE)).numpy(force=True)
     learners = model.learners.numpy(force=True)
     learners = np.vstack([learners, learners.sum(axis=0) / max(len(learners), 1)])

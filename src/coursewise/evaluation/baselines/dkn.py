@@ -29,16 +29,13 @@ class DknSettings:
     dimensions: int = 64
     filters: int = 64  # for each window
     history: int = 50
-    dropout: float = 0.0
-    penalty: float = 0.0
-    learning_rate: float = 0.003
+    learning_rate: float = 0.001
 
 
 class Dkn(nn.Module):
     def __init__(self, task: Task, settings: DknSettings, seed: int) -> None:
         super().__init__()
         size, vocabulary = settings.dimensions, dict[str, int]()
-        self.settings = settings
         self.titles = tensor(numbered_words(task.titles, TITLE_WORDS, vocabulary))
         self.histories = tensor(_latest(task.examples.histories, settings.history, seed))
         self.knowledge = [vectors[: len(self.titles)] * size**0.5 for vectors in _transe(task.triples, size)]
@@ -54,8 +51,8 @@ class Dkn(nn.Module):
     def encode(self, courses: Tensor) -> Tensor:
         words = embedding(self.titles[courses], self.words)
         known = [torch.tanh(self.align(vectors[courses]))[:, None].expand_as(words) for vectors in self.knowledge]
-        channels = nn.functional.dropout(torch.cat([words, *known], dim=2), self.settings.dropout, self.training)
-        return torch.cat([layer(channels.mT).amax(dim=2).relu() for layer in self.convolutions], dim=1)
+        channels = torch.cat([words, *known], dim=2).mT.contiguous()
+        return torch.cat([layer(channels).amax(dim=2).relu() for layer in self.convolutions], dim=1)
 
     def attend(self, candidates: Tensor, history: Tensor, hidden: Tensor) -> Tensor:
         """Logits [learners, candidates] from encoded candidates and histories. `hidden` marks what to leave out."""
@@ -74,15 +71,12 @@ class Dkn(nn.Module):
         vectors = embedding(places, self.encode(used))
         return self.attend(vectors[:, :1], vectors[:, 1:], (hidden | (history < 0))[:, None])[:, 0]
 
-    def other_loss(self, learners: Tensor, courses: Tensor) -> Tensor:
-        return self.settings.penalty * torch.stack([values.square().sum() for values in self.parameters()]).sum()
-
 
 def fit_dkn(task: Task, settings: DknSettings, seed: int) -> Callable[[Ints], Floats]:
     """A function from learner rows to every course's logit. Row -1 has an empty history."""
     with seeded(seed):
         model = Dkn(task, settings, seed).to(DEVICE)
-        learn_pairs(model, model.other_loss, task.examples, settings.learning_rate, seed)
+        learn_pairs(model, task.examples, settings.learning_rate, seed)
     model.requires_grad_(False)
     every_row = torch.arange(len(model.titles), device=DEVICE)
     courses = torch.cat([model.encode(rows) for rows in torch.split(every_row, 8192)])

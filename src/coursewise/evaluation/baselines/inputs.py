@@ -1,4 +1,4 @@
-"""A `Dataset` as the arrays that the baselines learn from. CKE and DKN get the same pairs and graph as KGMRM."""
+"""A training job as the arrays that the baselines learn from. CKE and DKN get the same pairs and graph as KGMRM."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -7,16 +7,10 @@ import numpy as np
 import polars as pl
 
 from coursewise.data.arrays import Ints
-from coursewise.data.dataset import Dataset
-from coursewise.graph.curriculum import build_curriculum
-from coursewise.recommender.catalogue import Catalogue
-from coursewise.settings import check_settings
 from coursewise.signals.kgmrm.examples import Examples, gather_examples
 from coursewise.signals.kgmrm.training import Triples
 from coursewise.text.pipeline import Pipeline
-from coursewise.training.fitting import index_learners
 from coursewise.training.job import Job
-from coursewise.training.log import local_log
 
 
 @dataclass(frozen=True)
@@ -24,12 +18,6 @@ class Task:
     titles: pl.Series
     examples: Examples
     triples: Triples
-
-
-def job_of(data: Dataset, seed: int) -> Job:
-    settings = check_settings(None, seed=seed)
-    learners, catalogue = index_learners(data, settings), Catalogue(data.courses, build_curriculum(data.courses))
-    return Job(data, settings, catalogue, learners, local_log(learners.ids, learners.histories, len(data.courses)))
 
 
 def task_of(job: Job) -> Task:

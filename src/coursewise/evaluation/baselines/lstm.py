@@ -25,9 +25,9 @@ BATCH = 128
 class LstmSettings:
     dimensions: int = 64
     word_dropout: float = 0.3
-    temperature: float = 0.2
+    temperature: float = 0.6
     learning_rate: float = 0.003
-    epochs: int = 20
+    epochs: int = 25
 
 
 class Encoder(nn.Module):

@@ -47,7 +47,11 @@ def sample_triples(triples: Tensor, count: int, entities: int) -> tuple[Tensor, 
 
 
 def learn_pairs(
-    model: nn.Module, other_loss: Callable[[Tensor, Tensor], Tensor], examples: Examples, rate: float, seed: int
+    model: nn.Module,
+    examples: Examples,
+    rate: float,
+    seed: int,
+    other_loss: Callable[[Tensor, Tensor], Tensor] | None = None,
 ) -> None:
     """Minimise the cross-entropy of `model(learners, courses)` plus `other_loss`, and keep the best epoch."""
     random, optimiser = np.random.default_rng(seed), torch.optim.Adam(model.parameters(), rate)
@@ -62,7 +66,7 @@ def learn_pairs(
             model.train()
             for learners, courses, labels, weights in zip(*columns, strict=True):
                 loss = nn.functional.binary_cross_entropy_with_logits(model(learners, courses), labels, weights)
-                descend(optimiser, loss + other_loss(learners, courses))
+                descend(optimiser, loss + other_loss(learners, courses) if other_loss else loss)
             auc = metrics.auc(checks.labels > 0, pair_logits(model, checks.learners, checks.courses))
             if np.isnan(auc) or auc > best_auc:
                 best_auc, best_epoch, best_state = auc, epoch, copy.deepcopy(model.state_dict())
