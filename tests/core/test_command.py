@@ -5,6 +5,7 @@ import sys
 import polars as pl
 import pytest
 
+from coursewise import load
 from coursewise.cli import main
 
 
@@ -82,6 +83,7 @@ def test_an_unknown_learner_is_noted_without_their_id(run, folder):
     ("arguments", "message"),
     [
         (["--taken", "CS101"], "Did you mean 'CS 101'"),
+        (["--taken", "Deep Learning"], "coursewise search"),
         (["--all", "--learner", "L7"], "not several"),
         (["--where", "english"], "NAME=VALUE"),
         (["--boost", "CS 101=much"], "ends in a number"),
@@ -121,3 +123,24 @@ def test_an_interest_in_locked_courses_is_told_where_they_are(run, folder):
 
 def test_no_command_has_its_summary_cut_short(run):
     assert "..." not in run("--help").out.partition("Commands:")[2]
+
+
+def test_unknown_learners_in_a_file_are_counted(run, folder, tmp_path):
+    (tmp_path / "learners.csv").write_text("learner_id\nL7\nnobody\n")
+    assert "treated as new: 1 of 2" in run("recommend", folder, "--learners", tmp_path / "learners.csv").err
+
+
+def test_a_failed_write_leaves_the_old_file(run, folder, tmp_path, monkeypatch):
+    def fill_the_disk(*arguments, **options):
+        raise OSError(28, "No space left on device")
+
+    (old := tmp_path / "out.csv").write_text("yesterday")
+    monkeypatch.setattr(pl.DataFrame, "write_csv", fill_the_disk)
+    assert "No space" in run("recommend", folder, "--output", old, status=1).err
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["yesterday"]
+
+
+def test_a_seed_of_zero_overrides_the_setting(run, tmp_path):
+    (tmp_path / "courses.csv").write_text("course_id,title\nA,Art\n")
+    run("fit", tmp_path, "--model", tmp_path / "model", "--seed", 0, "--set", "seed=3")
+    assert load(tmp_path / "model").settings.seed == 0

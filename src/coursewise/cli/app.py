@@ -17,7 +17,7 @@ from coursewise.cli.path import path
 from coursewise.cli.predict import predict
 from coursewise.cli.recommend import recommend
 from coursewise.cli.serve import serve
-from coursewise.errors import CoursewiseError
+from coursewise.errors import CoursewiseError, UnknownCourseError
 
 # Plain help loads several times faster than Rich's, and a traceback must never show local variables: they hold data.
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -46,5 +46,6 @@ def main(arguments: list[str] | None = None) -> None:
         with reporting():
             app(arguments, prog_name="coursewise")
     except CoursewiseError as error:
-        typer.echo(f"Error: {error}", err=True)
+        hint = " Look one up with: coursewise search DIR WORDS" if isinstance(error, UnknownCourseError) else ""
+        typer.echo(f"Error: {error}{hint}", err=True)
         sys.exit(1)

@@ -4,11 +4,19 @@ import logging
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from coursewise import progress
 
+if TYPE_CHECKING:
+    from coursewise.recommender.model import Model
+
 logger = logging.getLogger("coursewise")
+
+
+def note_new_learner(model: "Model", learner: str | None) -> None:
+    if learner is not None and not model.history(learner):
+        logger.warning("That learner is not in the fitted data, so they are treated as new.")
 
 
 class _Notices(logging.Handler):

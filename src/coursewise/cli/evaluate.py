@@ -41,7 +41,7 @@ def evaluate(
     ] = None,
     as_json: options.Json = False,
     output: options.Output = None,
-    seed: options.Seed = 0,
+    seed: options.Seed = None,
     set_: options.Set = None,
     column: options.Columns = None,
     state: options.States = None,
@@ -60,7 +60,7 @@ def evaluate(
         logger.info(line)
     names = [name for text in methods or [] for name in text.replace(",", " ").split()]
     settings = options.settings_from(set_)
-    found = evaluation.evaluate(data, names, k, split, seed or None, cut=cut, against=against, settings=settings)
+    found = evaluation.evaluate(data, names, k, split, seed, cut=cut, against=against, settings=settings)
 
     if output is not None:
         show(found.table(), as_json, output)

@@ -23,7 +23,7 @@ def fit(
     triples: options.Triples = None,
     method: Annotated[str | None, typer.Option(metavar="NAME", help=_METHODS)] = None,
     encoder: Annotated[str | None, typer.Option(metavar="NAME", help="A sentence-transformers model to add.")] = None,
-    seed: options.Seed = 0,
+    seed: options.Seed = None,
     set_: options.Set = None,
     column: options.Columns = None,
     state: options.States = None,
@@ -37,7 +37,7 @@ def fit(
     from coursewise.training import fitting
 
     named = [*(set_ or []), *([f"text.encoder={encoder}"] if encoder else [])]
-    settings = check_settings(options.settings_from(named), method=method, seed=seed or None)
+    settings = check_settings(options.settings_from(named), method=method, seed=seed)
     check_destination(model)
     tables = {"courses": courses, "enrolments": enrolments, "validation": validation, "triples": triples}
     if cluster is None:

@@ -31,7 +31,7 @@ def graph(
     ] = None,
 ) -> None:
     """Show or export the knowledge graph, or one course's links."""
-    from coursewise.cli.output import show
+    from coursewise.cli.output import replacing, show
     from coursewise.graph.graphml import write_graphml
     from coursewise.recommender.model import load
 
@@ -42,7 +42,8 @@ def graph(
     row = None if course is None else model.catalogue.row(course)
     printed = output is None and not as_json
     if output is not None and suffix == ".graphml":
-        write_graphml(model.graph, model.catalogue.courses["title"], output, row)
+        with replacing(output) as draft:
+            write_graphml(model.graph, model.catalogue.courses["title"], draft, row)
         logger.info("Wrote %s.", output)
     elif row is not None:
         links = model.graph.neighbourhood(row, k or (_PRINTED_LINKS if printed else None))

@@ -21,11 +21,12 @@ def similar(
     output: options.Output = None,
 ) -> None:
     """List the courses most like one course, or like each."""
-    from coursewise.cli.output import show, show_list
+    from coursewise.cli.output import check_output, show, show_list
     from coursewise.recommender.model import load
 
     if everything == (course is not None):
         raise InputError("Name one course, or use --all.")
+    check_output(output)
     model, rules = load(folder), options.filters_from(only, exclude, where)
     if course is None:
         show(model.similar_all(k, **rules), as_json, output)

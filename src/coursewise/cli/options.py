@@ -23,7 +23,7 @@ Triples = Annotated[Path | None, typer.Option(metavar="F", help="Your own graph:
 Columns = Annotated[list[str] | None, typer.Option(metavar="NAME=HEADER", help="Say which column is which.")]
 States = Annotated[list[str] | None, typer.Option(metavar="VALUE=STATE", help="Say what a status or grade means.")]
 DateOrder = Annotated[Literal["dmy", "mdy"] | None, typer.Option(help="How to read a date such as 01/02/2025.")]
-Seed = Annotated[int, typer.Option(help="The same seed and data give the same result.")]
+Seed = Annotated[int | None, typer.Option(metavar="N", help="The same seed and data give the same result. Default: 0.")]
 Set = Annotated[
     list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A setting, as in fusion.alpha=0.6.")
 ]
@@ -83,7 +83,8 @@ def read_data(
     """`tables` are courses, enrolments, validation and triples."""
     from coursewise.ingest import read
 
-    return read(source, **reading_options(column, state, date_order), **tables)
+    arguments: dict[str, Any] = reading_options(column, state, date_order) | tables
+    return read(source, **arguments)
 
 
 def reading_options(column: list[str] | None, state: list[str] | None, date_order: str | None) -> dict[str, Any]:

@@ -3,9 +3,12 @@
 import json
 import logging
 import re
-from collections.abc import Sequence
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import polars as pl
 import polars.selectors as cs
@@ -88,18 +91,29 @@ def write_table(rows: pl.DataFrame, path: Path) -> None:
     suffix = path.suffix.lower()
     if suffix == ".xlsx" and len(rows) > _SHEET_ROWS:
         raise InputError(f"{len(rows):,} rows are more than a sheet holds. Write a .csv or .parquet file.")
-    try:
-        with path.open("wb") as file:
-            if suffix == ".parquet":
-                rows.write_parquet(file)
-            elif suffix == ".csv":
-                # Excel reads UTF-8 only after a byte-order mark.
-                _defused(_flat(rows)).write_csv(file, include_bom=True)
-            else:
-                from xlsxwriter import Workbook
+    with replacing(path) as draft, draft.open("wb") as file:
+        if suffix == ".parquet":
+            rows.write_parquet(file)
+        elif suffix == ".csv":
+            # Excel reads UTF-8 only after a byte-order mark.
+            _defused(_flat(rows)).write_csv(file, include_bom=True)
+        else:
+            from xlsxwriter import Workbook
 
-                with Workbook(file, {"strings_to_formulas": False, "strings_to_urls": False}) as workbook:
-                    _flat(rows).write_excel(workbook, autofit=len(rows) < 10_000, float_precision=4)
+            with Workbook(file, {"strings_to_formulas": False, "strings_to_urls": False}) as workbook:
+                _flat(rows).write_excel(workbook, autofit=len(rows) < 10_000, float_precision=4)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A file to write, which takes the place of `path` once it is whole, with the old file's permissions."""
+    target = path.resolve()
+    try:
+        with TemporaryDirectory(dir=target.parent) as folder:
+            yield (draft := Path(folder, target.name))
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
     except OSError as error:
         raise InputError(f"{path} could not be written: {error.strerror or error}.") from None
 

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from coursewise.cli import options
+from coursewise.cli.console import note_new_learner
 
 logger = logging.getLogger(__name__)
 
@@ -26,9 +27,8 @@ def path(
     from coursewise.recommender.model import load
 
     model = load(folder)
-    if learner is not None and not model.history(learner):
-        logger.warning("That learner is not in the fitted data, so they are treated as new.")
     steps = model.path(goal, learner, taken=taken or (), waived=waived or (), interests=interests)
+    note_new_learner(model, learner)
     rows = steps.to_frame().rename({"conditions": "check_eligibility"})[:k]
     if not as_json and output is None:
         blank = {

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from coursewise.cli import options
+from coursewise.cli.console import note_new_learner
 from coursewise.errors import InputError
 
 if TYPE_CHECKING:
@@ -68,10 +69,9 @@ def recommend(
     check_output(output)
     model = load(folder)
     if learners is None and not everyone:
-        if learner is not None and not model.history(learner):
-            logger.warning("That learner is not in the fitted data, so they are treated as new.")
         ask = partial(model.recommend, learner, taken=taken or (), waived=waived or (), interests=interests, k=k)
         show_list(ask(language=language, **rules), as_json, output, learner_id=learner)
+        note_new_learner(model, learner)
         if interests.strip() and not include_locked:
             _note_locked(ask(**rules | {"include_locked": True}))
         return
@@ -80,6 +80,8 @@ def recommend(
     ids = None if learners is None else read_ids(learners, "learner_id")
     with stage("Ranking"):
         rows = model.recommend_many(ids, k, interests=interests, **rules)
+    if ids is not None and (unknown := len(set(ids).difference(model.learner_ids))):
+        logger.warning("Learners not in the fitted data are treated as new: %d of %d.", unknown, len(set(ids)))
     titles = model.catalogue.courses.select("course_id", "title")
     show(rows.join(titles, on="course_id", maintain_order="left"), as_json, output)
 

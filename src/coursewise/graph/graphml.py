@@ -7,7 +7,6 @@ from xml.sax.saxutils import escape
 
 import polars as pl
 
-from coursewise.errors import InputError
 from coursewise.graph.knowledge import KnowledgeGraph
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -16,11 +15,8 @@ _KEYS = (("kind", "node"), ("name", "node"), ("label", "node"), ("relation", "ed
 
 def write_graphml(graph: KnowledgeGraph, titles: pl.Series, path: Path, around: int | None = None) -> None:
     """The whole graph, or the edges of the course in row `around`. A course is named by id and labelled by title."""
-    try:
-        with path.open("w", encoding="utf-8") as file:
-            file.writelines(f"{line}\n" for line in _lines(graph, titles, around))
-    except OSError as error:
-        raise InputError(f"{path} could not be written: {error.strerror or error}.") from None
+    with path.open("w", encoding="utf-8") as file:
+        file.writelines(f"{line}\n" for line in _lines(graph, titles, around))
 
 
 def _lines(graph: KnowledgeGraph, titles: pl.Series, around: int | None) -> Iterator[str]:

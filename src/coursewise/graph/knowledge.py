@@ -75,6 +75,10 @@ class KnowledgeGraph:
         return self.nodes["name"].rechunk()
 
     @cached_property
+    def _ids(self) -> list[str]:
+        return self._names[: self.courses].to_list()
+
+    @cached_property
     def _relations(self) -> list[str]:
         return self.relations.to_list()
 
@@ -96,7 +100,7 @@ class KnowledgeGraph:
     def connect(self, sources: Ints, targets: Ints) -> list[Connection | None]:
         """For each pair of courses: an edge, or else two through the rarest node they share that is no hub."""
         found = shortest_links(self.starts, self.others, self.codes, self._telling, sources, targets).tolist()
-        name = self._names.item
+        ids = self._ids
         connections: list[Connection | None] = []
         for source, target, (between, first, second, shared_by) in zip(
             sources.tolist(), targets.tolist(), found, strict=True
@@ -104,10 +108,10 @@ class KnowledgeGraph:
             if between < 0:
                 connections.append(None)
             elif between == target:
-                connections.append(Connection((self._edge(name(source), first, name(target)),)))
+                connections.append(Connection((self._edge(ids[source], first, ids[target]),)))
             else:
-                via = name(between)
-                edges = self._edge(name(source), first, via), self._edge(name(target), second, via)
+                via = self._names.item(between)
+                edges = self._edge(ids[source], first, via), self._edge(ids[target], second, via)
                 connections.append(Connection(edges, via, between if between < self.courses else -1, shared_by))
         return connections
 

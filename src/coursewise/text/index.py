@@ -34,7 +34,7 @@ class TextIndex:
 
     @cached_property
     def _is_pointer(self) -> Bools:
-        return self.homes != np.arange(len(self.homes))
+        return np.not_equal(self.homes, np.arange(len(self.homes)))
 
     @cached_property
     def listed_neighbours(self) -> Links:

@@ -34,12 +34,12 @@ class Keywords:
             return []
         our_terms, their_terms = self.terms[ours], self.terms[theirs]
         at = our_terms[:-1].searchsorted(their_terms)
-        return self._best(theirs, np.sqrt(our_weights[at] * their_weights) * (our_terms[at] == their_terms), k)
+        both = (our_terms[at] == their_terms).nonzero()[0]
+        return self._best(theirs[both], np.sqrt(our_weights[at[both]] * their_weights[both]), k) if len(both) else []
 
     def _best(self, forms: Ints, scores: Floats, k: int) -> list[str]:
-        telling = (scores >= _FAINT).nonzero()[0]
-        ranked = forms[telling[(-scores[telling]).argsort(kind="stable")]]
-        return _distinct(map(self.spellings.item, ranked.tolist()), k)
+        ranked = sorted(zip(scores.tolist(), forms.tolist(), strict=True), key=lambda pair: -pair[0])
+        return _distinct((self.spellings.item(form) for score, form in ranked if score >= _FAINT), k)
 
     def of_each(self, k: int) -> pl.Series:
         """`of` for every row at once."""
@@ -67,12 +67,12 @@ def _distinct(words: Iterable[str], k: int) -> list[str]:
     chosen: list[str] = []
     said: set[str] = set()
     for word in words:
-        if len(chosen) == k:
-            break
         if said.isdisjoint(roots := _roots(word)):
             chosen.append(word)
             said |= roots
-    return chosen
+            if len(chosen) >= k:
+                break
+    return chosen[:k]
 
 
 @lru_cache(maxsize=1 << 16)
