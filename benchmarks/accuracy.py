@@ -1,6 +1,6 @@
 """The other accuracy figures: new courses, labelled pairs, reasons, and thin data against a tuned EASE.
 
-python benchmarks/accuracy.py DATA [--peers PYTHON] [--only new pairs reasons thin]
+python benchmarks/accuracy.py DATA [--peers PYTHON] [--only new pairs reasons thin ids]
 """
 
 import argparse
@@ -13,6 +13,7 @@ from common import PAIR, ndcg, read_set, run_peer, table
 
 import coursewise
 from coursewise import metrics
+from coursewise.data.arrays import hash_texts
 from coursewise.ranking.pipeline import score_pairs
 
 
@@ -32,11 +33,28 @@ def labelled_pairs(options: argparse.Namespace) -> None:
         files = {"enrolments": "train.csv.gz", "validation": "valid.csv.gz", "triples": "triples.csv.gz"}
         data = coursewise.read(courses=folder / "courses.csv", **{name: folder / file for name, file in files.items()})
         test = table(folder / "test.csv.gz")
-        for method in ("popular", "kgmrm", "blend"):
-            predicted = coursewise.fit(data, method).predict(test.select(PAIR))["probability"].to_numpy()
-            labels = (test["label"] == "1").to_numpy()
+        labels = (test["label"] == "1").to_numpy()
+        runs = [(method, method, data, test) for method in ("popular", "kgmrm", "blend")]
+        # Ids that were numbered while reading a log give away who shares which courses.
+        tables = {name: scrambled(table(folder / file)) for name, file in files.items() if name != "triples"}
+        blind = coursewise.read(courses=scrambled(table(folder / "courses.csv")), **tables)
+        for name, method, tables, pairs in [*runs, ("blend, ids scrambled", "blend", blind, scrambled(test))]:
+            predicted = coursewise.fit(tables, method).predict(pairs.select(PAIR))["probability"].to_numpy()
             figures = f"AUC {metrics.auc(labels, predicted):.4f}  accuracy {metrics.accuracy(labels, predicted):.3f}"
-            print(f"{folder.name:10} {method:8} {figures}", flush=True)
+            print(f"{folder.name:10} {name:20} {figures}", flush=True)
+
+
+def scrambled(rows: pl.DataFrame) -> pl.DataFrame:
+    return rows.with_columns(course_id=pl.Series(hash_texts(rows["course_id"].to_list())).cast(pl.String))
+
+
+def without_id_order(options: argparse.Namespace) -> None:
+    for folder in (options.data / name for name in ("xuetang", "mars", "coco")):
+        courses, log, wanted = (
+            scrambled(table(folder / name)) for name in ("courses.csv", "enrolments.csv.gz", "test.csv.gz")
+        )
+        lists = coursewise.fit(coursewise.read(courses=courses, enrolments=log)).recommend_many(wanted["learner_id"])
+        print(f"{folder.name:8} blend, ids scrambled: NDCG@10 {ndcg(lists, wanted):.4f}", flush=True)
 
 
 def reasons(options: argparse.Namespace) -> None:
@@ -82,7 +100,13 @@ def thin_data(options: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    parts = {"new": new_courses, "pairs": labelled_pairs, "reasons": reasons, "thin": thin_data}
+    parts = {
+        "new": new_courses,
+        "pairs": labelled_pairs,
+        "reasons": reasons,
+        "thin": thin_data,
+        "ids": without_id_order,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--peers", type=Path, help="a Python with irspack, for thin")

@@ -39,8 +39,9 @@ def measure(name: str, folder: Path, settings: dict, grow: bool = False) -> floa
     warm_up()
     data = tenfold(coursewise.read(folder)) if grow else coursewise.read(folder)
     model, fitting = timed(lambda: coursewise.fit(data, settings=settings))
-    learners = model.learner_ids
-    _, ranking = timed(model.recommend_many)
+    # The blend on the large catalogue ranks a twentieth of its million learners, to keep the run short.
+    learners = model.learner_ids.gather_every(20 if settings != GIVEN and model.summary.courses > 50_000 else 1)
+    _, ranking = timed(lambda: model.recommend_many(learners))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     print(f"{name}: fit {fitting:.1f} s, rank {len(learners):,} learners {ranking:.1f} s, {peak:.1f} GB", flush=True)
     if model.summary.method == "blend":
@@ -101,7 +102,7 @@ def on_cluster(_: Path) -> None:
     local = LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0")
     with local, tempfile.TemporaryDirectory() as name, tempfile.TemporaryDirectory() as out:
         log, address = Path(name), local.scheduler_address
-        apart(write_synthetic, log, 2000, 4_000_000)
+        apart(write_synthetic, log, 2000, 3_000_000)
         catalogue = coursewise.read(courses=log / "courses.parquet")
         for method in ("linear", "blend"):
             model, fitting = timed(lambda m=method: fit_on_cluster(address, catalogue, log, {"method": m}))

@@ -1,7 +1,7 @@
 """Errors that the user can act on. The command prints them without a traceback, and none holds learner data."""
 
 import importlib.util
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 class CoursewiseError(Exception):
@@ -19,8 +19,13 @@ class ModelError(CoursewiseError):
 class UnknownCourseError(InputError):
     """A course id is not in the catalogue."""
 
-    def __init__(self, course_id: str, known: Iterable[str] = ()) -> None:
-        super().__init__(f"No course has the id {course_id!r}.{did_you_mean(course_id, known)}")
+    def __init__(self, course_id: str, known: Iterable[str] = (), titled: Sequence[str] = ()) -> None:
+        hint = (
+            f" That is the title of {' and '.join(map(repr, titled[:3]))}."
+            if titled
+            else did_you_mean(course_id, known)
+        )
+        super().__init__(f"No course has the id {course_id!r}.{hint}")
 
 
 def did_you_mean(typed: str, known: Iterable[str]) -> str:

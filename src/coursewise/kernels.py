@@ -4,12 +4,16 @@ Kernels are serial and release the GIL, and threads run them over slices of the 
 compiles several times slower, and its default thread pool aborts when two requests enter it at once.
 """
 
+import logging
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
+
+logger = logging.getLogger(__name__)
 
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
@@ -20,9 +24,27 @@ CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
 
 
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    """Says once why a first run is slow. Loading from the cache raises no event."""
+
+    said = False
+
+    def on_start(self, compiling: Any) -> None:
+        if not self.said and compiling.data["dispatcher"].py_func.__module__.startswith("coursewise."):
+            self.said = True
+            logger.info("Compiling for this machine as the work goes on. Only the first run needs this.")
+
+    def on_end(self, compiling: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())
+
+
 def kernel(function: F) -> F:
     """Compile `function` on its first call, and keep the machine code for later processes."""
-    return cast("F", numba.njit(cache=True, nogil=True, fastmath=_FAST_MATH, error_model="numpy")(function))
+    options = {"nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy", "no_cfunc_wrapper": True}
+    return cast("F", numba.njit(cache=True, **options)(function))
 
 
 def map_slices(work: Callable[[int, int], T], total: int, size: int) -> list[T]:

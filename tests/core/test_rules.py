@@ -99,6 +99,7 @@ def test_interests_combine_with_a_history(blend):
 
 def test_nonsense_finds_nothing_and_leaves_a_history_alone(blend):
     assert blend.search("zxqv wkpj") == blend.recommend(interests="zxqv wkpj") == []
+    assert set(blend.recommend_many(["nobody", "L7"], interests="zxqv wkpj")["learner_id"]) == {"L7"}
     assert blend.recommend("L7", interests="zxqv wkpj") == blend.recommend("L7")
 
 
@@ -116,9 +117,17 @@ def test_similar_uses_who_takes_what():
     assert (result.course_id, result.evidence.learners) == ("C", 9)
 
 
+@pytest.mark.parametrize("method", ["blend", "content"])
+def test_an_added_course_is_offered_after_the_one_that_it_resembles(sample, blend, method):
+    model = blend if method == "blend" else coursewise.fit(sample, method)
+    sequel = sample.courses.filter(course_id="HUM 140").row(0, named=True) | {"course_id": "HUM 141"}
+    results = model.with_course(sequel | {"title": sequel["title"] + " II"}).recommend(taken=["HUM 140"], k=5)
+    assert ("HUM 141", "HUM 140") in [(result.course_id, result.evidence.course_id) for result in results]
+
+
 def test_a_changed_course_keeps_the_fields_not_given(blend):
     hidden = blend.with_course({"course_id": "CS 105", "hidden": True})
-    renamed = hidden.with_course({"course_id": "CS 105", "title": "Inside the Abacus", "hidden": False})
+    renamed = hidden.with_course({"course_id": "CS 105", "title": "Inside the Abacus", "Visible": True})
     assert hidden.recommend(only=["CS 105"]) == []
     assert [result.title for result in renamed.search("abacus")] == ["Inside the Abacus"]
     assert renamed.data.courses.drop("title").equals(blend.data.courses.drop("title"))
@@ -128,6 +137,7 @@ def test_a_changed_course_keeps_the_fields_not_given(blend):
     ("request_", "message"),
     [
         ({"taken": ["CS101"]}, "Did you mean 'CS 101'"),
+        ({"taken": ["calculus i"]}, "title of 'MATH 101'"),
         ({"only": ["nope"]}, "No course has the id 'nope'"),
         ({"where": {"levle": "x"}}, "Did you mean 'level'"),
         ({"k": 0}, "at least 1"),

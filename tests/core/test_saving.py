@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 import zlib
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -117,3 +118,19 @@ def test_a_model_with_parts_that_this_version_does_not_know_is_refused(other, tm
     (tmp_path / "manifest.json").write_text(json.dumps(manifest))
     with pytest.raises(coursewise.ModelError, match="another version"):
         coursewise.load(tmp_path)
+
+
+def test_a_folder_in_format_1_opens_whole():
+    """Its files are never written again: a later format has to migrate them."""
+    model = coursewise.load(Path(__file__).parent / "format-1")
+    expected = json.loads((Path(__file__).parent / "format-1.json").read_text(encoding="utf-8"))
+    assert (model.summary.method, len(model.data.enrolments)) == ("blend", expected["enrolments"])
+    for learner, listed in expected["lists"].items():
+        assert [result.course_id for result in model.recommend(learner, k=5)] == listed
+    assert model.search("线性代数")[0].course_id == expected["search"]
+    assert [step.course_id for step in model.path("AI 301")] == expected["path"]
+    assert model.predict(model.data.enrolments[:1])["probability"].item() == pytest.approx(
+        expected["probability"], 1e-3
+    )
+    assert model.with_course({"course_id": "NEW", "title": "Beekeeping"}).search("beekeeping")
+    assert coursewise.fit(model.data, settings=model.settings).summary.method == "blend"

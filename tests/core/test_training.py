@@ -72,8 +72,7 @@ def test_the_rankers_gradient_matches_finite_differences(starts):
         lists = zip(np.split(scores, [4]), np.split(labels, [4]), strict=True)
         return np.mean([np.logaddexp.reduce(part) - part[wanted].mean() for part, wanted in lists])
 
-    slopes = [np.zeros_like(layer) for layer in layers]
-    backpropagate(layers, slopes, inputs, labels, starts)
+    slopes = backpropagate(layers, inputs, labels, starts)
     for layer, slope in zip(layers, slopes, strict=True):
         for place in np.ndindex(layer.shape):
             before = loss()

@@ -32,6 +32,7 @@ class Request:
     boost: Floats | None = None
     diversity: float = 0.0
     vectors: Floats | None = None  # what `diversity` measures distance by
+    starter: bool = True  # whether an empty history gets a list; not when its interests matched nothing
 
 
 def rank(
@@ -43,7 +44,11 @@ def rank(
         batch = histories if stop - start == len(histories) else histories.between(start, stop)
         eligible = eligibility(curriculum, request.allowed, batch, request.include_locked)
         scores = scorer.dense(batch) if dense is None else dense[start:stop]
-        return _rank_batch(scorer, scores, trails_of(batch), eligible, request, k)
+        trails = trails_of(batch)
+        lists = _rank_batch(scorer, scores, trails, eligible, request, k)
+        if not request.starter:
+            lists.courses[np.diff(trails.starts) == 0] = -1
+        return lists
 
     parts = map_slices(rank_slice, len(histories), batch_size(scorer))
     return parts[0] if len(parts) == 1 else Lists(*map(np.concatenate, zip(*parts, strict=True)))

@@ -32,6 +32,7 @@ class Scorer:
     prior: Floats
     order: Ints  # by prior, and among equals by a hash of the id
     links: Links
+    resemblance: float = 0  # the weight of `Content.resembles` within `links`; the rest is collaborative
     resembles: Links | None = None  # a further source of candidates
     graph_model: Kgmrm | None = None
     ranker: Ranker | None = None
@@ -65,8 +66,11 @@ class Scorer:
         added = (0, count - len(self.prior))
         prior, links = np.pad(self.prior, added), self.links.padded(count)
         if prior[row] == 0:
-            lenders = with_lenders_of(row, Links.empty(count), content, np.diff(links.starts) > 0)
-            links = borrow_for(row, links, lenders)
+            lenders = Links.empty(count)
+            if self.resemblance < 1:
+                lenders = with_lenders_of(row, lenders, content, np.diff(links.starts) > 0)
+            nearest, closeness = content.resembles.row(row)
+            links = borrow_for(row, links, lenders, np.bincount(nearest, closeness * self.resemblance, count))
         return replace(
             self,
             prior=prior,

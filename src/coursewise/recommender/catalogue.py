@@ -42,7 +42,9 @@ class Catalogue:
 
     def row(self, course_id: object) -> int:
         if (row := self.rows.get(str(course_id).strip())) is None:
-            raise UnknownCourseError(str(course_id), self.ids)
+            typed = str(course_id).casefold()
+            titled = [name for name, title in zip(self.ids, self.titles, strict=True) if title.casefold() == typed]
+            raise UnknownCourseError(str(course_id), self.ids, titled)
         return row
 
     def rows_of(self, course_ids: Iterable[object]) -> Ints:

@@ -31,13 +31,9 @@ def with_course(parts: Parts, fields: Mapping[str, object]) -> Parts:
 
 
 def _laid_over(known: pl.DataFrame, changed: pl.DataFrame, fields: Mapping[str, object]) -> pl.DataFrame:
-    from coursewise.ingest import check_course
+    from coursewise.ingest.headers import snake_case
 
-    blank = check_course({"course_id": known["course_id"].item()})
-    given = [
-        column
-        for column in changed.iter_columns()
-        if column.name in fields or column.name not in blank.columns or not column.equals(blank[column.name])
-    ]
-    cleared = [pl.Series(name, [[]], known[name].dtype) for name in fields if name in known and name not in changed]
+    names = {"hidden" if name in ("visible", "status") else name for name in map(snake_case, fields)}
+    given = [column for column in changed.iter_columns() if column.name in names]
+    cleared = [pl.Series(name, [[]], known[name].dtype) for name in names if name in known and name not in changed]
     return known.with_columns(*given, *cleared)

@@ -100,8 +100,6 @@ class Model:
         """
         history = self._history(learner, taken, waived, states)
         request, trail, depth = self._request(interests, rules), trails_of(history), check_length(k, offset)
-        if interests.strip() and request.interest is None and not len(trail.courses):
-            return []
         lists = rank(self._scorer, self.catalogue.curriculum, history, request, depth)
         rows, scores = _page(lists, offset)
         evidence = explain_list(
@@ -237,14 +235,16 @@ class Model:
         allowed, diversity = allowed_by(self.catalogue, rules), diversity_of(rules)
         vectors = self._parts.knowledge().content.text.vectors if diversity else None
         locked, boost = rules.get("include_locked", False), boost_of(self.catalogue, rules)
-        return Request(allowed, locked, self._interest(interests), boost, diversity, vectors)
+        interest = self._interest(interests)
+        starter = interest is not None or not interests.strip()
+        return Request(allowed, locked, interest, boost, diversity, vectors, starter)
 
     @cached_property
     def _similarities(self) -> Links:
         knowledge = self._parts.knowledge()
         published = self.summary.method in PUBLISHED_TEXT_METHODS
         companions = Links.empty(len(knowledge.takers)) if published else knowledge.companions
-        return similarity_links(knowledge.content.text.neighbours, companions, knowledge.takers)
+        return similarity_links(knowledge.content.text.listed_neighbours, companions, knowledge.takers)
 
     def _most_similar(self, rows: Ints, k: int, rules: Rules) -> Lists:
         allowed, groups = allowed_by(self.catalogue, rules), self.catalogue.curriculum.groups

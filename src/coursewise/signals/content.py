@@ -44,7 +44,7 @@ class Content:
 def build_content(courses: pl.DataFrame, text: TextIndex) -> Content:
     attributes, count = index_attributes(courses), len(courses)
     shares = _shares(attributes).to_scipy(len(attributes.rarity))
-    holders, neighbours = shares.T.tocsr(), text.neighbours.to_scipy(count)
+    holders, neighbours = shares.T.tocsr(), text.listed_neighbours.to_scipy(count)
     blocks = []
     for start in range(0, count, 4096):
         block = Links.from_scipy(shares[start : start + 4096] @ holders + neighbours[start : start + 4096])

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from coursewise.data.arrays import Bools, Floats, Ints, owners_of
+from coursewise.data.arrays import Bools, Doubles, Floats, Ints, Offsets, owners_of
 from coursewise.data.links import Links, Rows
 from coursewise.data.strongest import strongest, summed
 from coursewise.kernels import kernel, map_slices
@@ -42,11 +42,11 @@ def borrow(links: Links, lenders: Links, taken: Bools) -> Links:
     return summed(links, outgoing, incoming.reversed())
 
 
-def borrow_for(row: int, links: Links, lenders: Links) -> Links:
-    """`links`, with those to and from one course borrowed anew."""
+def borrow_for(row: int, links: Links, lenders: Links, own: Doubles | Offsets) -> Links:
+    """`links`, with those to and from one course borrowed anew and added to its `own`, which run both ways."""
     shares, weights = np.zeros(len(links), np.float32), links.to_scipy(len(links))
     shares[lenders.row(row)[0]] = lenders.row(row)[1]
-    outgoing, incoming = shares @ weights, weights @ shares
+    outgoing, incoming = (own.astype(np.float32) + side for side in (shares @ weights, weights @ shares))
     outgoing[row] = incoming[row] = 0
     return links.with_row(row, *best_of(outgoing, _BORROWED)).with_column(row, *best_of(incoming, _BORROWED))
 

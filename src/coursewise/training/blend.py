@@ -27,7 +27,7 @@ from coursewise.training.penalty import choose_penalty
 FEWEST_LESSONS = 150  # lists and labelled pairs that a ranker can learn from
 ENOUGH_LISTS = 18_000
 MOST_FOLDS = 6
-NEW_COURSE_LISTS = 0.5  # for each list of next courses
+NEW_COURSE_LISTS = 0.4  # for each list of next courses
 RESEMBLANCE_WEIGHT = 0.008  # in the first stage
 
 
@@ -92,5 +92,5 @@ def _fit_signals(job: Job, fold: Fold, sums: LogSums, linear: Links) -> _Fitted:
     sample = trails_of(fold.visible(fold.split(job.log.sample)[0]))
     sources = Sources(content, job.leads_to, sums, linear, together, lenders, sample)
     links = summed(borrow(linear, lenders, taken), content.resembles.scaled(RESEMBLANCE_WEIGHT))
-    first_stage = replace(job.scorer(sums, links), resembles=content.resembles)
+    first_stage = replace(job.scorer(sums, links, resemblance=RESEMBLANCE_WEIGHT), resembles=content.resembles)
     return _Fitted(first_stage, Features(tuple(kind.fit(sources) for kind in SIGNALS), taken, lenders))

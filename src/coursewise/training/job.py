@@ -60,7 +60,7 @@ class Job:
             text = fit_text(courses, method, settings.text, settings.fusion, settings.seed)  # type: ignore[arg-type]
             content = build_content(courses, text)
         with stage("Building the knowledge graph"):
-            advice = advisory_links(courses, sample)
+            advice = advisory_links(courses, sample, text.neighbours)
             graph = build_graph(courses, self.data.triples, self.catalogue.curriculum, advice, text.keyword_lists())
             taken = sample.keep(CREDITS[sample.states] & (sample.evidence > 0))
             takers = np.bincount(taken.courses, minlength=len(courses)).astype(np.int32)
@@ -72,13 +72,13 @@ class Job:
         advice = self.knowledge.advice
         return summed(self.catalogue.curriculum.requires, advice.keep(advice.weights >= 1).scaled(0.5)).reversed()
 
-    def scorer(self, sums: LogSums, links: Links, weight: float = PRIOR_WEIGHT) -> Scorer:
+    def scorer(self, sums: LogSums, links: Links, weight: float = PRIOR_WEIGHT, resemblance: float = 0) -> Scorer:
         """A first stage of `links`, over a prior of what is popular now and, failing that, what most builds on."""
         popular = popular_now(sums)
         required = np.bincount(self.catalogue.curriculum.requires.targets, minlength=self.course_count)
         prior: Floats = (popular if popular.any() else required).astype(np.float32)
         prior *= weight / max(prior.max(), 1e-9)
-        return Scorer(prior, np.lexsort((hash_texts(self.catalogue.ids), -prior)).astype(np.int32), links)
+        return Scorer(prior, np.lexsort((hash_texts(self.catalogue.ids), -prior)).astype(np.int32), links, resemblance)
 
     def pair_rows(self, pairs: pl.DataFrame) -> Ints:
         """A row for each pair: the learner (-1 if unknown), the course, and the label if the table has one."""

@@ -35,12 +35,12 @@ def train_popular(job: Job) -> Trained:
 
 def train_content(job: Job) -> Trained:
     links = summed(job.knowledge.content.resembles, job.leads_to.scaled(NEXT_IN_CURRICULUM))
-    return _trained(job, "content", lambda fold: job.scorer(job.log.sums(fold), links))
+    return _trained(job, "content", lambda fold: job.scorer(job.log.sums(fold), links, resemblance=1))
 
 
 def train_published_text(job: Job) -> Trained:
-    links = job.knowledge.content.text.neighbours
-    return _trained(job, job.settings.method, lambda fold: job.scorer(job.log.sums(fold), links))
+    links = job.knowledge.content.text.listed_neighbours
+    return _trained(job, job.settings.method, lambda fold: job.scorer(job.log.sums(fold), links, resemblance=1))
 
 
 def train_linear(job: Job) -> Trained:

@@ -1,0 +1,57 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import re
+import shlex
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+import coursewise
+from coursewise.cli import main
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
+
+
+@pytest.fixture
+def files(sample, tmp_path, monkeypatch):
+    """The files that the examples take for granted."""
+    monkeypatch.chdir(tmp_path)
+    sample.courses.select("course_id", "title", "description").write_csv("courses.csv")
+    log = sample.enrolments.select("learner_id", "course_id", "timestamp")
+    log.write_csv("enrolments.csv")
+    log.rename({"learner_id": "Matrikel"}).write_csv("log.csv")
+    return tmp_path
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name)
+def test_the_python_examples_run(page, sample, files):
+    names = {"coursewise": coursewise, "data": sample, "frame": pl.read_csv("courses.csv")}
+    for block in blocks(page, "python"):
+        exec(compile(block, page.name, "exec"), names)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh")], ids=lambda page: page.name)
+def test_the_commands_run(page, files):
+    commands = [shlex.split(line, comments=True) for block in blocks(page, "sh") for line in block.splitlines()]
+    ours = [words[1:] for words in commands if words[:1] == ["coursewise"]]
+    assert ours
+    for arguments in ours:
+        with pytest.raises(SystemExit) as stop:
+            main(arguments)
+        assert stop.value.code == 0, arguments
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_links_lead_to_files_and_headings(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
