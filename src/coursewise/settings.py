@@ -16,10 +16,13 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     method: Method = "blend"
-    seed: int = Field(0, ge=0, lt=2**31)
-    liked_from: float = Field(4.0, description="A lower rating is not a like, and that course is not offered again.")
+    seed: int = Field(default=0, ge=0, lt=2**31)
+    liked_from: float = Field(
+        default=4.0, description="A lower rating is not a like, and that course is not offered again."
+    )
     penalty: tuple[PositiveFloat, NonNegativeFloat, PositiveFloat, NonNegativeFloat] | None = Field(
-        None, description="Constant and share of the diagonal, for each of the two regressions. Unset: searched for."
+        default=None,
+        description="Constant and share of the diagonal, for each of the two regressions. Unset: searched for.",
     )
     text: TextSettings = TextSettings()
     fusion: FusionSettings = FusionSettings()

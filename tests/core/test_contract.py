@@ -116,6 +116,8 @@ def test_a_catalogue_alone_is_enough(method, course_ids, tmp_path):
     model = coursewise.load(tmp_path)
     assert sorted(ids(model.recommend())) == list(course_ids)
     assert sorted(ids(model.recommend(taken=["A"]))) == list(course_ids[1:])
+    grown = model.with_course({"course_id": "Z", "title": "Advanced gardening", "level": "high"})
+    assert "Z" in ids(grown.recommend(taken=["A"], where={"level": "high"}))
     assert model.predict(log(("X", "A")))["probability"].is_between(0, 1).all()
 
 
@@ -141,6 +143,13 @@ def test_an_added_course_is_found_and_offered_at_once(model, tmp_path):
         assert len(grown.recommend(taken=["NEW 1"])) == 10
         assert "NEW 1" in grown.data.courses["course_id"]
     assert model.search("beekeepers") == []
+
+
+def test_a_huge_history_and_a_course_that_everyone_takes(method):
+    rows = [("X", f"C{number}") for number in range(700)]
+    rows += [(f"L{number}", course) for number in range(40) for course in ("C0", f"C{690 + number % 20}")]
+    results = fit(method, enrolments=log(*rows)).recommend("X", k=20)
+    assert sorted(ids(results)) == [f"C{number}" for number in range(700, 710)]
 
 
 def test_ids_stay_the_users_own(method):

@@ -34,7 +34,7 @@ def recommend_on_cluster(
     folder, target = Path(model).resolve(), None if output is None else Path(output).resolve()
     parts = load_parts(folder)
     fitted = parts.core.summary.log
-    if (log := log or (fitted and fitted.folder)) is None:
+    if (log := log or (fitted.folder if fitted else None)) is None:
         raise InputError("This model was not fitted on a cluster. Name the folder of Parquet files with --enrolments.")
     Model(parts).recommend_many([], k, **rules)  # a bad rule fails here, before any long work
     if target is not None and target.exists() and (not target.is_dir() or any(target.iterdir())):

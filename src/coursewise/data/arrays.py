@@ -33,10 +33,11 @@ def spans(first: Offsets, lengths: Offsets) -> tuple[Offsets, Offsets]:
 
 def scramble(values: NDArray[np.uint64], seed: int = 0) -> NDArray[np.uint64]:
     """A fixed pseudo-random number for each value (SplitMix64's mixing function)."""
-    mixed = values + np.uint64((seed + 1) * 0x9E3779B97F4A7C15 % 2**64)
+    mixed: NDArray[np.uint64] = values + np.uint64((seed + 1) * 0x9E3779B97F4A7C15 % 2**64)
     mixed = (mixed ^ (mixed >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     mixed = (mixed ^ (mixed >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return mixed ^ (mixed >> np.uint64(31))
+    mixed ^= mixed >> np.uint64(31)
+    return mixed
 
 
 def hash_texts(texts: list[str]) -> NDArray[np.uint64]:

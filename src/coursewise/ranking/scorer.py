@@ -48,7 +48,8 @@ class Scorer:
     def score(self, dense: Floats, trails: Trails, candidates: Candidates) -> Floats:
         """The method's ordinary score of each candidate, before any rule."""
         if self.ranker is not None:
-            return np.exp(self.ranker.network.predict(self.ranker.features.of(trails, candidates)).clip(-60, 60))
+            log_odds = self.ranker.network.predict(self.ranker.features.of(trails, candidates))
+            return np.asarray(np.exp(log_odds.clip(-60, 60)))
         scores: Floats = view_links(self.links.rows, trails, candidates)[RECENT] + self.prior[candidates.courses]
         return scores + dense[owners_of(candidates.starts), candidates.courses] if len(dense) else scores
 

@@ -124,7 +124,7 @@ class Model:
         if scores.shape != (len(ids), count):
             raise InputError(f"The scores have the shape {scores.shape}, and should have {(len(ids), count)}.")
         plain = replace(self._scorer, prior=np.zeros(count, np.float32), links=Links.empty(count), ranker=None)
-        histories, dense = self._histories_of(ids), np.require(scores, np.float32, "CW")
+        histories, dense = self._histories_of(ids), np.require(scores, np.float32, ["C", "W"])
         lists = rank(plain, self.catalogue.curriculum, histories, self._request("", rules), check_length(k), dense)
         return lists_frame(ids, lists, self.catalogue.courses["course_id"])
 

@@ -32,11 +32,13 @@ class Content:
         own = np.zeros(len(attributes.rarity), np.float32)
         values, weights = shares.row(row)
         own[values] = weights
-        scores = np.bincount(owners_of(shares.starts), shares.weights * own[shares.targets], len(shares))
+        scores = np.bincount(owners_of(shares.starts), shares.weights * own[shares.targets], len(shares)).astype(
+            np.float32
+        )
         neighbours, similarities = text.neighbours.row(row)
         scores[neighbours] += similarities
         scores[row] = 0
-        nearest = best_of(scores.astype(np.float32), RESEMBLED)
+        nearest = best_of(scores, RESEMBLED)
         resembles = self.resembles.with_row(row, *nearest).with_column(row, *nearest)
         return type(self)(text, attributes, resembles, _natural_places(courses["course_id"]))
 

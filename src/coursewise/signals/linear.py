@@ -126,7 +126,7 @@ def _gather(sums: PairSums, diagonals: Offsets, neighbours: Ints, slots: Ints) -
 
 
 @kernel
-def conjugate_gradient(gram: Floats, wanted: Floats, constant: float, share: float) -> Floats:
+def conjugate_gradient(gram: Floats, wanted: Floats, constant: np.float32, share: np.float32) -> Floats:
     """Solve `(gram + penalties) x = wanted`, preconditioned by the diagonal."""
     size = len(wanted)
     solution, residual = np.zeros(size, np.float32), wanted.copy()

@@ -172,10 +172,10 @@ def _sum_rows(blocks: _Blocks, decays: Floats, sums: PairSums, start: int, stop:
         for run in range(len(touched)):
             if touched[run]:
                 touched[run] = False
-                for column in range(run * 32, min(run * 32 + 32, course_count)):
-                    if totals[column, TOGETHER] > 0:
-                        sums.columns[place] = column
+                for course in range(run * 32, min(run * 32 + 32, course_count)):
+                    if totals[course, TOGETHER] > 0:
+                        sums.columns[place] = course
                         for channel in range(4):
-                            sums.values[place, channel] = totals[column, channel]
-                            totals[column, channel] = 0
+                            sums.values[place, channel] = totals[course, channel]
+                            totals[course, channel] = 0
                         place += 1

@@ -20,7 +20,7 @@ def popular_now(sums: LogSums) -> Floats:
 
 
 def relative_popularity(learners: Doubles) -> Floats:
-    return np.log1p(learners / max(learners.mean(), 1e-9) * 10, dtype=np.float32)
+    return np.asarray(np.log1p(learners / max(learners.mean(), 1e-9) * 10), np.float32)
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Popularity:
         sums = sources.sums.courses
         learners = sums["learners"]
         # Shares, not counts, so that the ranker still reads them rightly after the refit on the whole log.
-        columns = {"overall": relative_popularity(learners)}
+        columns: dict[str, Floats | Doubles] = {"overall": relative_popularity(learners)}
         for name, values in sums.items():
             if name.startswith("trend"):
                 share = values / max(values.mean(), 1e-9)

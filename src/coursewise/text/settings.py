@@ -12,16 +12,19 @@ class TextSettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     language: str = Field(
-        "en", description="Two-letter code of the language to stem and drop stop words for. Chinese is always read."
+        default="en",
+        description="Two-letter code of the language to stem and drop stop words for. Chinese is always read.",
     )
-    stop_words: tuple[Word, ...] = Field((), description="Further words to ignore.")
-    terms: tuple[Word, ...] = Field((), description="Words and phrases to keep whole, even if they are stop words.")
+    stop_words: tuple[Word, ...] = Field(default=(), description="Further words to ignore.")
+    terms: tuple[Word, ...] = Field(
+        default=(), description="Words and phrases to keep whole, even if they are stop words."
+    )
     attributes: tuple[str, ...] = Field(
-        ("category", "concepts", "department", "keywords", "skills", "subject", "tags", "theme", "topics"),
+        default=("category", "concepts", "department", "keywords", "skills", "subject", "tags", "theme", "topics"),
         description="Columns that say what a course is about, read as part of its text.",
     )
     encoder: str | None = Field(
-        None, description="Name or folder of a sentence-transformers model to add. Needs the neural extra."
+        default=None, description="Name or folder of a sentence-transformers model to add. Needs the neural extra."
     )
 
     @field_validator("language")
@@ -39,22 +42,31 @@ class FusionSettings(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    fields: tuple[TextField, ...] = Field(("description",), min_length=1, description="The text that is compared.")
-    keywords: int = Field(10, ge=1, description="How many of a course's heaviest words make its semantic vector.")
-    vectors: Literal["word2vec", "fasttext"] = Field("word2vec", description="The word vectors that fusion trains.")
-    architecture: Literal["cbow", "skip-gram"] = Field("cbow", description="What the word vectors learn to predict.")
+    fields: tuple[TextField, ...] = Field(
+        default=("description",), min_length=1, description="The text that is compared."
+    )
+    keywords: int = Field(
+        default=10, ge=1, description="How many of a course's heaviest words make its semantic vector."
+    )
+    vectors: Literal["word2vec", "fasttext"] = Field(
+        default="word2vec", description="The word vectors that fusion trains."
+    )
+    architecture: Literal["cbow", "skip-gram"] = Field(
+        default="cbow", description="What the word vectors learn to predict."
+    )
     loss: Literal["negative-sampling", "hierarchical-softmax"] = Field(
-        "negative-sampling", description="How the word vectors are trained."
+        default="negative-sampling", description="How the word vectors are trained."
     )
-    dimensions: int = Field(300, ge=1, le=2048, description="Size of a word vector.")
-    epochs: int = Field(30, ge=1, le=1000, description="Passes over the catalogue.")
-    window: int = Field(5, ge=1, le=100, description="Words of context on each side.")
-    min_count: int = Field(2, ge=1, description="Rarer words get no vector.")
+    dimensions: int = Field(default=300, ge=1, le=2048, description="Size of a word vector.")
+    epochs: int = Field(default=30, ge=1, le=1000, description="Passes over the catalogue.")
+    window: int = Field(default=5, ge=1, le=100, description="Words of context on each side.")
+    min_count: int = Field(default=2, ge=1, description="Rarer words get no vector.")
     vector_file: str | None = Field(
-        None, description="Pretrained vectors in word2vec format (binary if named .bin), used instead of training."
+        default=None,
+        description="Pretrained vectors in word2vec format (binary if named .bin), used instead of training.",
     )
-    alpha: float = Field(0.7, ge=0, le=1, description="Weight of the TF-IDF cosine.")
-    beta: float = Field(0.3, ge=0, le=1, description="Weight of the semantic cosine.")
+    alpha: float = Field(default=0.7, ge=0, le=1, description="Weight of the TF-IDF cosine.")
+    beta: float = Field(default=0.3, ge=0, le=1, description="Weight of the semantic cosine.")
 
     @model_validator(mode="after")
     def _something_is_compared(self) -> Self:

@@ -25,9 +25,9 @@ from coursewise.training.network import measure_importance, sample_features, tra
 from coursewise.training.penalty import choose_penalty
 
 FEWEST_LESSONS = 150  # lists and labelled pairs that a ranker can learn from
-ENOUGH_LISTS = 18_000
+ENOUGH_LISTS = 12_000  # of next courses
 MOST_FOLDS = 6
-NEW_COURSE_LISTS = 0.4  # for each list of next courses
+NEW_COURSE_LISTS = 25_000  # at most, and at most two for each list of next courses
 RESEMBLANCE_WEIGHT = 0.008  # in the first stage
 
 
@@ -70,14 +70,17 @@ def _search_first_fold(job: Job, fold: Fold) -> tuple[Penalty, dict[str, float],
 def _held_out_lessons(job: Job, folds: list[Fold], first: _Fitted, penalty: Penalty) -> Lessons:
     """From as many folds as it takes to have enough."""
     parts: list[Lessons] = []
+    lists = new_lists = 0
     for seed, fold in enumerate(track(folds, "Preparing examples for the ranker"), job.settings.seed):
-        if sum(len(part.sizes) for part in parts) >= ENOUGH_LISTS:
+        if lists >= ENOUGH_LISTS:
             break
         fitted = _fit_fold(job, fold, penalty) if parts else first
         past, future = fold.split(job.log.sample)
         past = fold.visible(past)
         parts.append(next_course_lessons(*fitted, job.catalogue.curriculum, past, future, seed))
-        parts.append(new_course_lessons(fitted.features, past, int(NEW_COURSE_LISTS * len(parts[-1].sizes)), seed))
+        lists += len(parts[-1].sizes)
+        parts.append(new_course_lessons(fitted.features, past, min(2 * lists, NEW_COURSE_LISTS) - new_lists, seed))
+        new_lists += len(parts[-1].sizes)
     return joined(parts)
 
 

@@ -85,7 +85,7 @@ def labelled_lessons(features: Features, histories: Histories, pairs: Ints) -> L
 
 
 def _lists(features: Features, trails: Trails, pool: Ints, right: Bools, wrong: Bools, as_new: bool) -> Lessons:
-    useful = right.any(axis=1) & wrong.any(axis=1)
+    useful = np.asarray(right.any(axis=1) & wrong.any(axis=1))
     chosen = (right | wrong) & useful[:, None]
     described = features.of(trails, candidates_in(pool, chosen), as_new)
     return Lessons(np.ascontiguousarray(described.T), right[chosen], chosen.sum(axis=1)[useful])
