@@ -104,9 +104,9 @@ def test_pages_have_no_repeats_and_no_gaps(model, learner, size, diversity):
 
 def test_a_batch_equals_single_requests(model):
     learners = ["L3", "nobody", "L700", "L41"]
-    batch = model.recommend_many(learners, k=15)
-    single = [(name, one.course_id, one.score) for name in learners for one in model.recommend(name, k=15)]
-    assert batch.select("learner_id", "course_id", "score").rows() == single
+    batch = model.recommend_many(learners, k=15, reasons=True)
+    single = [(name, one.course_id, one.score, one.reason) for name in learners for one in model.recommend(name, k=15)]
+    assert batch.select("learner_id", "course_id", "score", "reason").rows() == single
     assert batch["rank"].to_list() == list(range(1, 16)) * 4
 
 

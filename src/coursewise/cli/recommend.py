@@ -37,6 +37,7 @@ def recommend(
     include_locked: Annotated[
         bool, typer.Option("--include-locked", help="Also courses whose prerequisites are unmet.")
     ] = False,
+    reasons: Annotated[bool, typer.Option("--reasons", help="With --all or --learners: add the reasons.")] = False,
     language: options.Language = None,
     k: options.K = 10,
     as_json: options.Json = False,
@@ -58,8 +59,8 @@ def recommend(
     if cluster is not None or enrolments is not None:
         from coursewise.cluster import recommend_on_cluster
 
-        if cluster is None or not everyone:
-            raise InputError("--cluster goes with --all, and --enrolments with both.")
+        if cluster is None or not everyone or reasons:
+            raise InputError("--cluster goes with --all and without --reasons, and --enrolments with both.")
         parts = output if output is not None and not output.suffix else None
         check_output(None if parts else output)
         ranked = recommend_on_cluster(cluster, folder, enrolments, parts, k, interests=interests, **rules)
@@ -79,7 +80,7 @@ def recommend(
 
     ids = None if learners is None else read_ids(learners, "learner_id")
     with stage("Ranking"):
-        rows = model.recommend_many(ids, k, interests=interests, **rules)
+        rows = model.recommend_many(ids, k, interests=interests, reasons=reasons, language=language, **rules)
     if ids is not None and (unknown := len(set(ids).difference(model.learner_ids))):
         logger.warning("Learners not in the fitted data are treated as new: %d of %d.", unknown, len(set(ids)))
     titles = model.catalogue.courses.select("course_id", "title")

@@ -99,24 +99,33 @@ class Model:
         and no interests, the result is a starter list.
         """
         history = self._history(learner, taken, waived, states)
-        request, trail, depth = self._request(interests, rules), trails_of(history), check_length(k, offset)
-        lists = rank(self._scorer, self.catalogue.curriculum, history, request, depth)
-        rows, scores = _page(lists, offset)
-        evidence = explain_list(
-            self._scorer, self._parts.knowledge(), self.catalogue.ids, trail, rows, request.interest
-        )
-        return self._results(rows, scores, evidence, language, history, request.include_locked)
+        request = self._request(interests, rules)
+        lists = rank(self._scorer, self.catalogue.curriculum, history, request, check_length(k, offset))
+        return self._explained(history, _page(lists, offset), request, language)
 
     def recommend_many(
-        self, learners: Iterable[str] | None = None, k: int = 10, *, interests: str = "", **rules: Unpack[Rules]
+        self,
+        learners: Iterable[str] | None = None,
+        k: int = 10,
+        *,
+        interests: str = "",
+        reasons: bool = False,
+        language: Language | None = None,
+        **rules: Unpack[Rules],
     ) -> pl.DataFrame:
-        """A frame of learner_id, course_id, rank and score; by default for every known learner."""
+        """A frame of learner_id, course_id, rank and score, and a reason if asked for; by default for everyone."""
         ids = self._learners.ids if learners is None else _learner_ids(learners).unique(maintain_order=True)
         histories = self._known(True).histories if learners is None else self._histories_of(ids)
-        lists = rank(
-            self._scorer, self.catalogue.curriculum, histories, self._request(interests, rules), check_length(k)
+        request = self._request(interests, rules)
+        lists = rank(self._scorer, self.catalogue.curriculum, histories, request, check_length(k))
+        rows = lists_frame(ids, lists, self.catalogue.courses["course_id"])
+        if not reasons:
+            return rows
+        explained = (
+            self._explained(histories.between(line, line + 1), _page(lists, 0, line), request, language)
+            for line in range(len(ids))
         )
-        return lists_frame(ids, lists, self.catalogue.courses["course_id"])
+        return rows.with_columns(pl.Series("reason", [one.reason for some in explained for one in some], pl.String))
 
     def rank_scores(self, learners: Iterable[str], scores: Floats, k: int = 10, **rules: Unpack[Rules]) -> pl.DataFrame:
         """As `recommend_many`, from another model's scores: a row for each learner and a column for each course."""
@@ -250,6 +259,13 @@ class Model:
         allowed, groups = allowed_by(self.catalogue, rules), self.catalogue.curriculum.groups
         return most_similar(self._similarities, rows, self._scorer.first_order, allowed, groups, k)
 
+    def _explained(
+        self, history: Histories, page: tuple[Ints, Floats], request: Request, language: Language | None
+    ) -> list[Recommendation]:
+        knowledge, trail = self._parts.knowledge(), trails_of(history)
+        evidence = explain_list(self._scorer, knowledge, self.catalogue.ids, trail, page[0], request.interest)
+        return self._results(*page, evidence, language, history, request.include_locked)
+
     def _results(
         self,
         rows: Ints,
@@ -283,8 +299,8 @@ def load(folder: str | os.PathLike[str]) -> Model:
     return Model(load_parts(Path(folder)))
 
 
-def _page(lists: Lists, offset: int) -> tuple[Ints, Floats]:
-    rows, scores = lists.courses[0, offset:], lists.scores[0, offset:]
+def _page(lists: Lists, offset: int, line: int = 0) -> tuple[Ints, Floats]:
+    rows, scores = lists.courses[line, offset:], lists.scores[line, offset:]
     return rows[rows >= 0], scores[rows >= 0]
 
 
