@@ -78,7 +78,7 @@ class Shelf:
         """Keep a refit of `old`, and save it in the folder, which held the generation `seen` when the refit began."""
         with self._lock:
             if self.label() != old:
-                raise ModelError("A new model came while the refit ran, so the refit was dropped. Start another.")
+                raise ModelError("A new model came in the meantime, so the refit was dropped. Start another.")
             changes = {"source": refitted.save(self._folder, over=seen), "fitted": time.time(), "applied": applied}
             self._keep(refitted, old.model_copy(update=changes))
 
