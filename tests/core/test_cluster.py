@@ -48,13 +48,19 @@ def run(*arguments):
     return stop.value.code
 
 
-@pytest.mark.parametrize(("method", "least"), [("linear", 0.999), ("blend", 0.97)])
-def test_the_commands_match_a_local_run(client, export, sample, tmp_path, method, least):
+@pytest.mark.parametrize("method", ["linear", "blend"])
+def test_the_commands_match_a_local_run(client, export, sample, tmp_path, method):
     cluster, model = ["--cluster", client.scheduler.address], tmp_path / "model"
     assert run("fit", export, "--model", model, "--method", method, "--column", "learner_id=who", *cluster) == 0
     assert run("recommend", model, "--all", "--output", tmp_path / "lists", *cluster) == 0
     local, loaded = coursewise.fit(sample, method), coursewise.load(model)
-    assert agreement(pl.read_parquet(tmp_path / "lists"), local.recommend_many()) > least
+    lists, reseeded = local.recommend_many(), coursewise.fit(sample, method, seed=1).recommend_many()
+    # Training magnifies those ties, so the ranker may differ as it does between two seeds. `linear` has no seed.
+    assert agreement(pl.read_parquet(tmp_path / "lists"), lists) > agreement(reseeded, lists) - 0.001
+    history = {"states": local.history("L7"), "k": 200}
+    assert {one.course_id for one in loaded.recommend(**history)} == {
+        one.course_id for one in local.recommend(**history)
+    }
     assert (loaded.summary.enrolments, loaded.settings) == (len(sample.enrolments), local.settings)
     assert loaded.data.enrolments.is_empty()
     with pytest.raises(coursewise.InputError, match="holds no learners"):

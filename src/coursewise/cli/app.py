@@ -1,5 +1,7 @@
 """The list of commands, and how their errors reach the user."""
 
+import atexit
+import gc
 import sys
 from typing import Annotated
 
@@ -42,6 +44,9 @@ def coursewise(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    # Imports make many objects that are never garbage. Scanning them, then and at exit, is a fifth of a short command.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         with reporting():
             app(arguments, prog_name="coursewise")
