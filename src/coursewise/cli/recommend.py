@@ -84,7 +84,8 @@ def recommend(
     if ids is not None and (unknown := len(set(ids).difference(model.learner_ids))):
         logger.warning("Learners not in the fitted data are treated as new: %d of %d.", unknown, len(set(ids)))
     titles = model.catalogue.courses.select("course_id", "title")
-    show(rows.join(titles, on="course_id", maintain_order="left"), as_json, output)
+    titled = rows.join(titles, on="course_id", maintain_order="left")
+    show(titled.select(*rows.columns[:2], "title", *rows.columns[2:]), as_json, output)
 
 
 def _note_locked(results: "list[Recommendation]") -> None:
