@@ -60,9 +60,9 @@ class Histories:
         return type(self)(starts, self.courses[at], self.states[at], self.steps[at], self.days[at])
 
 
-def course_rows(ids: pl.Series, course_ids: pl.Series) -> Ints:
-    """The catalogue row of each id; all must be known."""
-    return ids.cast(pl.Enum(course_ids)).to_physical().cast(pl.Int32).to_numpy(writable=True)
+def places_in(names: pl.Series, known: pl.Series) -> Ints:
+    """The place of each name among the `known`, which must hold them all."""
+    return names.cast(pl.Enum(known)).to_physical().cast(pl.Int32).to_numpy(writable=True)
 
 
 def index_enrolments(
@@ -77,5 +77,5 @@ def index_enrolments(
     steps = enrolments.select(moved.cum_sum().cast(pl.Int32)).to_series().to_numpy(writable=True)
     days = (enrolments["timestamp"].to_physical() / MICROSECONDS_A_DAY).to_numpy(writable=True)
     starts = starts_of(learners["len"].to_numpy())
-    histories = Histories(starts, course_rows(enrolments["course_id"], course_ids), states, steps, days)
+    histories = Histories(starts, places_in(enrolments["course_id"], course_ids), states, steps, days)
     return learners["value"].alias("learner_id"), histories

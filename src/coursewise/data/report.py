@@ -74,6 +74,6 @@ def _printable(lines: list[str]) -> list[str]:
     return [re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line) for line in lines]
 
 
-def listed(first: Sequence[str], total: int) -> str:
+def listed(first: Sequence[str], total: int, separator: str = ", ") -> str:
     """The first few of `total` things."""
-    return ", ".join(first) + (f" and {total - len(first):,} more" if total > len(first) else "")
+    return separator.join(first) + (f" and {total - len(first):,} more" if total > len(first) else "")

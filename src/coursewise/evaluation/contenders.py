@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from coursewise.data.arrays import Doubles, Floats, Ints
 from coursewise.data.dataset import Dataset
-from coursewise.data.histories import course_rows
+from coursewise.data.histories import places_in
 from coursewise.errors import InputError, did_you_mean, require_extra
 from coursewise.evaluation.baselines import BASELINES, Baseline, fit_baseline
 from coursewise.evaluation.results import Listed
@@ -67,8 +67,8 @@ class Rival:
 
     def predict(self, pairs: pl.DataFrame) -> Doubles:
         learners = pairs["learner_id"].unique(maintain_order=True)
-        lines = course_rows(pairs["learner_id"], learners)
-        courses = course_rows(pairs["course_id"], _course_ids(self.host))
+        lines = places_in(pairs["learner_id"], learners)
+        courses = places_in(pairs["course_id"], _course_ids(self.host))
         logits = np.empty(len(pairs))
         for start, some, scores in self._scores(learners):
             here = (start <= lines) & (lines < start + len(some))
@@ -140,6 +140,6 @@ def _course_ids(model: Model) -> pl.Series:
 def _table(lists: pl.DataFrame, owners: pl.Series, model: Model, k: int) -> Ints:
     """A frame of owner, course and rank as a line for each of `owners`. One with no list gets only padding."""
     table = np.full((len(owners), k), -1, np.int32)
-    lines, courses = course_rows(lists.to_series(0), owners), course_rows(lists.to_series(1), _course_ids(model))
+    lines, courses = places_in(lists.to_series(0), owners), places_in(lists.to_series(1), _course_ids(model))
     table[lines, lists["rank"].to_numpy() - 1] = courses
     return table

@@ -10,7 +10,7 @@ import polars as pl
 from coursewise import splits
 from coursewise.data.arrays import Bools, Offsets
 from coursewise.data.dataset import LABELLED_SCHEMA, PAIR_SCHEMA, TIME_TYPE, Dataset
-from coursewise.data.histories import Histories, course_rows, index_enrolments
+from coursewise.data.histories import Histories, index_enrolments, places_in
 from coursewise.data.states import STATE_TYPE, State
 from coursewise.errors import InputError, did_you_mean
 from coursewise.evaluation.results import ENOUGH
@@ -38,7 +38,7 @@ class Holdout:
     def popularity(self) -> Offsets:
         """Each course's enrolments in `train`."""
         ids = self.train.courses["course_id"]
-        return np.bincount(course_rows(self.train.enrolments["course_id"], ids), minlength=len(ids))
+        return np.bincount(places_in(self.train.enrolments["course_id"], ids), minlength=len(ids))
 
     @cached_property
     def returning(self) -> int:

@@ -7,7 +7,7 @@ import numpy as np
 
 from coursewise import metrics
 from coursewise.data.arrays import Doubles, Floats, Ints
-from coursewise.data.histories import course_rows
+from coursewise.data.histories import places_in
 from coursewise.evaluation.contenders import POPULAR, Contender, notes_of
 from coursewise.evaluation.examples import next_course_examples
 from coursewise.evaluation.holdout import Holdout
@@ -21,8 +21,8 @@ def compare_lists(contenders: Mapping[str, Contender], holdout: Holdout, k: int,
     """Rank the whole catalogue for every tested learner. `vectors` place the courses, to measure diversity."""
     courses, popularity = holdout.train.courses, holdout.popularity
     learners = holdout.wanted["learner_id"].unique(maintain_order=True)
-    lines = course_rows(holdout.wanted["learner_id"], learners)
-    targets = course_rows(holdout.wanted["course_id"], courses["course_id"])
+    lines = places_in(holdout.wanted["learner_id"], learners)
+    targets = places_in(holdout.wanted["course_id"], courses["course_id"])
     wanted = np.bincount(lines)
 
     ranked = {name: contenders[name].rank(learners, k) for name in track(list(contenders), "Ranking")}

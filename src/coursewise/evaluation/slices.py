@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from coursewise.data.arrays import Bools
-from coursewise.data.histories import course_rows
+from coursewise.data.histories import places_in
 from coursewise.evaluation.holdout import Holdout
 
 NEW_LEARNERS = "New learners"
@@ -17,7 +17,7 @@ def slices_of(holdout: Holdout, pairs: pl.DataFrame) -> list[tuple[str, str, Boo
     known = holdout.train.enrolments.group_by("learner_id").len()
     history = pairs.join(known, on="learner_id", how="left", maintain_order="left")["len"].fill_null(0).to_numpy()
     popularity = holdout.popularity
-    taken = popularity[course_rows(pairs["course_id"], holdout.train.courses["course_id"])]
+    taken = popularity[places_in(pairs["course_id"], holdout.train.courses["course_id"])]
     common = taken >= np.quantile(popularity[popularity > 0], 1 - COMMON_SHARE)
     slices = [
         (NEW_LEARNERS, "no earlier course", history == 0),

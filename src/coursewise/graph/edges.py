@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from coursewise.data.arrays import Bools, Ints, Offsets, owners_of, starts_of
+from coursewise.data.histories import places_in
 from coursewise.data.links import Links
 from coursewise.graph.curriculum import Curriculum
 from coursewise.graph.entities import node_numbers
@@ -18,12 +19,8 @@ BUILT_IN = (REQUIRES, SAME_AS, ADVISED, FOLLOWS)  # in the order in which they e
 Halves = tuple[Ints, Ints, Ints, Bools]  # node, other end, code, given
 
 
-def relation_numbers(names: pl.Series, relations: pl.Series) -> Ints:
-    return names.cast(pl.Enum(relations)).to_physical().cast(pl.Int32).to_numpy()
-
-
 def fact_edges(facts: pl.DataFrame, nodes: pl.DataFrame, relations: pl.Series) -> Ints:
-    columns = facts["row"].to_numpy(), relation_numbers(facts["kind"], relations), node_numbers(facts, nodes)
+    columns = facts["row"].to_numpy(), places_in(facts["kind"], relations), node_numbers(facts, nodes)
     return np.column_stack(columns)
 
 

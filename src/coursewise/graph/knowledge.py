@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from coursewise.data.arrays import Bools, Ints, Offsets, owners_of
+from coursewise.data.histories import places_in
 from coursewise.data.links import Links
 from coursewise.graph.advice import STATED
 from coursewise.graph.curriculum import Curriculum
@@ -22,7 +23,6 @@ from coursewise.graph.edges import (
     firm_edges,
     index_ends,
     link_edges,
-    relation_numbers,
     shortest_links,
 )
 from coursewise.graph.entities import (
@@ -189,7 +189,7 @@ def build_graph(
     relations = relations.unique(maintain_order=True)
 
     heads, tails = node_numbers(ends, nodes).reshape(2, -1)
-    given = np.column_stack([heads, relation_numbers(stated, relations), tails])
+    given = np.column_stack([heads, places_in(stated, relations), tails])
     given = given[(heads >= 0) & (tails >= 0) & (heads != tails)]
     advised = link_edges(advice, np.where(advice.weights >= STATED, BUILT_IN.index(ADVISED), BUILT_IN.index(FOLLOWS)))
     derived = np.concatenate([fact_edges(facts.drop_nulls("key"), nodes, relations), firm_edges(curriculum), advised])

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from coursewise.data.report import listed
+
 
 def counted(number: int, one: str, many: str = "") -> str:
     return f"{number:,} {one if number == 1 else many or one + 's'}"
@@ -9,5 +11,4 @@ def counted(number: int, one: str, many: str = "") -> str:
 
 def some_of(names: Sequence[str], limit: int = 5, separator: str = ", ") -> str:
     """The first few, and how many more there are."""
-    shown = separator.join(names[:limit])
-    return shown if len(names) <= limit else f"{shown} and {len(names) - limit:,} more"
+    return listed(names[:limit], len(names), separator)

@@ -40,5 +40,5 @@ class Features:
 
     def with_course(self, row: int, content: Content) -> Self:
         taken = np.pad(self.taken, (0, len(content.resembles) - len(self.taken)))
-        change = Change(row, content, with_lenders_of(row, self.lenders, content, taken))
+        change = Change(content, with_lenders_of(row, self.lenders, content, taken))
         return type(self)(tuple(signal.with_course(change) for signal in self.signals), taken, change.lenders)

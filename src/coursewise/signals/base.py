@@ -23,9 +23,8 @@ class Sources:
 
 @dataclass(frozen=True)
 class Change:
-    """The course in `row` was added or changed, and the other fields already hold it."""
+    """A course was added or changed, and these already hold it."""
 
-    row: int
     content: Content
     lenders: Links
 

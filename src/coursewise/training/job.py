@@ -8,7 +8,7 @@ import polars as pl
 
 from coursewise.data.arrays import Floats, Ints, hash_texts
 from coursewise.data.dataset import Dataset
-from coursewise.data.histories import course_rows
+from coursewise.data.histories import places_in
 from coursewise.data.links import Links
 from coursewise.data.states import CREDITS
 from coursewise.data.strongest import summed
@@ -83,6 +83,6 @@ class Job:
     def pair_rows(self, pairs: pl.DataFrame) -> Ints:
         """A row for each pair: the learner (-1 if unknown), the course, and the label if the table has one."""
         learners = self.learners.rows_of(pairs["learner_id"])
-        courses = course_rows(pairs["course_id"], self.data.courses["course_id"])
+        courses = places_in(pairs["course_id"], self.data.courses["course_id"])
         labels = [pairs["label"].to_numpy()] if "label" in pairs.columns else []
         return np.column_stack([learners, courses, *labels]).astype(np.int32)

@@ -9,7 +9,7 @@ import polars as pl
 from coursewise.data.arrays import Offsets, hash_texts
 from coursewise.data.dataset import ENROLMENT_ORDER, ENROLMENT_SCHEMA, Dataset
 from coursewise.data.histories import Histories, index_enrolments
-from coursewise.data.states import STATE_TYPE, State
+from coursewise.data.states import MEANINGS, STATE_TYPE, State
 from coursewise.signals.sums import LogSums, sum_log
 from coursewise.training.folds import Fold
 
@@ -52,7 +52,7 @@ def _with_staff(data: Dataset) -> pl.DataFrame:
     )
     # A teacher who once took the course keeps any credit for it.
     also_enrolled = pl.struct(pair).is_in(data.staff.to_struct().implode())
-    open_again = pl.col("state").is_in([State.VIEWED, State.FAILED, State.DROPPED])
+    open_again = pl.col("state").is_in([state for state, meaning in MEANINGS.items() if not meaning.closes])
     state = pl.when(also_enrolled & open_again).then(pl.lit(State.TEACHING, STATE_TYPE)).otherwise("state")
     rows = pl.concat([data.enrolments.with_columns(state=state), teaching], how="diagonal")
     return rows.select(ENROLMENT_SCHEMA.names()).sort(ENROLMENT_ORDER)
