@@ -44,6 +44,14 @@ def test_a_line_that_wants_nothing_scores_zero():
     assert metrics.ndcg(hits, wanted) == metrics.recall(hits, wanted) == 0
 
 
+@pytest.mark.parametrize("share", [0, 0.1, 0.5, 1])
+def test_no_threshold_is_more_accurate_than_the_best(rng, share):
+    labels = rng.random(200) < share
+    scores = np.round(0.7 * rng.random(200) + 0.3 * labels, 1)
+    most = max(reference.accuracy_score(labels, scores >= value) for value in [*set(scores), 2])
+    assert metrics.accuracy(labels, scores, metrics.best_threshold(labels, scores)) == pytest.approx(most)
+
+
 def test_pair_metrics_agree_with_scikit_learn_under_ties(rng):
     labels = rng.random(300) < 0.3
     scores = np.round(0.7 * rng.random(300) + 0.3 * labels, 1)

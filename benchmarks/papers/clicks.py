@@ -79,12 +79,12 @@ def validation_auc(score: Scorer, clicks: Clicks) -> Result:
 def measure(score: Scorer, clicks: Clicks) -> Result:
     """Test figures. Accuracy is at the threshold that is best on validation, which popularity needs."""
     labels, scores = clicks.test[:, 2] > 0, _pair_scores(score, clicks.test)
-    threshold = _best_threshold(clicks.validation[:, 2] > 0, _pair_scores(score, clicks.validation))
+    threshold = metrics.best_threshold(clicks.validation[:, 2] > 0, _pair_scores(score, clicks.validation))
     lengths = clicks.task.examples.histories.lengths
     short = np.append(lengths, 0)[clicks.test[:, 0]] <= np.quantile(lengths, SHORT_SHARE)
     return {
         "auc": metrics.auc(labels, scores),
-        "accuracy": float(np.mean((scores >= threshold) == labels)),
+        "accuracy": metrics.accuracy(labels, scores, threshold),
         "short_auc": metrics.auc(labels[short], scores[short]),
         **_measure_lists(score, clicks),
     }
@@ -97,12 +97,6 @@ def _pair_scores(score: Scorer, pairs: Ints) -> Floats:
         here = (start <= places) & (places < start + 4096)
         scores[here] = score(learners[start : start + 4096])[places[here] - start, pairs[here, 1]]
     return scores
-
-
-def _best_threshold(labels: np.ndarray, scores: Floats) -> float:
-    values, places = np.unique(scores, return_inverse=True)
-    gains = np.bincount(places, np.where(labels, 1, -1))
-    return float(values[np.cumsum(gains[::-1])[::-1].argmax()])
 
 
 def _measure_lists(score: Scorer, clicks: Clicks) -> Result:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from coursewise.data.arrays import Bools, Doubles, Floats, Ints, Offsets
+from coursewise.data.arrays import Bools, Doubles, Floats, Ints, Offsets, pair_keys
 
 _Z = 1.959964  # of a 95% interval
 _LISTS_AT_ONCE = 4096
@@ -16,8 +16,7 @@ _LISTS_AT_ONCE = 4096
 
 def hits_of(ranked: Ints, lines: Ints | Offsets, courses: Ints) -> Bools:
     """Which entries of `ranked` are wanted, when line `lines[i]` wants `courses[i]`."""
-    listed = (np.arange(len(ranked), dtype=np.int64)[:, None] << 32) + ranked
-    return np.isin(listed, (lines.astype(np.int64) << 32) + courses)
+    return np.isin(pair_keys(np.arange(len(ranked))[:, None], ranked), pair_keys(lines, courses))
 
 
 def precision(hits: Bools) -> Doubles:
@@ -78,8 +77,16 @@ def auc_parts(labels: Bools, scores: Floats | Doubles) -> Doubles:
     return parts
 
 
-def accuracy(labels: Bools, probabilities: Floats | Doubles) -> float:
-    return float(np.mean((probabilities >= 0.5) == labels))
+def accuracy(labels: Bools, probabilities: Floats | Doubles, threshold: float = 0.5) -> float:
+    return float(np.mean((probabilities >= threshold) == labels))
+
+
+def best_threshold(labels: Bools, scores: Floats | Doubles) -> float:
+    """The threshold with the highest accuracy: halfway between two scores, or infinite if one answer suits all."""
+    values, places = np.unique(scores.astype(np.float64), return_inverse=True)
+    thresholds = np.concatenate([[-np.inf], (values[:-1] + values[1:]) / 2, [np.inf]])
+    gains = np.append(0, np.cumsum(np.bincount(places, np.where(labels, -1, 1))))
+    return float(thresholds[gains.argmax()])
 
 
 def roc(labels: Bools, scores: Floats | Doubles) -> tuple[Doubles, Doubles]:

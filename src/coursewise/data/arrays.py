@@ -31,6 +31,11 @@ def spans(first: Offsets, lengths: Offsets) -> tuple[Offsets, Offsets]:
     return starts, np.arange(starts[-1]) + np.repeat(first - starts[:-1], lengths)
 
 
+def pair_keys(first: Ints | Offsets, second: Ints | Offsets) -> Offsets:
+    """One number for each pair. Pairs of numbers that are not negative sort as their keys do."""
+    return (first.astype(np.int64) << 32) + second
+
+
 def scramble(values: NDArray[np.uint64], seed: int = 0) -> NDArray[np.uint64]:
     """A fixed pseudo-random number for each value (SplitMix64's mixing function)."""
     mixed: NDArray[np.uint64] = values + np.uint64((seed + 1) * 0x9E3779B97F4A7C15 % 2**64)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coursewise.data.arrays import Doubles, Floats, Ints, Offsets, starts_of
+from coursewise.data.arrays import Doubles, Floats, Ints, Offsets, pair_keys, starts_of
 from coursewise.data.histories import Histories
 from coursewise.kernels import kernel
 
@@ -35,7 +35,7 @@ class Candidates(NamedTuple):
 
 def group_pairs(learners: Ints, courses: Ints) -> tuple[Ints, Candidates, Offsets]:
     """The distinct learners, their candidates, and the place among those of each pair given."""
-    pairs, places = np.unique((learners.astype(np.int64) << 32) + courses, return_inverse=True)
+    pairs, places = np.unique(pair_keys(learners, courses), return_inverse=True)
     distinct, counts = np.unique(pairs >> 32, return_counts=True)
     return distinct.astype(np.int32), Candidates(starts_of(counts), (pairs & 0xFFFFFFFF).astype(np.int32)), places
 

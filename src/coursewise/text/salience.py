@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from coursewise.data.arrays import Floats, Offsets, owners_of
+from coursewise.data.arrays import Floats, Offsets, owners_of, pair_keys
 from coursewise.data.links import Links
 from coursewise.text.keywords import Keywords
 from coursewise.text.pipeline import Pipeline, is_chinese
@@ -82,8 +82,8 @@ def choose_keywords(
     written = forms["written"]
     titles_only = (written.is_in(_subject_codes(courses).implode()) | written.str.contains(_ADVERB)).to_numpy()
     at = np.flatnonzero(np.append(salience, 0)[terms][found.uses] * ~(titles_only[found.uses] & (found.texts >= size)))
-    keys = np.append(owners_of(rows.starts).astype(np.int64) << 32 | rows.targets, np.iinfo(np.int64).max)
-    used = (found.texts[at] % size).astype(np.int64) << 32 | terms[found.uses[at]]
+    keys = np.append(pair_keys(owners_of(rows.starts), rows.targets), np.iinfo(np.int64).max)
+    used = pair_keys(found.texts[at] % size, terms[found.uses[at]])
     places, first = keys.searchsorted(used), np.full(len(keys), len(found.uses))
     np.minimum.at(first, places[keys[places] == used], at[keys[places] == used])
     # A course may hold a Chinese word only inside a longer one: 商务 in 电子商务.

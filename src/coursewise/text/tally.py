@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from coursewise.data.arrays import Bools, Doubles, Floats, Ints, Offsets, owners_of, starts_of
+from coursewise.data.arrays import Bools, Doubles, Floats, Ints, Offsets, owners_of, pair_keys, starts_of
 from coursewise.data.links import Links
 from coursewise.text.pipeline import Pipeline, is_chinese
 
@@ -78,7 +78,7 @@ def tally(pipeline: Pipeline, texts: Iterable[list[str]], titles: int) -> Tally:
     meaningful = np.array([stem != "" for stem in stems], bool)[uses]
     leading = np.roll(np.array([word in _BEFORE_A_VERB for word in written], bool)[uses], 1)
     at = _phrase_starts(np.flatnonzero(meaningful[:-1] & meaningful[1:]), uses, stems, sum(lengths[:titles]))
-    pairs, phrases = np.unique(uses[at].astype(np.int64) << 32 | uses[at + 1], return_inverse=True)
+    pairs, phrases = np.unique(pair_keys(uses[at], uses[at + 1]), return_inverse=True)
     for first, second in zip((pairs >> 32).tolist(), pairs.astype(np.int32).tolist(), strict=True):
         gap = "" if is_chinese(written[first]) or is_chinese(written[second]) else " "
         written.append(written[first] + gap + written[second])
@@ -105,7 +105,7 @@ def _numbering() -> defaultdict[str, int]:
 def _phrase_starts(pairs: Offsets, uses: Ints, stems: list[str], titles_end: int) -> Offsets:
     numbers = _numbering()
     stem_of = np.array([numbers[stem] for stem in stems], np.int64)
-    keys = stem_of[uses[pairs]] << 32 | stem_of[uses[pairs + 1]]
+    keys = pair_keys(stem_of[uses[pairs]], stem_of[uses[pairs + 1]])
     in_titles = np.unique(np.append(keys[pairs < titles_end], np.iinfo(np.int64).max), sorted=True)
     found: Offsets = pairs[in_titles[np.searchsorted(in_titles, keys)] == keys]
     return found

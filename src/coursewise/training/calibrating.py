@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.optimize import isotonic_regression
 
-from coursewise.data.arrays import Bools, Floats
+from coursewise.data.arrays import Bools, Floats, pair_keys
 from coursewise.progress import stage
 from coursewise.ranking.calibration import Calibration
 from coursewise.ranking.pipeline import score_pairs
@@ -26,8 +26,8 @@ def calibrate(job: Job, trained: Trained) -> Calibration:
         if not len(past):
             return _fit_curve(np.empty(0, np.float32), np.empty(0, bool), from_labels=False)
         drawn = np.random.default_rng(job.settings.seed).integers(job.course_count, size=len(future.courses))
-        known = np.concatenate([(one.owners.astype(np.int64) << 32) + one.courses for one in (past, future)])
-        free = ~np.isin((future.owners.astype(np.int64) << 32) + drawn, known)
+        known = np.concatenate([pair_keys(one.owners, one.courses) for one in (past, future)])
+        free = ~np.isin(pair_keys(future.owners, drawn), known)
         learners = np.concatenate([future.owners, future.owners[free]])
         courses = np.concatenate([future.courses, drawn[free]], dtype=np.int32)
         scores = score_pairs(trained.held_out(), past, learners, courses)
