@@ -1,8 +1,9 @@
 """Ways to hold out part of a log. Each returns a mask over the entries of `Histories`."""
 
 import numpy as np
+import polars as pl
 
-from coursewise.data.arrays import Bools, scramble
+from coursewise.data.arrays import Bools, hash_texts, scramble
 from coursewise.data.histories import Histories
 
 
@@ -33,14 +34,15 @@ def last_steps(histories: Histories) -> Bools:
     return held
 
 
-def at_random(histories: Histories, share: float, seed: int) -> Bools:
+def at_random(histories: Histories, share: float, seed: int, ids: pl.Series | None = None) -> Bools:
     """About `share` of each learner's entries, and at least one, from those who have two or more.
 
-    The draw depends on the learner's own courses alone, so it is the same in any shard of the log.
+    Each learner's draw is their own, or a cohort with one timetable would lose a course entirely. It follows from
+    their row or, given the `ids`, from their id, and is then the same in any shard of the log.
     """
-    owners, courses = histories.owners, histories.courses.astype(np.uint64)
-    fingerprints = np.bincount(owners, scramble(courses, seed) >> np.uint64(40), len(histories)).astype(np.uint64)
-    draws = scramble(courses + (fingerprints[owners] << np.uint64(24)), seed) >> np.uint64(32)
+    owners = histories.owners
+    keys = scramble(np.arange(len(histories), dtype=np.uint64)) if ids is None else hash_texts(ids.to_list())
+    draws = scramble(keys[owners] + histories.courses.astype(np.uint64), seed) >> np.uint64(32)
     order = np.argsort((owners.astype(np.uint64) << np.uint64(32)) | draws, kind="stable")
     place = np.empty(len(order), np.int64)
     place[order] = np.arange(len(order)) - histories.starts[owners]

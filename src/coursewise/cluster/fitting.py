@@ -43,20 +43,18 @@ def fit_on_cluster(
     with connected(address) as client:
         with stage("Reading the log on the cluster"):
             shards, notes = shard_log(client, Path(log), catalogue.courses, options)
-            histories = [task(_histories, shard, chosen.liked_from) for shard in shards]
+            indexed = [task(index_log, shard, chosen.liked_from) for shard in shards]
             sample = reduced(_joined_sample, [task(_sampled, shard) for shard in shards])
             sizes = [task(_size, shard) for shard in shards]
-            *histories, sample, sizes, notes = client.persist(
-                [*histories, sample, *(task(_listed, *some) for some in (sizes, notes))]
+            *indexed, sample, sizes, notes = client.persist(
+                [*indexed, sample, *(task(_listed, *some) for some in (sizes, notes))]
             )
             for lines in notes.compute():
                 for line in lines:
                     logger.info(line)
 
         def sums(fold: Fold) -> LogSums:
-            total: LogSums = reduced(
-                operator.add, [task(sum_fold, shard, fold, count) for shard in histories]
-            ).compute()
+            total: LogSums = reduced(operator.add, [task(_summed, shard, fold, count) for shard in indexed]).compute()
             return total
 
         job = plan_job(replace(sample.compute(), triples=catalogue.triples), chosen)
@@ -71,8 +69,8 @@ def fit_on_cluster(
     return Model(replace(parts, core=core, calibration=lambda: calibration, tables=lambda: catalogue))
 
 
-def _histories(shard: Dataset, liked_from: float) -> Histories:
-    return index_log(shard, liked_from)[1]
+def _summed(shard: tuple[pl.Series, Histories], fold: Fold, course_count: int) -> LogSums:
+    return sum_fold(*shard, fold, course_count)
 
 
 def _size(shard: Dataset) -> tuple[int, int]:

@@ -75,7 +75,7 @@ def _held_out_lessons(job: Job, folds: list[Fold], first: _Fitted, penalty: Pena
         if lists >= ENOUGH_LISTS:
             break
         fitted = _fit_fold(job, fold, penalty) if parts else first
-        past, future = fold.split(job.log.sample)
+        past, future = job.log.split(fold)
         past = fold.visible(past)
         parts.append(next_course_lessons(*fitted, job.catalogue.curriculum, past, future, seed))
         lists += len(parts[-1].sizes)
@@ -92,7 +92,7 @@ def _fit_fold(job: Job, fold: Fold, penalty: Penalty) -> _Fitted:
 def _fit_signals(job: Job, fold: Fold, sums: LogSums, linear: Links) -> _Fitted:
     content, taken = job.knowledge.content, sums.courses["learners"] > 0
     lenders, together = find_lenders(content, taken), strongest_pairs(sums.pairs, TOGETHER, 0.5, 0.5)
-    sample = trails_of(fold.visible(fold.split(job.log.sample)[0]))
+    sample = trails_of(fold.visible(job.log.split(fold)[0]))
     sources = Sources(content, job.leads_to, sums, linear, together, lenders, sample)
     links = summed(borrow(linear, lenders, taken), content.resembles.scaled(RESEMBLANCE_WEIGHT))
     first_stage = replace(job.scorer(sums, links, resemblance=RESEMBLANCE_WEIGHT), resembles=content.resembles)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import polars as pl
 
 from coursewise import splits
 from coursewise.data.arrays import Bools, scramble
@@ -23,7 +24,7 @@ class Fold:
     seed: int | None = None  # or some of each history at random; with none of these, nothing
     new: Bools | None = None  # courses to treat as if nobody had taken them yet
 
-    def split(self, histories: Histories) -> tuple[Histories, Histories]:
+    def split(self, ids: pl.Series, histories: Histories) -> tuple[Histories, Histories]:
         """The past, and what came next."""
         if self.window_end is not None:
             histories = histories.keep(~(histories.days > self.window_end))
@@ -33,7 +34,7 @@ class Fold:
                 histories = histories.keep(~splits.last_steps(histories))
             held = splits.last_steps(histories)
         elif self.seed is not None:
-            held = splits.at_random(histories, RANDOM_SHARE, self.seed)
+            held = splits.at_random(histories, RANDOM_SHARE, self.seed, ids)
         else:
             return histories, histories.select(np.full(len(histories), -1))
         return histories.keep(~held), histories.keep(held & (histories.evidence > 0))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -18,8 +19,12 @@ MOST_SAMPLED = 120_000  # learners
 
 @dataclass(frozen=True)
 class Log:
+    ids: pl.Series  # of the learners in `sample`
     sample: Histories
     sums: Callable[[Fold], LogSums]  # of a fold's visible past
+
+    def split(self, fold: Fold) -> tuple[Histories, Histories]:
+        return fold.split(self.ids, self.sample)
 
 
 def index_log(data: Dataset, liked_from: float) -> tuple[pl.Series, Histories]:
@@ -27,9 +32,9 @@ def index_log(data: Dataset, liked_from: float) -> tuple[pl.Series, Histories]:
     return index_enrolments(_with_staff(data), data.courses["course_id"], liked_from)
 
 
-def sum_fold(histories: Histories, fold: Fold, course_count: int) -> LogSums:
+def sum_fold(ids: pl.Series, histories: Histories, fold: Fold, course_count: int) -> LogSums:
     """The work of one shard."""
-    return sum_log(fold.visible(fold.split(histories)[0]), course_count, fold.now)
+    return sum_log(fold.visible(fold.split(ids, histories)[0]), course_count, fold.now)
 
 
 def sampled_rows(learner_ids: pl.Series) -> Offsets:
@@ -37,9 +42,12 @@ def sampled_rows(learner_ids: pl.Series) -> Offsets:
     return np.sort(np.argsort(hash_texts(learner_ids.to_list()), kind="stable")[:MOST_SAMPLED])
 
 
-def local_log(learner_ids: pl.Series, histories: Histories, course_count: int) -> Log:
-    sample = histories.select(sampled_rows(learner_ids)) if len(histories) > MOST_SAMPLED else histories
-    return Log(sample, lambda fold: sum_fold(histories, fold, course_count))
+def local_log(ids: pl.Series, histories: Histories, course_count: int) -> Log:
+    sums = partial(sum_fold, ids, histories, course_count=course_count)
+    if len(histories) <= MOST_SAMPLED:
+        return Log(ids, histories, sums)
+    rows = sampled_rows(ids)
+    return Log(ids.gather(rows), histories.select(rows), sums)
 
 
 def _with_staff(data: Dataset) -> pl.DataFrame:

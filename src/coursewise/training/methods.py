@@ -66,7 +66,7 @@ def train_kgmrm(job: Job) -> Trained:
     settings = job.settings
 
     def build(fold: Fold) -> Scorer:
-        past = fold.split(job.learners.histories)[0]
+        past = fold.split(job.learners.ids, job.learners.histories)[0]
         model = fit_kgmrm(past, job.course_count, not_taken, validation, triples, settings.kgmrm, settings.seed)
         return replace(job.scorer(job.log.sums(fold), Links.empty(job.course_count)), graph_model=model)
 

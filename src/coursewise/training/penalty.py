@@ -31,7 +31,7 @@ def choose_penalty(job: Job, fold: Fold, sums: LogSums) -> tuple[Penalty, Links,
 
 def judges(job: Job, fold: Fold) -> tuple[Histories, Histories]:
     """The past and the future of some learners who have both."""
-    past, future = fold.split(job.log.sample)
+    past, future = job.log.split(fold)
     rows = np.flatnonzero((future.lengths > 0) & (past.lengths > 0))
     rows = rows[:: len(rows) // MOST_JUDGES + 1]
     return fold.visible(past.select(rows)), future.select(rows)
