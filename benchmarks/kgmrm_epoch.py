@@ -33,7 +33,7 @@ def load(folder: Path) -> Task:
 
 
 def time_kgmrm(task: Task, dimensions: int) -> float:
-    settings = KgmrmSettings(dimensions=dimensions, batch_size=4096, negatives=1)
+    settings = KgmrmSettings(dimensions=dimensions, graph_interval=3, batch_size=4096, negatives=1)
     training = epochs(task.examples, task.triples, settings, seed=0)
     with threadpool_limits(1, "blas"):  # as in a fit
         next(training)

@@ -44,14 +44,21 @@ def model():
     return fit(topical(400), KgmrmSettings(epochs=20))
 
 
-def test_an_unseen_history_gets_the_courses_of_its_topic(model):
-    scores = model.score(histories_of([[topic, topic + TOPICS] for topic in range(TOPICS)]))
-    assert (np.argsort(-scores)[:, :10] % TOPICS == np.arange(TOPICS)[:, None]).mean() >= 0.85
+@pytest.mark.parametrize(("learners", "epochs"), [(400, 20), (24, 60)], ids=["large", "too small to hold any out"])
+def test_an_unseen_history_gets_the_courses_of_its_topic(learners, epochs):
+    histories = histories_of([[topic, topic + TOPICS, topic + 2 * TOPICS] for topic in range(TOPICS)])
+    scores = [fit(topical(learners), KgmrmSettings(epochs=epochs), seed).score(histories) for seed in range(3)]
+    assert (np.argsort(-np.array(scores))[..., :5] % TOPICS == np.arange(TOPICS)[:, None]).mean() >= 0.85
 
 
-def test_a_log_too_small_to_hold_any_out_is_learnt_too():
-    scores = fit(topical(24), KgmrmSettings()).score(histories_of([[0, 4, 8]]))[0]
-    assert (np.argsort(-scores)[:5] % TOPICS == 0).all()
+def test_the_graph_module_learns_about_heads_and_not_just_each_relations_kind_of_tail():
+    rows = [[head, kind, 400 + 8 * kind + (head >> kind) % 8] for head in range(400) for kind in range(6)]
+    examples = gather_examples(histories_of(topical(24)), COURSES, NO_PAIRS, NO_ROWS, 0)
+    on, off = (
+        train(examples, (np.int32(rows), 448, 6), KgmrmSettings(batch_size=256, **changes), 0).graph_fit
+        for changes in ({}, {"graph_weight": 0})
+    )
+    assert on > 0.7 and off == pytest.approx(0.5, abs=0.05)
 
 
 def test_a_rare_course_without_labels_of_0_does_not_top_the_lists():
@@ -163,6 +170,8 @@ def test_given_negatives_are_topped_up_and_held_pairs_are_not_learnt():
     assert pairs.labels.mean() == held.labels.mean() == 0.5
     learnt, checked = ((some.learners * COURSES + some.courses)[some.labels > 0] for some in (pairs, held))
     assert len({*learnt, *checked}) == len(learnt) + len(checked) == 2000
+    readable = examples.without_validation()
+    assert set(readable.owners * COURSES + readable.courses) == set(learnt)
 
 
 def test_serving_imports_no_training_code():

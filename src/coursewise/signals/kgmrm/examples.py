@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from coursewise.data.arrays import Bools, Floats, Ints, Offsets
+from coursewise.data.arrays import Bools, Floats, Ints, Offsets, pair_keys
 from coursewise.data.histories import Histories
 from coursewise.splits import at_random
 
@@ -48,6 +48,11 @@ class Examples:
     @property
     def positives(self) -> int:
         return int(np.count_nonzero(self.given.labels))
+
+    def without_validation(self) -> Histories:
+        """The histories less the enrolments to stop on, for a model that reads histories while it learns."""
+        checked = pair_keys(self.validation.learners, self.validation.courses)
+        return self.histories.keep(~np.isin(pair_keys(self.histories.owners, self.histories.courses), checked))
 
     def batch_size(self, negatives: int) -> int:
         """About a hundredth of an epoch."""

@@ -102,32 +102,51 @@ def pair_loss(network: Network, pairs: Pairs) -> tuple[float, Gradients]:
 
 def triple_loss(network: Network, triples: Ints, false_tails: Ints) -> tuple[float, Gradients]:
     """The graph module. Each triple is set against itself with a false tail."""
-    tables, settings, gradients = network.tables, network.settings, Gradients()
+    tables, weight, gradients = network.tables, network.settings.graph_weight, Gradients()
     heads, relations, tails = np.ascontiguousarray(triples.T)
     used = np.concatenate([network.own_rows(heads), heads, tails, false_tails])
     nodes, node_at = layers.distinct(used, len(tables["nodes"]))
     head_at, tail_at = np.split(node_at, 2)
-    relations, relation_at = layers.distinct(relations, len(tables["relations"]))
     vectors = tables["nodes"].take(nodes, axis=0)
     own, entities = np.split(vectors.take(head_at, axis=0), 2)
-    head, units_backward = _connection_units(network, own, entities, "entity")
-    relation, relations_backward = _dense_layers(
-        network, "relation", settings.low_layers, tables["relations"][relations]
-    )
-    joined = np.hstack([head, relation.take(relation_at, axis=0)])
-    predicted, tails_backward = _dense_layers(network, "tail", settings.tail_layers, joined)
+    predicted, backward = _predict_tails(network, own, entities, relations)
     twice = np.tile(np.arange(len(heads), dtype=np.int32), 2)
     scores = layers.sigmoid(layers.dots(predicted, twice, vectors, tail_at))
-    signs = np.repeat(np.array([-settings.graph_weight, settings.graph_weight], scores.dtype), len(heads))
+    signs = np.repeat(np.array([-weight, weight], scores.dtype), len(heads))
 
     d_predicted, d_vectors = layers.dots_backward(predicted, twice, vectors, tail_at, signs * scores * (1 - scores))
-    d_head, d_joined_relation = map(np.ascontiguousarray, np.hsplit(tails_backward(d_predicted, gradients), 2))
-    d_relation = np.zeros_like(relation)
-    layers.add_rows(d_relation, relation_at, d_joined_relation)
-    layers.add_rows(d_vectors, head_at, np.concatenate(units_backward(d_head, gradients)))
-    gradients["relations"] = Gradient(relations, relations_backward(d_relation, gradients))
+    layers.add_rows(d_vectors, head_at, np.concatenate(backward(d_predicted, gradients)))
     gradients["nodes"] = Gradient(nodes, d_vectors)
     return float(signs @ scores) + _penalise(network, gradients, len(triples)), gradients
+
+
+def graph_fit(network: Network, triples: Ints, false_tails: Ints) -> float:
+    """The share of triples that score above themselves with a false tail. Ties count half, so 0.5 is chance."""
+    nodes, (heads, relations, tails) = network.tables["nodes"], np.ascontiguousarray(triples.T)
+    predicted, _ = _predict_tails(network, nodes[network.own_rows(heads)], nodes[heads], relations)
+    margins = (predicted * (nodes[tails] - nodes[false_tails])).sum(axis=1)
+    return float(np.mean(1 + np.sign(margins)) / 2)
+
+
+def _predict_tails(
+    network: Network, own: Floats, entities: Floats, relations: Ints
+) -> tuple[Floats, Callable[[Floats, Gradients], tuple[Floats, Floats]]]:
+    """Like `_connection_units`, from the heads' two vectors and their relations to the tails that they predict."""
+    table, settings = network.tables["relations"], network.settings
+    relations, relation_at = layers.distinct(relations, len(table))
+    head, units_backward = _connection_units(network, own, entities, "entity")
+    relation, relations_backward = _dense_layers(network, "relation", settings.low_layers, table[relations])
+    joined = np.hstack([head, relation.take(relation_at, axis=0)])
+    predicted, tails_backward = _dense_layers(network, "tail", settings.tail_layers, joined)
+
+    def backward(d_predicted: Floats, gradients: Gradients) -> tuple[Floats, Floats]:
+        d_head, d_joined_relation = map(np.ascontiguousarray, np.hsplit(tails_backward(d_predicted, gradients), 2))
+        d_relation = np.zeros_like(relation)
+        layers.add_rows(d_relation, relation_at, d_joined_relation)
+        gradients["relations"] = Gradient(relations, relations_backward(d_relation, gradients))
+        return units_backward(d_head, gradients)
+
+    return predicted, backward
 
 
 def _dense_layers(

@@ -14,10 +14,10 @@ class KgmrmSettings(BaseModel):
         default=1, ge=1, le=8, description="Dense layers that predict a tail from a head and a relation."
     )
     graph_interval: int = Field(
-        default=3, ge=1, description="Passes over the enrolments for each pass over the triples (t)."
+        default=1, ge=1, description="Passes over the enrolments for each pass over the triples (t)."
     )
     graph_weight: float = Field(
-        default=0.5, ge=0, le=100, description="Weight of the graph's loss (λ1); 0 turns it off."
+        default=20.0, ge=0, le=100, description="Weight of the graph's loss (λ1); 0 turns it off."
     )
     penalty: float | None = Field(
         default=None,

@@ -1,6 +1,5 @@
 """Fitting KGMRM: passes over the enrolments and over the triples alternate, until validation stops improving."""
 
-import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count, islice
@@ -16,15 +15,14 @@ from coursewise.signals.kgmrm import layers
 from coursewise.signals.kgmrm.adam import Adam
 from coursewise.signals.kgmrm.examples import Examples, gather_examples
 from coursewise.signals.kgmrm.model import Kgmrm
-from coursewise.signals.kgmrm.network import Network, final_vectors, initial_network, pair_loss, triple_loss
+from coursewise.signals.kgmrm.network import Network, final_vectors, graph_fit, initial_network, pair_loss, triple_loss
 from coursewise.signals.kgmrm.settings import KgmrmSettings
-
-log = logging.getLogger(__name__)
 
 # Rows of head, relation and tail; the number of entities; the number of relations. Entity `i < courses` is course `i`.
 Triples = tuple[Ints, int, int]
 
 BACKGROUND_DRAWS = 256
+CHECKED_TRIPLES = 8192
 PRIOR_WIDTH = 10.0  # the penalty has shrunk the trained vectors, so their spread understates the learners'
 
 
@@ -35,6 +33,7 @@ class Trained:
     learners: Floats
     courses: Floats
     validation_auc: float  # NaN without validation pairs of both labels
+    graph_fit: float  # on a sample of the triples that it learnt from; NaN without any
     epochs: int
     negatives: int  # for each positive
 
@@ -55,6 +54,7 @@ def fit_kgmrm(
 
 def train(examples: Examples, triples: Triples, settings: KgmrmSettings, seed: int) -> Trained:
     checks, best = examples.validation, None
+    facts, false_tails = (part[:CHECKED_TRIPLES] for part in _contrasted(triples[0], np.random.default_rng(seed)))
     # The products are small: more threads would only wait on each other, and could change the rounding.
     with threadpool_limits(1, "blas"), progress.stage("Training KGMRM") as advance:
         for epoch, network in enumerate(islice(epochs(examples, triples, settings, seed), settings.epochs), 1):
@@ -64,7 +64,8 @@ def train(examples: Examples, triples: Triples, settings: KgmrmSettings, seed: i
             logits = layers.dots(learners, checks.learners, courses, checks.courses)
             auc = metrics.auc(checks.labels > 0, logits)
             if best is None or np.isnan(auc) or auc > best.validation_auc:
-                best = Trained(learners, courses, auc, epoch, network.settings.negatives or 1)
+                known = graph_fit(network, facts, false_tails) if len(facts) else np.nan
+                best = Trained(learners, courses, auc, known, epoch, network.settings.negatives or 1)
             elif epoch - best.epochs >= settings.patience:
                 break
             advance()
@@ -85,9 +86,7 @@ def epochs(examples: Examples, triples: Triples, settings: KgmrmSettings, seed: 
     on_triples = Adam(network.tables, settings.graph_learning_rate)
     for epoch in count():
         if settings.graph_weight and len(rows) and epoch % settings.graph_interval == 0:
-            shuffled = rows[triple_random.permutation(len(rows))]
-            # False tails are as frequent as true ones, so that a tail's frequency alone tells nothing.
-            false_tails = triple_random.permutation(rows[:, 2])
+            shuffled, false_tails = _contrasted(rows, triple_random)
             for batch in _batches(len(rows), settings.batch_size):
                 on_triples.step(triple_loss(network, shuffled[batch], false_tails[batch])[1])
         pairs = examples.epoch(settings.negatives, pair_random)
@@ -137,6 +136,18 @@ def freeze(trained: Trained, examples: Examples) -> Kgmrm:
         (draws / interest[background]).astype(np.float32),
         trained.negatives,
     )
+
+
+def _contrasted(rows: Ints, random: np.random.Generator) -> tuple[Ints, Ints]:
+    """The triples, shuffled, and a false tail for each.
+
+    Tails change places within a relation. Neither a tail's kind nor its frequency then tells a true triple from a
+    false one, so the module has to learn about the head.
+    """
+    shuffled, others = rows[random.permutation(len(rows))], rows[random.permutation(len(rows))]
+    false_tails = np.empty(len(rows), rows.dtype)
+    false_tails[np.argsort(shuffled[:, 1], kind="stable")] = others[np.argsort(others[:, 1], kind="stable"), 2]
+    return shuffled, false_tails
 
 
 def _batches(total: int, size: int) -> Iterator[slice]:
