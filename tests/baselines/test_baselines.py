@@ -10,6 +10,7 @@ import pytest
 from coursewise import ingest
 from coursewise.errors import CoursewiseError, InputError
 from coursewise.evaluation.baselines import BASELINES, fit_baseline
+from coursewise.settings import Settings
 
 TOPICS = ["algebra matrix vector proof", "painting canvas colour brush", "protein enzyme membrane gene"]
 COURSES = 18
@@ -59,6 +60,31 @@ def test_learners_get_the_untaken_courses_of_their_topic(name, data):
         own = np.arange(COURSES) % 3 == learner
         assert scores[row, own & untaken].mean() > np.quantile(scores[row, ~own], 0.75)
     np.testing.assert_allclose(baseline.score(pl.Series(["L0"]))[0], scores[1], atol=1e-4)
+
+
+@pytest.mark.extra
+@pytest.mark.parametrize("name", BASELINES)
+def test_a_rating_is_liked_as_the_settings_say(name, data):
+    rated = replace(data, enrolments=data.enrolments.with_columns(rating=pl.lit(2, pl.Float32)))
+    learners = pl.Series(["L0", "L1"])
+    expected = fit_baseline(name, data).score(learners)
+    np.testing.assert_allclose(fit_baseline(name, rated, Settings(liked_from=2)).score(learners), expected, atol=1e-4)
+
+
+@pytest.mark.extra
+def test_dkn_trains_on_the_scores_that_it_lists(data):
+    from coursewise.evaluation.baselines import dkn, inputs, training
+    from coursewise.training.fitting import plan_job
+
+    task = inputs.task_of(plan_job(data, Settings()))
+    with training.seeded(0):
+        model = dkn.Dkn(task, dkn.DknSettings(), 0).to(training.DEVICE)
+    rows = np.arange(-1, 30, dtype=np.int32)
+    untaken, histories = np.ones((len(rows), COURSES), bool), task.examples.histories.select(rows)
+    untaken[histories.owners, histories.courses] = False
+    lines, courses = np.nonzero(untaken)
+    listed = dkn.catalogue_scorer(model, model.histories)(rows)
+    np.testing.assert_allclose(training.pair_logits(model, rows[lines], courses), listed[untaken], atol=1e-5)
 
 
 @pytest.mark.extra

@@ -118,9 +118,7 @@ def fit_contenders(methods: Iterable[str], train: Dataset, settings: Settings) -
     for name in dict.fromkeys(methods):
         with stage(f"Fitting {name}"):
             model = fit(train, POPULAR if name in BASELINES else name, settings=settings)
-            contenders[name] = (
-                Rival(fit_baseline(name, train, settings.seed), model) if name in BASELINES else Served(model)
-            )
+            contenders[name] = Rival(fit_baseline(name, train, settings), model) if name in BASELINES else Served(model)
     return contenders
 
 

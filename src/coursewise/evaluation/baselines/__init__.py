@@ -9,7 +9,7 @@ from coursewise.data.arrays import Floats, Ints
 from coursewise.data.dataset import Dataset
 from coursewise.errors import InputError, did_you_mean, require_extra
 from coursewise.recommender.learners import Learners
-from coursewise.settings import check_settings
+from coursewise.settings import Settings, check_settings
 from coursewise.training.fitting import plan_job
 
 BASELINES = ("cke", "dkn", "lstm")
@@ -26,14 +26,15 @@ class Baseline:
         return self.score_rows(self.learners.rows_of(learner_ids))
 
 
-def fit_baseline(name: str, data: Dataset, seed: int = 0) -> Baseline:
+def fit_baseline(name: str, data: Dataset, settings: Settings | None = None) -> Baseline:
     """Train on a GPU where there is one. Only on a CPU does a seed repeat a fit to the last digit."""
     if name not in BASELINES:
         raise InputError(f"There is no baseline called {name!r}.{did_you_mean(name, BASELINES)}")
     require_extra("neural", "torch", f"The method {name}")
     from coursewise.evaluation.baselines import cke, dkn, inputs, lstm
 
-    job = plan_job(data, check_settings(None, seed=seed))
+    job = plan_job(data, check_settings(settings))
+    seed = job.settings.seed
     if name == "lstm":
         vectors = lstm.fit_lstm(data.courses, lstm.LstmSettings(), seed)
         return Baseline(job.learners, lstm.history_scorer(vectors, job.learners.histories), vectors)

@@ -32,7 +32,7 @@ class Cke(nn.Module):
         self.offsets = table(task.examples.course_count, size)
         self.entities = table(entities, entity_size)
         self.relations = table(relations, entity_size)
-        self.projections = nn.Parameter(torch.eye(entity_size).flatten().repeat(relations, 1))
+        self.projections = nn.Parameter(torch.eye(entity_size).repeat(relations, 1, 1))
         self.widen = nn.Linear(entity_size, size, bias=False)
 
     def course_vectors(self, courses: Tensor) -> Tensor:
@@ -48,10 +48,11 @@ class Cke(nn.Module):
         loss = self.settings.penalty * squares / len(learners)
         if not len(self.triples):
             return loss
-        heads, relations, *tails = sample_triples(self.triples, min(len(learners), 2048), len(self.entities))
-        gaps = embedding(heads, self.entities)[:, None] - embedding(torch.stack(tails, dim=1), self.entities)
-        projections = embedding(relations, self.projections).view(len(gaps), gaps.shape[2], -1)
-        true, false = (gaps @ projections + embedding(relations, self.relations)[:, None]).square().sum(dim=2).T
+        ends, relations = sample_triples(self.triples, min(len(learners), 2048), len(self.entities))
+        heads, tails = torch.split(embedding(ends, self.entities), [1, 2], dim=1)
+        groups = torch.split(heads - tails, relations.bincount(minlength=len(self.relations)).tolist())
+        gaps = torch.cat([group @ projection for group, projection in zip(groups, self.projections, strict=True)])
+        true, false = (gaps + embedding(relations, self.relations)[:, None]).square().sum(dim=2).T
         return loss + self.settings.graph_weight * nn.functional.softplus(true - false).mean()
 
 

@@ -14,7 +14,8 @@ from coursewise import metrics, progress
 from coursewise.signals.kgmrm.examples import Examples
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-MOST_EPOCHS, PATIENCE = 100, 5
+MOST_EPOCHS, PATIENCE = 100, 4
+LEAST_GAIN = 1e-4  # in validation AUC
 SAMPLED_NEGATIVES = 4
 
 
@@ -40,10 +41,11 @@ def descend(optimiser: torch.optim.Optimizer, loss: Tensor) -> None:
     optimiser.step()
 
 
-def sample_triples(triples: Tensor, count: int, entities: int) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-    """Heads, relations and tails, and a false tail for each."""
-    heads, relations, tails = triples[torch.randint(len(triples), (count,), device=DEVICE)].T
-    return heads, relations, tails, torch.randint(entities, (count,), device=DEVICE)
+def sample_triples(triples: Tensor, count: int, entities: int) -> tuple[Tensor, Tensor]:
+    """Rows of a head, its tail and a false tail; and their relations, in ascending order."""
+    drawn = triples[torch.randint(len(triples), (count,), device=DEVICE)]
+    heads, relations, tails = drawn[drawn[:, 1].argsort(stable=True)].T
+    return torch.stack([heads, tails, torch.randint(entities, (count,), device=DEVICE)], dim=1), relations
 
 
 def learn_pairs(
@@ -53,8 +55,11 @@ def learn_pairs(
     seed: int,
     other_loss: Callable[[Tensor, Tensor], Tensor] | None = None,
 ) -> None:
-    """Minimise the cross-entropy of `model(learners, courses)` plus `other_loss`, and keep the best epoch."""
-    random, optimiser = np.random.default_rng(seed), torch.optim.Adam(model.parameters(), rate)
+    """Minimise the cross-entropy of `model(learners, courses)` plus `other_loss`, and keep the best epoch.
+
+    An epoch that gains nothing halves the learning rate.
+    """
+    random, optimiser = np.random.default_rng(seed), torch.optim.Adam(model.parameters(), rate, fused=True)
     checks = examples.validation
     negatives = SAMPLED_NEGATIVES if examples.given.labels.all() else 1  # labelled pairs are learnt as published
     batch_size = max(examples.batch_size(negatives), 512)  # a step costs about the same up to this size
@@ -68,10 +73,12 @@ def learn_pairs(
                 loss = nn.functional.binary_cross_entropy_with_logits(model(learners, courses), labels, weights)
                 descend(optimiser, loss + other_loss(learners, courses) if other_loss else loss)
             auc = metrics.auc(checks.labels > 0, pair_logits(model, checks.learners, checks.courses))
-            if np.isnan(auc) or auc > best_auc:
+            if np.isnan(auc) or auc > best_auc + LEAST_GAIN:
                 best_auc, best_epoch, best_state = auc, epoch, copy.deepcopy(model.state_dict())
             elif epoch - best_epoch >= PATIENCE:
                 break
+            else:
+                optimiser.param_groups[0]["lr"] /= 2
             advance()
     model.load_state_dict(best_state)
     model.eval()
