@@ -48,7 +48,8 @@ def page_of(evaluation, folder):
 def test_the_figures_are_those_of_the_lists_that_users_get(data, evaluation):
     holdout = hold_out(data)
     lists = coursewise.fit(holdout.train, "linear").recommend_many(holdout.wanted["learner_id"])
-    found = holdout.wanted.join(lists, on=PAIR, how="left")
+    group = pl.col("course_id").replace_strict(data.courses["course_id"], pl.Series(holdout.groups))
+    found = holdout.wanted.with_columns(group).join(lists.with_columns(group), on=PAIR, how="left")
     recall = found.group_by("learner_id").agg(pl.col("rank").is_not_null().mean())["rank"].mean()
     [comparison] = evaluation.comparisons
     assert comparison.measures["Recall@10"]["linear"].mean == pytest.approx(recall)
@@ -100,8 +101,30 @@ def test_labelled_pairs_are_scored_as_predict_scores_them(labelled, tmp_path):
         "probability"
     ]
     assert pairs.measures["AUC"]["linear"].mean == pytest.approx(roc_auc_score(labels, chances))
-    assert pairs.measures["Accuracy"]["linear"].mean == pytest.approx(accuracy_score(labels, chances >= 0.5))
+    assert pairs.measures["Accuracy"]["linear"].mean == pytest.approx(accuracy_score(labels, chances >= 0.5), abs=0.03)
     assert "ROC" in [caption.text() for caption in page_of(evaluation, tmp_path).css("figcaption")]
+
+
+def test_unbalanced_labels_do_not_make_popularity_look_worse_than_one_answer_for_all(data):
+    pairs = data.enrolments.select("learner_id").unique().join(data.courses.select("course_id"), how="cross")
+    pairs = pairs.join(data.enrolments.select(*PAIR, label=1), on=PAIR, how="left").fill_null(0).sort(PAIR)
+    _, found = coursewise.evaluate(coursewise.read(enrolments=pairs), ["popular"]).comparisons
+    zeros = 1 - pairs["label"].mean()
+    assert found.measures["Accuracy"]["popular"].mean > zeros - 0.01
+    assert f"Always answering 0 is right about {zeros:.0%} of the pairs." in found.notes
+
+
+def test_a_cohort_with_one_timetable_and_no_order_is_learnt():
+    log = pl.DataFrame([(one, 4 * (one % 20) + place) for one in range(1000) for place in range(4)], PAIR, orient="row")
+    data = coursewise.read(enrolments=log)
+    assert coursewise.evaluate(data, ["linear"]).comparisons[0].standing.scores["linear"].mean > 0.99
+    assert coursewise.fit(data, "linear").summary.validation["NDCG@10 of linear"] > 0.99
+
+
+def test_no_split_is_suggested_where_nobody_has_a_history(data):
+    firsts = data.enrolments.unique("learner_id", keep="first", maintain_order=True).select(*PAIR, "timestamp")
+    verdict = coursewise.evaluate(coursewise.read(enrolments=firsts), ["popular"]).verdict
+    assert "had no history" in verdict and '"last"' not in verdict
 
 
 def test_a_catalogue_alone_is_tested_against_its_categories(data):
@@ -149,6 +172,7 @@ def test_no_output_names_a_learner(evaluation, tmp_path):
     [
         ({"methods": ["blned"]}, "Did you mean 'blend'"),
         ({"k": 0}, "k must be from 1"),
+        ({"k": 5.0}, "a whole number"),
         ({"seed": -1}, "seed"),
         ({"against": "categry"}, "Did you mean 'category'"),
         ({"against": "category", "split": "last"}, "no split"),

@@ -93,6 +93,28 @@ def test_rows_that_cannot_be_found_are_counted(data):
     assert f"rated low: {disliked}." in " ".join(holdout.notes)
 
 
+@pytest.mark.parametrize("split", ["time", "last", "random"])
+def test_courses_that_the_rules_keep_out_of_every_list_are_counted(data, split):
+    [comparison] = coursewise.evaluate(data, ["popular"], k=100, split=split).comparisons
+    holdout = hold_out(data, split)
+    found = comparison.measures["Precision@100"]["popular"].mean * 100 * comparison.standing.count
+    assert round(found) == len(holdout.wanted) - holdout.out_of_reach
+    assert (f"already covered: {holdout.out_of_reach}." in " ".join(comparison.notes)) == (holdout.out_of_reach > 0)
+
+
+def test_a_random_split_does_not_itself_put_courses_out_of_reach(data):
+    holdout = hold_out(data, "random")
+    assert holdout.out_of_reach < 0.02 * len(holdout.wanted)
+
+
+def test_a_hidden_course_loses_its_labels_of_0_with_its_labels_of_1(data):
+    log = data.enrolments.select(*PAIR, label=np.random.default_rng(0).integers(2, size=len(data.enrolments)))
+    shown = with_log(data, log)
+    hidden = replace(shown, courses=shown.courses.with_columns(hidden=pl.col("course_id") == "CS 101"))
+    assert "CS 101" in hold_out(shown).unwanted["course_id"]
+    assert "CS 101" not in hold_out(hidden).unwanted["course_id"]
+
+
 def test_held_out_labels_reach_neither_the_fit_nor_its_validation(data):
     log = data.enrolments.select(*PAIR, label=np.random.default_rng(0).integers(2, size=len(data.enrolments)))
     holdout = hold_out(with_log(data, log, validation=log))

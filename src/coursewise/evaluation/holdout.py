@@ -1,6 +1,6 @@
 """Part a dataset into what a method may learn from and what it is tested on."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time
 from functools import cached_property
 
@@ -8,12 +8,14 @@ import numpy as np
 import polars as pl
 
 from coursewise import splits
-from coursewise.data.arrays import Bools, Offsets
+from coursewise.data.arrays import Bools, Ints, Offsets
 from coursewise.data.dataset import LABELLED_SCHEMA, PAIR_SCHEMA, TIME_TYPE, Dataset
 from coursewise.data.histories import Histories, index_enrolments, places_in
 from coursewise.data.states import STATE_TYPE, State
 from coursewise.errors import InputError, did_you_mean
+from coursewise.evaluation.reach import count_out_of_reach, put_out_of_reach
 from coursewise.evaluation.results import ENOUGH
+from coursewise.graph.curriculum import Curriculum, build_curriculum
 
 TIME_SHARE, RANDOM_SHARE = 0.1, 0.2
 # Each split, soundest first, and what it needs.
@@ -32,7 +34,9 @@ class Holdout:
     train: Dataset
     wanted: pl.DataFrame  # the learner and course pairs to find
     notes: tuple[str, ...]
-    unwanted: pl.DataFrame = field(default_factory=PAIR_SCHEMA.to_frame)  # held-out pairs with the label 0
+    unwanted: pl.DataFrame  # held-out pairs with the label 0
+    out_of_reach: int  # of `wanted`, under the catalogue's rules
+    groups: Ints  # equivalent courses share a number
 
     @cached_property
     def popularity(self) -> Offsets:
@@ -44,6 +48,18 @@ class Holdout:
     def returning(self) -> int:
         """How many of the tested learners have a history to go by."""
         return self.wanted.join(self.train.enrolments, on="learner_id", how="semi")["learner_id"].n_unique()
+
+
+@dataclass(frozen=True)
+class _Whole:
+    """What every split starts from."""
+
+    data: Dataset
+    histories: Histories
+    curriculum: Curriculum
+    cut: datetime | None
+    seed: int
+    liked_from: float
 
 
 def as_offered(courses: pl.DataFrame, on: datetime | None = None) -> pl.DataFrame:
@@ -63,12 +79,12 @@ def hold_out(
     asked = "time" if cut is not None else split
     cut = None if cut is None else _in_utc(cut)
     histories = index_enrolments(data.enrolments, data.courses["course_id"], liked_from)[1]
-    small = []
+    whole, small = _Whole(data, histories, build_curriculum(data.courses), cut, seed, liked_from), []
     for name in [asked] if asked else SPLITS:
-        held = _held(name, data, histories, cut, seed)
+        held = _held(name, whole)
         if held.all() or not held.any():
             continue
-        holdout = _part(name, data, held, histories.evidence > 0, cut, seed)
+        holdout = _part(name, whole, held)
         if holdout.returning >= ENOUGH:
             return holdout
         if len(holdout.wanted):
@@ -85,48 +101,55 @@ def _in_utc(cut: date) -> datetime:
     return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
 
 
-def _held(split: str, data: Dataset, histories: Histories, cut: datetime | None, seed: int) -> Bools:
+def _held(split: str, whole: _Whole) -> Bools:
+    histories = whole.histories
     if split == "random":
-        return splits.at_random(histories, RANDOM_SHARE, seed)
+        drawn = splits.at_random(histories, RANDOM_SHARE, whole.seed)
+        return drawn & ~put_out_of_reach(whole.curriculum, histories, drawn)
     if split == "last" and splits.has_order(histories):
         return splits.last_steps(histories)
     if split == "time" and splits.has_times(histories):
-        if cut is None:
+        if whole.cut is None:
             return splits.after_cut(histories, TIME_SHARE)
-        return (data.enrolments["timestamp"] >= cut).fill_null(False).to_numpy()
-    return np.zeros(len(data.enrolments), bool)
+        return (whole.data.enrolments["timestamp"] >= whole.cut).fill_null(False).to_numpy()
+    return np.zeros(len(histories.courses), bool)
 
 
-def _part(split: str, data: Dataset, held: Bools, liked: Bools, cut: datetime | None, seed: int) -> Holdout:
+def _part(split: str, whole: _Whole, held: Bools) -> Holdout:
+    data = whole.data
     train = replace(data, courses=as_offered(data.courses), enrolments=data.enrolments.filter(~held))
     test, unwanted, notes = data.enrolments.filter(held), PAIR_SCHEMA.to_frame(), []
     if split == "random":
-        design = f"A random {held.mean():.0%} of the enrolments were held out, some from each learner who has two."
-        drawn = _drawn_alike(data, held, seed)
+        design = f"A random {held.mean():.0%} of the enrolments were held out, from learners who have two or more."
+        drawn = _drawn_alike(data, held, whole.seed)
         unwanted = data.not_taken.filter(drawn)
         validation = data.validation.join(pl.concat([test[PAIR], unwanted]), on=PAIR, how="anti", maintain_order="left")
         train = replace(train, not_taken=data.not_taken.filter(~drawn), validation=validation)
     else:
-        design = "Each learner's last enrolment was held out, where there is an earlier one."
+        design = "Each learner's last enrolment, with any of the same time, was held out if another is earlier."
         undated = len(data.not_taken) + len(data.validation)
         notes += counted(undated, "Labelled pairs kept from the fit, since they have no date")
         train = replace(train, not_taken=PAIR_SCHEMA.to_frame(), validation=LABELLED_SCHEMA.to_frame())
     if split == "time":
-        cut = cut or test.select(pl.col("timestamp").min()).item()
+        cut = whole.cut or test.select(pl.col("timestamp").min()).item()
         design = f"A cut in time: all from {cut:%Y-%m-%d %H:%M} UTC on ({held.mean():.0%} of the log) was held out."
         train, more = _without_hindsight(replace(train, courses=as_offered(data.courses, cut)))
         notes += more
     else:
         design += " The fit may have seen later enrolments, so expect lower figures in use."
 
-    interested = data.enrolments.filter(held & liked)
+    interested = data.enrolments.filter(held & (whole.histories.evidence > 0))
     offered = train.courses.filter(~pl.col("hidden"))
-    wanted = interested.join(offered, on="course_id", how="semi", maintain_order="left")[PAIR]
+    wanted, kept = (
+        rows.join(offered, on="course_id", how="semi", maintain_order="left")[PAIR] for rows in (interested, unwanted)
+    )
+    unoffered = len(interested) + len(unwanted) - len(wanted) - len(kept)
     untested = data.enrolments["learner_id"].n_unique() - wanted["learner_id"].n_unique()
     notes += counted(len(test) - len(interested), "Held-out rows not scored, as dismissed, waived or rated low")
-    notes += counted(len(interested) - len(wanted), "Held-out rows not scored, as the course is hidden or had ended")
+    notes += counted(unoffered, "Held-out rows not scored, as the course is hidden or had ended")
     notes += counted(untested, "Learners not tested, as they have no held-out course to find")
-    return Holdout(split, design, train, wanted, tuple(notes), unwanted)
+    out_of_reach = count_out_of_reach(whole.curriculum, train, wanted, whole.liked_from)
+    return Holdout(split, design, train, wanted, tuple(notes), kept, out_of_reach, whole.curriculum.groups)
 
 
 def _drawn_alike(data: Dataset, held: Bools, seed: int) -> Bools:

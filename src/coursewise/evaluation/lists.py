@@ -10,7 +10,7 @@ from coursewise.data.arrays import Doubles, Floats, Ints
 from coursewise.data.histories import places_in
 from coursewise.evaluation.contenders import POPULAR, Contender, notes_of
 from coursewise.evaluation.examples import next_course_examples
-from coursewise.evaluation.holdout import Holdout
+from coursewise.evaluation.holdout import Holdout, counted
 from coursewise.evaluation.results import Comparison, Slice
 from coursewise.evaluation.scoring import chart_at_k, coverages, means, standing_of
 from coursewise.evaluation.slices import slices_of
@@ -22,12 +22,14 @@ def compare_lists(contenders: Mapping[str, Contender], holdout: Holdout, k: int,
     courses, popularity = holdout.train.courses, holdout.popularity
     learners = holdout.wanted["learner_id"].unique(maintain_order=True)
     lines = places_in(holdout.wanted["learner_id"], learners)
-    targets = places_in(holdout.wanted["course_id"], courses["course_id"])
+    groups = np.append(holdout.groups, -1)  # a list holds one of a course's equivalents, and any of them is a hit
+    targets = groups[places_in(holdout.wanted["course_id"], courses["course_id"])]
     wanted = np.bincount(lines)
 
     ranked = {name: contenders[name].rank(learners, k) for name in track(list(contenders), "Ranking")}
-    hits = {name: metrics.hits_of(table, lines, targets) for name, table in ranked.items()}
-    standing = standing_of(_ndcg_of(ranked, lines, targets))
+    listed = {name: groups[table] for name, table in ranked.items()}
+    hits = {name: metrics.hits_of(table, lines, targets) for name, table in listed.items()}
+    standing = standing_of(_ndcg_of(listed, lines, targets))
     recall, ndcg = partial(metrics.recall, wanted=wanted), partial(metrics.ndcg, wanted=wanted)
     measures = {
         f"NDCG@{k}": standing.scores,
@@ -38,6 +40,7 @@ def compare_lists(contenders: Mapping[str, Contender], holdout: Holdout, k: int,
     }
     if vectors.any():
         measures["Diversity"] = means(partial(metrics.diversity, vectors=vectors), ranked)
+    ruled_out = counted(holdout.out_of_reach, "Held-out courses that no list may hold, being locked or already covered")
     return Comparison(
         question="Next course",
         split=holdout.split,
@@ -52,9 +55,9 @@ def compare_lists(contenders: Mapping[str, Contender], holdout: Holdout, k: int,
             chart_at_k("Recall", recall, hits),
             chart_at_k("Precision", metrics.precision, hits),
         ),
-        notes=holdout.notes + notes_of(contenders),
+        notes=(*holdout.notes, *ruled_out, *notes_of(contenders)),
         slices=tuple(
-            Slice(name, meaning, standing_of(_ndcg_of(ranked, lines[members], targets[members])))
+            Slice(name, meaning, standing_of(_ndcg_of(listed, lines[members], targets[members])))
             for name, meaning, members in slices_of(holdout, holdout.wanted)
         ),
         examples=next_course_examples(contenders, holdout),

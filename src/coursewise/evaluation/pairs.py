@@ -24,9 +24,10 @@ def compare_pairs(contenders: Mapping[str, Contender], holdout: Holdout) -> Comp
     chances = {name: contenders[name].predict(pairs) for name in track(list(contenders), "Predicting")}
 
     standing = _by_auc(labels, chances, learners, np.ones(len(pairs), bool))
-    right = {name: ((chance >= 0.5) == labels).astype(float) for name, chance in chances.items()}
+    right = {name: _judged_right(labels, chance, learners) for name, chance in chances.items()}
     curves = {name: _roc(labels, chance) for name, chance in chances.items()}
-    slices, notes = [], []
+    commoner = f"Always answering {int(labels.mean() > 0.5)} is right about {max(labels.mean(), 1 - labels.mean()):.0%}"
+    slices, notes = [], [*holdout.notes, f"{commoner} of the pairs."]
     for name, meaning, members in slices_of(holdout, pairs):
         if 0 < labels[members].mean() < 1:
             slices.append(Slice(name, meaning, _by_auc(labels, chances, learners, members)))
@@ -50,6 +51,14 @@ def compare_pairs(contenders: Mapping[str, Contender], holdout: Holdout) -> Comp
 def _by_auc(labels: Bools, chances: Mapping[str, Doubles], learners: Ints, members: Bools) -> Standing:
     parts = {name: metrics.auc_parts(labels[members], chance[members]) for name, chance in chances.items()}
     return standing_of(parts, learners[members])
+
+
+def _judged_right(labels: Bools, chances: Doubles, learners: Ints) -> Doubles:
+    """Each half of the learners gets the threshold that suits the other. 0.5 would suit only balanced labels."""
+    odd = learners % 2 == 1
+    for_even, for_odd = (metrics.best_threshold(labels[half], chances[half]) for half in (odd, ~odd))
+    right: Doubles = ((chances >= np.where(odd, for_odd, for_even)) == labels).astype(float)
+    return right
 
 
 def _roc(labels: Bools, chances: Doubles) -> Points:

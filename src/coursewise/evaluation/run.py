@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
+from numbers import Integral
 from typing import Any
 
 from coursewise.data.dataset import Dataset
@@ -22,7 +23,7 @@ TEXT_METHODS = ("tfidf", "content", "fusion", "word2vec", "fasttext", "lstm")
 
 def evaluate(
     data: Dataset,
-    methods: Iterable[str] = (),
+    methods: Iterable[str] | None = None,
     k: int = 10,
     split: str | None = None,
     seed: int | None = None,
@@ -42,11 +43,11 @@ def evaluate(
     """
     if not isinstance(data, Dataset):
         raise InputError("evaluate takes what coursewise.read returns, as in evaluate(read(folder)).")
-    if not 1 <= k <= LONGEST_LIST:
-        raise InputError(f"k must be from 1 to {LONGEST_LIST}, not {k}.")
+    if not isinstance(k, Integral) or not 1 <= k <= LONGEST_LIST:
+        raise InputError(f"k must be from 1 to {LONGEST_LIST}, and a whole number, not {k!r}.")
     if against and (split or cut):
         raise InputError("A test against a column has no split or cut. Leave out one or the other.")
-    names, chosen = check_methods(methods), check_settings(settings, seed=seed)
+    names, chosen = check_methods(methods or ()), check_settings(settings, seed=seed)
     holdout = None if against else hold_out(data, split, cut=cut, seed=chosen.seed, liked_from=chosen.liked_from)
     if holdout is None:
         comparisons = [_on_courses(data, against, names or ["tfidf", "content"], k, chosen)]

@@ -57,10 +57,10 @@ def _newcomers(comparison: Comparison) -> list[str]:
     new = sum(part.standing.count for part in comparison.slices if part.name == NEW_LEARNERS)
     if 2 * new <= comparison.standing.count:
         return []
-    return [
-        f"But {new / comparison.standing.count:.0%} of those learners had no history for a method to use: "
-        'to test personal lists, choose the split "last".'
-    ]
+    warning = f"But {new / comparison.standing.count:.0%} of those learners had no history for a method to use"
+    if new == comparison.standing.count:
+        return [f"{warning}."]
+    return [f'{warning}: to test personal lists, choose the split "last".']
 
 
 def _weak_spots(comparison: Comparison) -> list[str]:

@@ -1,6 +1,7 @@
 """The rules of a request, from the user's terms to arrays."""
 
 from collections.abc import Iterable, Mapping
+from numbers import Integral
 from typing import TypedDict
 
 import numpy as np
@@ -65,6 +66,8 @@ def diversity_of(rules: Rules) -> float:
 
 def check_length(k: int, offset: int = 0) -> int:
     """How far down the list a page reaches."""
+    if not isinstance(k, Integral) or not isinstance(offset, Integral):
+        raise InputError(f"k and offset must be whole numbers, not {k!r} and {offset!r}.")
     if k < 1 or offset < 0 or k + offset > LONGEST_LIST:
         raise InputError(f"k must be at least 1 and offset at least 0, and a list ends at {LONGEST_LIST:,} courses.")
     return int(k + offset)
