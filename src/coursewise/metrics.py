@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from coursewise.data.arrays import Bools, Doubles, Floats, Ints, Offsets, pair_keys
+from coursewise.data.arrays import Bools, Doubles, Floats, Ints, Offsets, pair_keys, unit_rows
 
 _Z = 1.959964  # of a 95% interval
 _LISTS_AT_ONCE = 4096
@@ -42,7 +42,7 @@ def coverage(ranked: Ints, courses: int) -> float:
 
 def diversity(ranked: Ints, vectors: Floats) -> Doubles:
     """Each list's mean cosine distance between two of its courses; NaN where it has fewer than two."""
-    units = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+    units = unit_rows(vectors)
     units = np.vstack([units, np.zeros_like(units[:1])])  # padding reads this last row
     # The square of a sum holds every pair's product, and each vector's own square.
     alike = -np.square(units).sum(axis=1)[ranked].sum(axis=1, dtype=np.float64)

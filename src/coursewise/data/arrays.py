@@ -31,6 +31,12 @@ def spans(first: Offsets, lengths: Offsets) -> tuple[Offsets, Offsets]:
     return starts, np.arange(starts[-1]) + np.repeat(first - starts[:-1], lengths)
 
 
+def unit_rows(vectors: Floats) -> Floats:
+    """Each row at length 1, or left at zero."""
+    unit: Floats = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-20)
+    return unit
+
+
 def pair_keys(first: Ints | Offsets, second: Ints | Offsets) -> Offsets:
     """One number for each pair. Pairs of numbers that are not negative sort as their keys do."""
     return (first.astype(np.int64) << 32) + second

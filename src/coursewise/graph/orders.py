@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from coursewise.data.arrays import Doubles, Ints, Offsets, starts_of
+from coursewise.data.by_course import entries_by_course
 from coursewise.data.histories import Histories
 from coursewise.kernels import kernel
 
@@ -20,7 +21,9 @@ def followed_orders(taken: Histories, takers: Offsets) -> pl.DataFrame:
     found = np.empty((0, 3), np.int64)
     if takers.max(initial=0) >= FEWEST_LEARNERS:
         least = np.maximum(FEWEST_LEARNERS, np.ceil(LEAST_SHARE * takers)).astype(np.int64)
-        found = _count_orders(taken.owners, taken.courses, taken.steps, starts_of(takers), least).reshape(-1, 3)
+        starts = starts_of(takers)
+        by_course = entries_by_course(taken.courses, starts)
+        found = _count_orders(taken.owners, taken.courses, taken.steps, starts, by_course, least).reshape(-1, 3)
     rows, earlier, counts = found.T
     shares = counts / takers[rows]
     orders = pl.DataFrame({"row": rows, "earlier": earlier, "weight": shares}).cast(
@@ -38,12 +41,10 @@ def _at_least(shares: Doubles, totals: Offsets) -> Doubles:
 
 
 @kernel
-def _count_orders(owners: Ints, courses: Ints, steps: Ints, starts: Offsets, least: Offsets) -> Offsets:
+def _count_orders(
+    owners: Ints, courses: Ints, steps: Ints, starts: Offsets, by_course: Ints, least: Offsets
+) -> Offsets:
     """Flat triples of course, earlier course and learners, where there are `least` and few took the other order."""
-    by_course, filled = np.empty(len(courses), np.int64), starts.copy()
-    for entry in range(len(courses)):
-        by_course[filled[courses[entry]]] = entry
-        filled[courses[entry]] += 1
     before, after = np.zeros(len(least), np.int64), np.zeros(len(least), np.int64)
     touched = np.empty(len(least), np.int64)
     found = [0 for _ in range(0)]

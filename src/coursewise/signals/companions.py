@@ -3,11 +3,11 @@
 import numpy as np
 
 from coursewise.data.arrays import Floats, Ints, Offsets, starts_of
+from coursewise.data.by_course import entries_by_course
 from coursewise.data.histories import Histories
 from coursewise.data.links import Links
 from coursewise.data.strongest import strongest
 from coursewise.kernels import kernel, map_slices
-from coursewise.signals.pairs import entries_by_course
 
 FEWEST_LEARNERS = 5  # a smaller count could point to a person, so it is never kept
 _WIDTH = 200

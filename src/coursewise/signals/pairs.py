@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coursewise.data.arrays import Floats, Ints, Offsets, owners_of, starts_of
+from coursewise.data.by_course import entries_by_course
 from coursewise.data.links import Links
 from coursewise.data.strongest import strongest_places
 from coursewise.kernels import kernel, map_slices
@@ -74,17 +75,6 @@ def add_pairs(one: PairSums, other: PairSums) -> PairSums:
     values[places[: len(one.columns)]] = one.values
     values[places[len(one.columns) :]] += other.values
     return PairSums(np.searchsorted(merged, np.arange(count + 1) * count), (merged % count).astype(np.int32), values)
-
-
-@kernel
-def entries_by_course(courses: Ints, starts: Offsets) -> Ints:
-    """A counting sort of the entries."""
-    entries = np.empty(len(courses), np.int32)
-    filled = starts.copy()
-    for entry in range(len(courses)):
-        entries[filled[courses[entry]]] = entry
-        filled[courses[entry]] += 1
-    return entries
 
 
 @kernel

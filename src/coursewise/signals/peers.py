@@ -9,10 +9,10 @@ from typing import ClassVar, NamedTuple, Self
 import numpy as np
 
 from coursewise.data.arrays import Floats, Ints, Offsets, owners_of, scramble, starts_of
+from coursewise.data.by_course import entries_by_course
 from coursewise.data.strongest import least_of_best
 from coursewise.kernels import kernel
 from coursewise.signals.base import Change, Sources
-from coursewise.signals.pairs import entries_by_course
 from coursewise.signals.trails import Candidates, Trails
 
 _PEERS = 80

@@ -8,7 +8,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from coursewise.data.arrays import Floats
+from coursewise.data.arrays import Floats, unit_rows
 from coursewise.data.links import Links
 from coursewise.kernels import kernel
 from coursewise.signals.base import Change, Sources
@@ -72,7 +72,7 @@ def _factorise(pairs: PairSums) -> Floats:
     for _ in range(4):
         scaled = scale * np.linalg.qr(vectors)[0]
         vectors = scale * (together @ scaled - sizes[:, None] * scaled)
-    return np.ascontiguousarray(vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-6), np.float32)
+    return np.ascontiguousarray(unit_rows(vectors), np.float32)
 
 
 @kernel

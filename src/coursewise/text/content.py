@@ -5,12 +5,12 @@ Two courses with no word in common still end up close if the courses around them
 
 import numpy as np
 
-from coursewise.data.arrays import Floats
+from coursewise.data.arrays import Floats, unit_rows
 from coursewise.data.links import Links
 from coursewise.text.neighbours import closest_vectors, nearest, sharing_terms, two_steps
 from coursewise.text.series import Series
 from coursewise.text.similarity import LINKS, WITH_ENCODER, Mix
-from coursewise.text.space import TermSpace, unit_rows
+from coursewise.text.space import TermSpace
 
 DIMENSIONS = 64
 _STEPS = 3

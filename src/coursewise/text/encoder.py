@@ -10,10 +10,10 @@ import numpy as np
 import polars as pl
 
 from coursewise import progress
-from coursewise.data.arrays import Floats
+from coursewise.data.arrays import Floats, unit_rows
 from coursewise.errors import InputError, require_extra
 from coursewise.text.pipeline import plain
-from coursewise.text.space import put, unit_rows
+from coursewise.text.space import put
 from coursewise.text.tally import texts_of
 
 # An encoder finds something close to any string. A query must be closer to a course than it is to these.

@@ -7,11 +7,11 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from coursewise.data.arrays import Floats, starts_of
+from coursewise.data.arrays import Floats, starts_of, unit_rows
 from coursewise.data.links import Links
 from coursewise.text.pipeline import Pipeline
 from coursewise.text.similarity import best_first
-from coursewise.text.space import TermSpace, build_space, unit_rows
+from coursewise.text.space import TermSpace, build_space
 from coursewise.text.tally import titles_of
 
 

@@ -9,6 +9,8 @@ import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
 
+from coursewise.data.markup import without_html
+
 _HAN = "\u3400-\u9fff"
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0eff"  # vowel signs, which \w leaves out
 _PUNCTUATION = ',.:;!?()/|&"“”《》、。\n'
@@ -41,11 +43,7 @@ def is_chinese(word: str) -> bool:
 def plain(text: str) -> str:
     """`text` without markup, entities, links or full-width forms. The `<` of `a<b` or `List<T>` is not markup."""
     if "<" in text and _TAG.search(text):
-        from selectolax.lexbor import LexborHTMLParser
-
-        page = LexborHTMLParser(text)
-        page.strip_tags(["script", "style"])
-        text = page.text(separator=" ")
+        text = without_html(text)
     text = unicodedata.normalize("NFKC", html.unescape(text))
     return _LINK.sub(" ", text) if "://" in text else text
 

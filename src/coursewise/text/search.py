@@ -7,10 +7,9 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from coursewise.data.arrays import Bools, Floats
+from coursewise.data.arrays import Bools, Floats, unit_rows
 from coursewise.text.lexicon import Lexicon
 from coursewise.text.pipeline import is_chinese, name_key
-from coursewise.text.space import unit_rows
 from coursewise.text.tally import CHARACTER, PHRASE, PIECES, Tally, tally
 
 _CLOSE_ENOUGH = 0.77  # one slip in five letters, or two in nine

@@ -6,10 +6,10 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from coursewise.data.arrays import Floats, Ints, owners_of, scramble, spans
+from coursewise.data.arrays import Floats, Ints, owners_of, scramble, spans, unit_rows
 from coursewise.data.links import Links
 from coursewise.text.series import Series
-from coursewise.text.space import TermSpace, unit_rows
+from coursewise.text.space import TermSpace
 
 NEIGHBOURS = 100
 LINKS = 25  # the closest few, which set a course's vector

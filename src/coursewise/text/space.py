@@ -7,16 +7,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from coursewise.data.arrays import Doubles, Floats, Ints, owners_of
+from coursewise.data.arrays import Doubles, Floats, Ints, owners_of, unit_rows
 from coursewise.data.links import Links
 
 T = TypeVar("T", bound=np.generic)
-
-
-def unit_rows(vectors: Floats) -> Floats:
-    """Each row at length 1, or left at zero."""
-    unit: Floats = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-20)
-    return unit
 
 
 def put(table: NDArray[T], row: int, one_row: NDArray[T]) -> NDArray[T]:
