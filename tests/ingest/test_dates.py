@@ -1,4 +1,4 @@
-from datetime import UTC, date, datetime, timedelta, timezone
+from datetime import UTC, date, datetime, time, timedelta, timezone
 
 import pandas as pd
 import polars as pl
@@ -32,6 +32,30 @@ MOMENTS = [
 def test_spellings_even_when_mixed(first):
     assert column("date", [first, *DAYS, *MOMENTS])[1:] == [DAY] * len(DAYS) + [MOMENT] * len(MOMENTS)
     assert column("date", [first]) == [DAY if first in DAYS else MOMENT]
+
+
+@pytest.mark.parametrize("headers", [("Date", "Time"), ("Enrolment Date", "Enrolment Time"), ("选课日期", "选课时间")])
+@pytest.mark.parametrize(
+    ("day", "clock"),
+    [
+        ("30/09/2025", "14:05"),
+        ("45930", "2:05 PM"),
+        ("2025年9月30日", "下午2:05"),
+        ("2025-09-30 00:00:00", "1899-12-31 14:05:00"),
+        (date(2025, 9, 30), time(14, 5)),
+    ],
+)
+def test_a_date_and_a_time_in_two_columns_are_one_moment(headers, day, clock):
+    cells = dict(zip(headers, ([day, day], [clock, None]), strict=True))
+    log = pl.DataFrame({"learner_id": ["L1", "L2"], "course_id": "A", **cells})
+    assert read(log).enrolments["timestamp"].to_list() == [MOMENT, DAY]
+
+
+def test_only_a_dates_own_time_joins_it_and_a_bad_one_is_refused():
+    log = pl.DataFrame({"learner_id": ["L1", "L2", "L3"], "course_id": "A", "time": ["01:30", "02:00", "noonish"]})
+    assert set(read(log.with_columns(enrolment_date=DAY)).enrolments["timestamp"]) == {DAY}
+    with pytest.raises(InputError, match="'noonish' is not a time"):
+        read(log.with_columns(date=DAY))
 
 
 def test_typed_columns():

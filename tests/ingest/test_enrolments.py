@@ -152,3 +152,10 @@ def test_a_column_of_any_type_is_read_or_refused(cells):
 @pytest.mark.parametrize("ended", [{"status": "completed"}, {"completed": "yes"}, {"completed_at": "2025-01-31"}])
 def test_a_withdrawal_on_a_closed_record_is_no_pass(ended):
     assert states(grade=["W", "F", "B", None], **ended) == "dropped failed passed passed"
+
+
+@pytest.mark.parametrize("missing", ["NULL", "null", "\\N", "#N/A", "NaN"])
+def test_rows_with_a_databases_missing_id_do_not_become_one_learner(missing):
+    data = read(pl.DataFrame({"learner_id": [missing, missing, "NA", "Nan"], "course_id": ["A", "B", "A", "B"]}))
+    assert data.enrolments["learner_id"].to_list() == ["NA", "Nan"]
+    assert "no learner_id" in " ".join(data.report.full())

@@ -61,6 +61,9 @@ def test_moodle_tables(write, tmp_path):
     assert summary(data) == {"courses": "2 3?", "taken": ["5 2", "6 3!"], "staff": ["9 2"]}
     assert data.courses.select("description", "category").rows() == [("", ["Sea", "Deck"]), ("", ["Sea"])]
     assert data.enrolments["timestamp"].to_list() == [datetime(2025, 9, 30)] * 2
+    write("m2_context.csv", "id,contextlevel,instanceid\n1,50,2\n1.23457E+11,50,3")
+    with pytest.raises(InputError, match=r"m2_context\.csv, column 'id', row 3.*lost digits"):
+        read(tmp_path)
     (tmp_path / "m2_context.csv").unlink()
     with pytest.raises(InputError, match=r"m2_context\.csv is missing"):
         read(tmp_path)

@@ -23,6 +23,7 @@ _WRITTEN = rf"""(?x) ^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,\s]+)?
     \s* (?:z|utc|gmt)? (?: (?<sign>[+-]) (?<zone_hours>\d\d?) :? (?<zone_minutes>\d\d)? )? $"""
 _MONTH_ALONE = r"^(\d{4})[-/年](\d\d?)月?$"
 _NEVER = r"^(0(\.0+)?|0000-00-00.*)$"  # how databases say that there is no date
+_EXCEL_NO_DAY = r"^1899-12-3[01] "  # what a workbook puts before a time that has no date
 _EXCEL_DAYS = (20_000, 80_000)  # 1954 to 2119
 _EXCEL_DAYS_TO_1970 = 25_569
 
@@ -44,6 +45,19 @@ def times(rows: pl.DataFrame, name: str, reading: Reading) -> pl.Series:
         rest, name, written, reading, f"is not a date like 2025-09-30 or 2025-09-30 14:00. {fix_or_omit(name)}"
     )
     return found.scatter(left.arg_true(), written)
+
+
+def are_times_of_day(cells: pl.Series) -> bool:
+    first = text(cells.drop_nulls().head(100)).drop_nulls().str.replace(_EXCEL_NO_DAY, "")
+    return 2 * int(first.str.contains(r"^(上午|下午)?\s*\d\d?:\d\d").sum()) > len(first)
+
+
+def at_times_of_day(days: pl.Series, rows: pl.DataFrame, name: str, reading: Reading) -> pl.Series:
+    """`days`, each moved to the time in the column `name`, where that has one."""
+    on_day_one = "1970-01-01 " + text(rows[name]).str.replace(_EXCEL_NO_DAY, "")
+    found = _from_writing(rows.with_columns(on_day_one.alias(name)), name, reading)
+    refuse_unread(rows, name, found, reading, "is not a time like 14:00 or 2:00 PM. Correct it, or rename the column.")
+    return (days.dt.truncate("1d") + found.to_physical().cast(pl.Duration("us"))).fill_null(days)
 
 
 def counts(cells: pl.Series) -> bool:

@@ -5,7 +5,7 @@ import polars as pl
 from coursewise.data.dataset import ENROLMENT_SCHEMA, LABELLED_SCHEMA, TIME_TYPE
 from coursewise.data.states import State
 from coursewise.errors import InputError
-from coursewise.ingest.dates import only_orders, times
+from coursewise.ingest.dates import at_times_of_day, only_orders, times
 from coursewise.ingest.merge import PAIR, is_repeated, merge_marked
 from coursewise.ingest.outcomes import with_states
 from coursewise.ingest.reading import FILE, ORIGIN, Reading
@@ -110,7 +110,8 @@ def _with_order(rows: pl.DataFrame, reading: Reading) -> pl.DataFrame:
         reading.notes.append(f"The times in {rows[FILE][0]} are small numbers: they give an order, but no dates.")
         positions.insert(0, numbers(rows, "timestamp", reading))
     elif "timestamp" in rows.columns:
-        moments.append(times(rows, "timestamp", reading))
+        days = times(rows, "timestamp", reading)
+        moments.append(at_times_of_day(days, rows, "time of day", reading) if "time of day" in rows.columns else days)
     if parts := [text(rows[name]) for name in ("year", "term") if name in rows.columns]:
         terms = _whole_terms(parts)
         starts = term_starts(terms)

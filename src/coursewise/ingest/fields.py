@@ -5,6 +5,7 @@ import polars as pl
 from coursewise.data.report import listed
 from coursewise.errors import InputError
 from coursewise.ingest.courses import other_columns
+from coursewise.ingest.dates import are_times_of_day
 from coursewise.ingest.headers import FIELDS, ID_KEYS, Kind, key_of, match_headers
 from coursewise.ingest.reading import Reading
 from coursewise.ingest.table import Table
@@ -32,7 +33,19 @@ def pick(table: Table, kind: Kind, reading: Reading, only: tuple[str, ...] = ())
                 f"{table.name} has no {name} column.{found} Give it the header {name}, or name it with "
                 f"--column {name}=HEADER."
             )
+    if "timestamp" in places:
+        places |= _date_and_time(table, places["timestamp"])
     if kind != "courses" or only:
         return reading.pick(table, places)
     others, unused = other_columns(table, places, chosen)
     return reading.pick(table, places | others, unused)
+
+
+def _date_and_time(table: Table, found: int) -> dict[str, int]:
+    """The two columns of a moment that is split, as between `Start Date` and `Start Time`. `found` may be either."""
+    header = key_of(table.headers[found])
+    for date, time in (("date", "time"), ("日期", "时间")):
+        day, clock = table.find(header.replace(time, date)), table.find(header.replace(date, time))
+        if day is not None and clock is not None and day != clock and are_times_of_day(table.columns[clock]):
+            return {"timestamp": day, "time of day": clock}
+    return {}

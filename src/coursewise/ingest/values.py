@@ -1,24 +1,22 @@
 """Ids, numbers, yes and no, lists and prose, as people write them."""
 
-import re
-
 import polars as pl
 
+from coursewise.data.markup import BLOCKS, without_html
 from coursewise.ingest.limits import MAX_HTML_TAGS, check_limit
 from coursewise.ingest.reading import FILE, Reading
 from coursewise.ingest.table import LIST_SEPARATOR, text
 
 # Blank in a column of numbers, dates or keywords. Never in ids or titles, where NA may be sodium or North America.
 BLANKS = ("", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n", "-", "--", "—", "无")
+_NO_IDS = ("NULL", "null", "\\N", "#N/A", "NaN")  # how databases, spreadsheets and pandas write a missing one
 EMAIL = r"<?[A-Za-z0-9._%+-]+@[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)*\.[A-Za-z]{2,}>?"
 FLAGS = {
     **dict.fromkeys(("1", "1.0", "true", "t", "yes", "y", "x", "✓", "是"), True),
     **dict.fromkeys(("0", "0.0", "-1", "false", "f", "no", "n", "否"), False),
 }
-_BLOCKS = "p|div|br|hr|li|ul|ol|h[1-6]|table|tr|td|th|blockquote|section|pre"
 # Narrow on purpose: plain text about programming has List<T> and a<b in it.
-_MARKUP = rf"(?i)</[a-z][a-z0-9]*>|<({_BLOCKS}|img)(\s+[a-z-]+=[^<>]*)?\s*/?>|&(amp|lt|gt|quot|nbsp|#x?[0-9a-f]+);"
-_BLOCK_EDGE = re.compile(rf"(?=</?(?:{_BLOCKS})\b)", re.IGNORECASE)
+_MARKUP = rf"(?i)</[a-z][a-z0-9]*>|<({BLOCKS}|img)(\s+[a-z-]+=[^<>]*)?\s*/?>|&(amp|lt|gt|quot|nbsp|#x?[0-9a-f]+);"
 
 
 def keywords(cells: pl.Series) -> pl.Series:
@@ -32,6 +30,8 @@ def keywords(cells: pl.Series) -> pl.Series:
 
 def ids(rows: pl.DataFrame, name: str, reading: Reading) -> pl.Series:
     cells = text(rows[name])
+    if (missing := cells.is_in(_NO_IDS)).any():
+        cells = cells.set(missing, None)
     if rows[name].dtype.is_float():
         rounded = rows[name].fill_nan(None).abs() >= (2**53 if rows[name].dtype == pl.Float64 else 2**24)
     else:
@@ -104,15 +104,6 @@ def prose(rows: pl.DataFrame, name: str) -> pl.Series:
     marked = cells.str.contains(_MARKUP).arg_true()
     if len(marked):
         check_limit(f"A {name} in {rows[FILE][0]}", cells.str.count_matches("<").sort()[-1], MAX_HTML_TAGS, "HTML tags")
-        cells = cells.clone().scatter(marked, [_without_html(cell) for cell in cells.gather(marked)])
+        cells = cells.clone().scatter(marked, [without_html(cell) for cell in cells.gather(marked)])
     cells = cells.str.replace_all(EMAIL, "").str.replace_all(r"\s*\n\s*", "\n")
     return cells.str.replace_all(r"[^\S\n]{2,}|[\t\xa0]", " ").str.strip_chars().fill_null("")
-
-
-def _without_html(html: str) -> str:
-    from selectolax.lexbor import LexborHTMLParser
-
-    # Blocks are set apart, and other tags are not: <b>re</b>use is one word.
-    page = LexborHTMLParser(_BLOCK_EDGE.sub("\n", html))
-    page.strip_tags(["script", "style"])
-    return page.text()

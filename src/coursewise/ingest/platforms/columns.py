@@ -7,9 +7,10 @@ import polars as pl
 from coursewise.errors import InputError
 from coursewise.ingest.enrolments import STAFF_ROLE
 from coursewise.ingest.folder import Folder
+from coursewise.ingest.headers import key_of
 from coursewise.ingest.reading import ORIGIN, Reading
 from coursewise.ingest.table import Table, text
-from coursewise.ingest.values import without_points
+from coursewise.ingest.values import ids, without_points
 
 _NULLS = ("NULL", "\\N")
 
@@ -25,6 +26,9 @@ def columns(table: Table, reading: Reading, needed: Mapping[str, str], **optiona
             raise InputError(f"{table.name} has no column {headers.split()[0]!r}. Export it again with that column.")
     places = {name: at for name, at in found.items() if at is not None}
     rows = reading.pick(table, places)
+    # Tables are joined on these, so one that a spreadsheet has rounded would lose rows without a word.
+    keys = [name for name, at in places.items() if key_of(table.headers[at]).endswith("id")]
+    rows = rows.with_columns(ids(rows, name, reading) for name in keys)
     rows = rows.with_columns(without_points(text(rows[name]).replace(_NULLS, None)) for name in places)
     return rows.with_columns(pl.lit(None, pl.String).alias(name) for name in found if name not in places)
 
