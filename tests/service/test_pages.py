@@ -72,6 +72,12 @@ def test_markup_in_any_text_stays_text(client):
         assert not page.css("main img, body script, [onerror], [href^=javascript]")
 
 
+def test_a_cross_listing_shows_the_prerequisites_that_lock_it(client):
+    client.put("/api/course", json={"course_id": "DS 999", "title": "Twin", "same_as": ["STAT 210"]})
+    assert "DS 999" not in client.ids(only=["DS 999"])
+    assert "MATH 101" in LexborHTMLParser(client.get("/course?course=DS+999").text).css_first(".prose").text()
+
+
 def test_a_course_links_to_its_platform(start):
     client = start(course_url="https://example.edu/c/{course_id}")
     client.put("/api/course", json={"course_id": "AI 100", "url": "https://example.edu/own"})

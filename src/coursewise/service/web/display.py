@@ -52,7 +52,9 @@ def card_of(request: Request, model: Model, course_id: str) -> dict[str, Any]:
     tags = [course[name][0] for name in dict.fromkeys([*_FIRST, *filters_of(model)]) if course.get(name)][:_MOST_TAGS]
     facts = {name: course[name] for name in attributes_of(model.catalogue.courses) if course[name] and name != CONCEPTS}
     is_code = _CODE.fullmatch(course_id) and course_id != course["title"]
+    curriculum, row = model.catalogue.curriculum, model.catalogue.row(course_id)
     return course | {
+        "prerequisites": course["prerequisites"] or curriculum.missing(row, ()),  # a cross-listing has its twin's
         "code": course["code"] or (course_id if is_code else ""),
         "tags": tags,
         "facts": facts,
