@@ -72,6 +72,26 @@ def test_a_rating_is_liked_as_the_settings_say(name, data):
 
 
 @pytest.mark.extra
+def test_a_small_log_is_not_given_up_after_a_few_steps():
+    import torch
+
+    from coursewise.evaluation.baselines import inputs, training
+    from coursewise.training.fitting import plan_job
+
+    class SlowStarter(torch.nn.Embedding):
+        """It has the two courses the wrong way round for thirty steps, and an epoch is one step."""
+
+        def forward(self, learners, courses):
+            return super().forward(courses)[:, 0]
+
+    pairs = pl.DataFrame({"learner_id": "L1", "course_id": ["A", "B"], "label": [1, 0]})
+    task = inputs.task_of(plan_job(ingest.read(enrolments=pairs, validation=pairs), Settings()))
+    model = SlowStarter.from_pretrained(torch.tensor([[-0.3], [0.3]], device=training.DEVICE), freeze=False)
+    training.learn_pairs(model, task.examples, rate=0.01, seed=0)
+    assert model.weight[0] > model.weight[1]
+
+
+@pytest.mark.extra
 def test_dkn_trains_on_the_scores_that_it_lists(data):
     from coursewise.evaluation.baselines import dkn, inputs, training
     from coursewise.training.fitting import plan_job

@@ -1,6 +1,7 @@
 """What the PyTorch baselines share: the device, seeding, and learning from labelled pairs with early stopping."""
 
 import copy
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -14,7 +15,8 @@ from coursewise import metrics, progress
 from coursewise.signals.kgmrm.examples import Examples
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-MOST_EPOCHS, PATIENCE = 100, 4
+MOST_EPOCHS, PATIENCE = 100, 4  # patience is in spells without a gain
+STEPS_A_SPELL = 80  # at least: the epochs of a small log are too short to judge by
 LEAST_GAIN = 1e-4  # in validation AUC
 SAMPLED_NEGATIVES = 4
 
@@ -57,7 +59,7 @@ def learn_pairs(
 ) -> None:
     """Minimise the cross-entropy of `model(learners, courses)` plus `other_loss`, and keep the best epoch.
 
-    An epoch that gains nothing halves the learning rate.
+    Each spell of whole epochs that gains nothing halves the learning rate.
     """
     random, optimiser = np.random.default_rng(seed), torch.optim.Adam(model.parameters(), rate, fused=True)
     checks = examples.validation
@@ -67,6 +69,7 @@ def learn_pairs(
     with progress.stage(f"Training {type(model).__name__.upper()}") as advance:
         for epoch in range(MOST_EPOCHS if len(examples.given) else 0):
             pairs = examples.epoch(negatives, random)
+            spell = math.ceil(STEPS_A_SPELL / math.ceil(len(pairs) / batch_size))
             columns = (torch.split(tensor(column), batch_size) for column in vars(pairs).values())
             model.train()
             for learners, courses, labels, weights in zip(*columns, strict=True):
@@ -75,9 +78,9 @@ def learn_pairs(
             auc = metrics.auc(checks.labels > 0, pair_logits(model, checks.learners, checks.courses))
             if np.isnan(auc) or auc > best_auc + LEAST_GAIN:
                 best_auc, best_epoch, best_state = auc, epoch, copy.deepcopy(model.state_dict())
-            elif epoch - best_epoch >= PATIENCE:
+            elif epoch - best_epoch >= PATIENCE * spell:
                 break
-            else:
+            elif (epoch - best_epoch) % spell == 0:
                 optimiser.param_groups[0]["lr"] /= 2
             advance()
     model.load_state_dict(best_state)
