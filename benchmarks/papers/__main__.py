@@ -1,6 +1,6 @@
 """Rerun the experiments of both papers, print the results as Markdown and draw the plots.
 
-An experiment is named like `movielens/cke/tuning`, `xuetang/kgmrm-off/0.4/0` (the share of the training pairs, then
+An experiment is named like `movielens/cke/1.0/tuning`, `xuetang/kgmrm-off/0.4/0` (the share of the training pairs, then
 the seed) or `edx/word2vec`. One whose result is in the cache is not run again: delete the cache after changing a model.
 """
 
@@ -21,8 +21,8 @@ def main() -> None:
     cache = Cache(arguments.cache, arguments.only)
     content = list(content_paper.experiments(arguments.data, cache))
     graph = list(graph_paper.experiments(arguments.data, cache))
-    printed = *tables.content_tables(content), *tables.graph_tables(graph), tables.settings_table(content + graph)
-    print(*printed, sep="\n\n")
+    results = *tables.content_tables(content), *tables.graph_tables(graph), tables.sparsity_table(graph)
+    print(*results, tables.settings_table(content + graph), sep="\n\n")
     plots.draw_content(content, arguments.images or arguments.cache)
     plots.draw_graph(graph, arguments.images or arguments.cache)
 

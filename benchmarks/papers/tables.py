@@ -1,11 +1,13 @@
 """The results as Markdown tables. Whatever has not been run is left out."""
 
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 
 from benchmarks.papers.cache import Result
 from benchmarks.papers.clicks import LIST_LENGTHS
+from benchmarks.papers.graph_paper import ON_SPARSER_DATA, SEEDS, SHARES
 from coursewise import metrics
 
 NAMES = {
@@ -52,7 +54,7 @@ def _lead(found: dict[str, Result], method: str) -> str:
 
 def graph_tables(records: list[Result]) -> Iterator[str]:
     at_ten = LIST_LENGTHS.index(10)
-    header = ["AUC", "accuracy", "P@10", "R@10", "AUC, short histories", "coverage", "diversity"]
+    header = ["AUC", "accuracy", "P@10", "R@10", "AUC, short histories", "coverage", "diversity", "graph fit"]
     for name in dict.fromkeys(record["data"] for record in records):
         rows = []
         for method, label in NAMES.items():
@@ -61,10 +63,20 @@ def graph_tables(records: list[Result]) -> Iterator[str]:
                 spread = f" ± {_figure(np.std(aucs, ddof=1))}" if len(set(aucs)) > 1 else ""
                 lists = (mean(runs, key)[at_ten] for key in ("precision", "recall"))
                 rest = (mean(runs, key) for key in ("short_auc", "coverage", "diversity"))
-                rows.append(
-                    [label, _figure(np.mean(aucs)) + spread, *map(_figure, (mean(runs, "accuracy"), *lists, *rest))]
-                )
+                figures = map(_figure, (mean(runs, "accuracy"), *lists, *rest))
+                fit = _figure(mean(runs, "graph_fit")) if runs[0]["graph_fit"] is not None else ""
+                rows.append([label, _figure(np.mean(aucs)) + spread, *figures, fit])
         yield _table([name, *header], rows)
+
+
+def sparsity_table(records: list[Result]) -> str:
+    rows = []
+    for name, method in product(SEEDS, ON_SPARSER_DATA):
+        runs = [select(records, data=name, method=method, share=share) for share in SHARES]
+        for key, what in {"auc": "AUC", "graph_fit": "graph fit"}.items():
+            if all(runs) and (key == "auc" or method == "kgmrm"):
+                rows.append([name, f"{NAMES[method]}: {what}", *(_figure(mean(some, key)) for some in runs)])
+    return _table(["data", "by the share of the training pairs", *(f"{share:.0%}" for share in SHARES)], rows)
 
 
 def settings_table(records: list[Result]) -> str:
@@ -73,7 +85,7 @@ def settings_table(records: list[Result]) -> str:
             f"{key}={value}" for key, value in record["settings"].items()
         )
         for record in records
-        if record["method"] in ("kgmrm", "cke", "dkn", "lstm")
+        if record["method"] in ("kgmrm", "cke", "dkn", "lstm") and record.get("share", 1) == 1
     }
     return _table(["data", "method", "settings chosen on validation"], [[*key, value] for key, value in chosen.items()])
 
