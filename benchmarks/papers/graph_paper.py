@@ -19,10 +19,16 @@ SEEDS = {"movielens": (0, 1, 2), "xuetang": (0,), "lastfm": (0,)}
 SHARES = (0.1, 0.2, 0.4, 0.7, 1.0)
 # MKR's penalty of 1e-6 is on half the squares beside a mean loss; ours is on the squares beside a sum over the batch.
 PUBLISHED = {
-    "movielens": {"dimensions": 8, "graph_interval": 3, "batch_size": 4096, "learning_rate": 0.02, "penalty": 0.002},
-    "lastfm": {"dimensions": 4, "graph_interval": 2, "low_layers": 2, "penalty": 0.0001},
+    "movielens": {
+        "dimensions": 8,
+        "graph_interval": 3,
+        "batch_size": 4096,
+        "learning_rate": 0.02,
+        "penalty": 0.002,
+        "graph_weight": 0.5,
+    },
+    "lastfm": {"dimensions": 4, "graph_interval": 2, "low_layers": 2, "penalty": 0.0001, "graph_weight": 0.5},
 }
-PUBLISHED_GRAPH_WEIGHT = 0.5
 # Under a large penalty KGMRM can rest at popularity's AUC for forty epochs. Stopping there would decide the ablations.
 PATIENT = {"epochs": 100, "patience": 50}
 GRIDS = {
@@ -112,7 +118,7 @@ def _settings(folder: Path, method: str, share: float, cache: Cache) -> Result |
     if method == "dkn" and folder.name == "lastfm":
         return None  # it has no titles
     if method == "kgmrm-published":
-        return PUBLISHED[folder.name] | {"graph_weight": PUBLISHED_GRAPH_WEIGHT} if folder.name in PUBLISHED else None
+        return PUBLISHED.get(folder.name)
     if method == "kgmrm-served":
         return {}
     tuned = method.partition("-")[0]

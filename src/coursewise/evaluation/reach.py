@@ -6,7 +6,6 @@ import polars as pl
 from coursewise.data.arrays import Bools, Ints, owners_of, pair_keys
 from coursewise.data.dataset import Dataset
 from coursewise.data.histories import Histories, index_enrolments, places_in
-from coursewise.data.links import Links
 from coursewise.graph.curriculum import Curriculum
 from coursewise.recommender.learners import Learners
 
@@ -16,10 +15,12 @@ def put_out_of_reach(curriculum: Curriculum, histories: Histories, held: Bools) 
 
     They are the prerequisites of a course that the learner keeps, and courses whose prerequisite is held out too.
     """
-    pairs = histories.owners, histories.courses
+    pairs = histories.owners[held], histories.courses[held]
     locked, implied = _rulings(curriculum, histories.keep(~held), *pairs)
     locked_anyway, _ = _rulings(curriculum, histories, *pairs)
-    return held & (implied | locked & ~locked_anyway)
+    ruled_out = np.zeros_like(held)
+    ruled_out[held] = implied | locked & ~locked_anyway
+    return ruled_out
 
 
 def count_out_of_reach(curriculum: Curriculum, train: Dataset, wanted: pl.DataFrame, liked_from: float) -> int:
@@ -32,9 +33,8 @@ def count_out_of_reach(curriculum: Curriculum, train: Dataset, wanted: pl.DataFr
 
 def _rulings(curriculum: Curriculum, histories: Histories, learners: Ints, courses: Ints) -> tuple[Bools, Bools]:
     """For each pair: whether the course is locked, and whether the history makes it needless."""
-
-    def holds(links: Links) -> Bools:
-        return np.isin(pair_keys(learners, courses), pair_keys(owners_of(links.starts), links.targets))
-
-    opened, implied = curriculum.standing(histories)
-    return curriculum.gated[courses] & ~holds(opened), holds(implied)
+    keys = pair_keys(learners, courses)
+    opened, implied = (
+        np.isin(keys, pair_keys(owners_of(links.starts), links.targets)) for links in curriculum.standing(histories)
+    )
+    return curriculum.gated[courses] & ~opened, implied

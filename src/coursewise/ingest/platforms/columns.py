@@ -29,7 +29,7 @@ def columns(table: Table, reading: Reading, needed: Mapping[str, str], **optiona
     # Tables are joined on these, so one that a spreadsheet has rounded would lose rows without a word.
     keys = [name for name, at in places.items() if key_of(table.headers[at]).endswith("id")]
     rows = rows.with_columns(ids(rows, name, reading) for name in keys)
-    rows = rows.with_columns(without_points(text(rows[name]).replace(_NULLS, None)) for name in places)
+    rows = rows.with_columns(without_points(text(rows[name]).replace(_NULLS, None)) for name in places.keys() - keys)
     return rows.with_columns(pl.lit(None, pl.String).alias(name) for name in found if name not in places)
 
 
