@@ -17,9 +17,9 @@ from threadpoolctl import threadpool_limits
 
 from coursewise import ingest
 from coursewise.evaluation.baselines.inputs import Task, task_of
+from coursewise.methods.kgmrm.settings import KgmrmSettings
+from coursewise.methods.kgmrm.training import epochs
 from coursewise.settings import Settings
-from coursewise.signals.kgmrm.settings import KgmrmSettings
-from coursewise.signals.kgmrm.training import epochs
 from coursewise.training.fitting import plan_job
 
 PEER = Path(__file__).parent / "peers" / "recbole_mkr.py"

@@ -11,13 +11,13 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from coursewise.curriculum.curriculum import build_curriculum
 from coursewise.data.links import Links
-from coursewise.data.prerequisites import Prerequisites, Requirement, read_prerequisites
-from coursewise.data.prerequisites.logic import Course, all_of, is_met
 from coursewise.errors import InputError
-from coursewise.graph.curriculum import build_curriculum
 from coursewise.ingest import read
-from coursewise.paths.planning import Step, plan_path
+from coursewise.planning.path import Step, plan_path
+from coursewise.requirements import Prerequisites, Requirement, read_prerequisites
+from coursewise.requirements.logic import Course, all_of, is_met
 
 
 def same_logic(requirement: Requirement, label: str) -> bool:

@@ -20,7 +20,7 @@ from coursewise.data.dataset import ENROLMENT_ORDER
 from coursewise.data.histories import index_enrolments
 from coursewise.data.links import Links
 from coursewise.signals.pairs import AFTER, PREFIX, TOGETHER, sum_pairs
-from coursewise.signals.trails import trails_of
+from coursewise.signals.recent import recent_histories
 
 GIVEN = {"method": "linear", "penalty": (20, 1, 75, 0.3)}
 
@@ -77,8 +77,8 @@ def against_dense(data: Path) -> None:
         tables, wanted = read_set(folder), table(folder / "test.csv.gz")
         model, count = coursewise.fit(tables, "linear"), len(tables.courses)
         ids, histories = index_enrolments(tables.enrolments, tables.courses["course_id"])
-        trails = trails_of(histories)
-        sums = sum_pairs(trails, count)
+        recent = recent_histories(histories)
+        sums = sum_pairs(recent, count)
         together, prefix, after = (
             Links(sums.starts, sums.columns, sums.values[:, channel].copy()).to_scipy(count).toarray()
             for channel in (TOGETHER, PREFIX, AFTER)
@@ -88,7 +88,7 @@ def against_dense(data: Path) -> None:
         weights = (
             np.linalg.solve(prefix + np.diag(b + b_share * prefix.diagonal()), after) - inverse / inverse.diagonal()
         )
-        scores = Links(trails.starts, trails.courses, trails.recent).to_scipy(count) @ weights
+        scores = Links(recent.starts, recent.courses, recent.weights).to_scipy(count) @ weights
         wanted = wanted.filter(pl.col("learner_id").is_in(ids.implode()))
         ours, dense = ndcg(model.recommend_many(), wanted), ndcg(model.rank_scores(ids, scores), wanted)
         print(f"{folder.name}: NDCG@10 {ours:.4f} against the dense {dense:.4f}: {ours / dense:.1%}", flush=True)

@@ -12,8 +12,8 @@ import numpy as np
 from benchmarks.papers.cache import Cache, Result, grid
 from benchmarks.papers.clicks import Scorer, load_clicks, measure, validation_auc
 from coursewise.evaluation.baselines.inputs import Task
-from coursewise.signals.kgmrm.settings import KgmrmSettings
-from coursewise.signals.kgmrm.training import freeze, train
+from coursewise.methods.kgmrm.settings import KgmrmSettings
+from coursewise.methods.kgmrm.training import freeze, train
 
 SEEDS = {"movielens": (0, 1, 2), "xuetang": (0,), "lastfm": (0,)}
 SHARES = (0.1, 0.2, 0.4, 0.7, 1.0)

@@ -11,24 +11,23 @@ if TYPE_CHECKING:
     from coursewise.evaluation import Evaluation, evaluate
     from coursewise.explain.evidence import Evidence
     from coursewise.ingest import read
-    from coursewise.recommender.model import Model, load
+    from coursewise.model import Model, fit, load
     from coursewise.recommender.results import Recommendation
     from coursewise.sample import sample_data
     from coursewise.settings import Settings
-    from coursewise.training.fitting import fit
 
 # Imported on first use, so that `--help` starts at once and serving never loads training code.
 _HOMES = {
     "Dataset": "data.dataset",
     "Evaluation": "evaluation",
     "Evidence": "explain.evidence",
-    "Model": "recommender.model",
+    "Model": "model",
     "Recommendation": "recommender.results",
     "Settings": "settings",
     "State": "data.states",
     "evaluate": "evaluation",
-    "fit": "training.fitting",
-    "load": "recommender.model",
+    "fit": "model",
+    "load": "model",
     "read": "ingest",
     "sample_data": "sample",
 }

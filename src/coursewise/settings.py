@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, PositiveFloat, ValidationError
 
 from coursewise.errors import InputError
-from coursewise.signals.kgmrm.settings import KgmrmSettings
+from coursewise.methods.kgmrm.settings import KgmrmSettings
 from coursewise.text.settings import FusionSettings, TextSettings
 
 Method = Literal["blend", "linear", "popular", "content", "fusion", "tfidf", "word2vec", "fasttext", "kgmrm"]

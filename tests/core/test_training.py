@@ -7,9 +7,9 @@ import pytest
 import coursewise
 from coursewise import metrics
 from coursewise.data.histories import index_enrolments
-from coursewise.signals.linear import Penalty, solve_regressions
+from coursewise.methods.linear import Penalty, solve_regressions
 from coursewise.signals.pairs import DECAY, add_pairs, sum_pairs
-from coursewise.signals.trails import trails_of
+from coursewise.signals.recent import recent_histories
 from coursewise.training.network import backpropagate
 
 
@@ -44,7 +44,7 @@ def test_the_regressions_equal_their_dense_definitions(seed):
     ease = -inverse / np.diag(inverse)
     ridge = np.linalg.solve(prefixes + np.diag(5 + 0.3 * np.diag(prefixes)), cross)
 
-    [solved] = solve_regressions(sum_pairs(trails_of(histories), count), [Penalty(3, 1, 5, 0.3)])
+    [solved] = solve_regressions(sum_pairs(recent_histories(histories), count), [Penalty(3, 1, 5, 0.3)])
     for links, expected in zip(solved, (ease, ridge), strict=True):
         np.fill_diagonal(expected, 0)
         np.testing.assert_allclose(links.to_scipy(count).toarray(), expected, atol=3e-3)
@@ -53,8 +53,8 @@ def test_the_regressions_equal_their_dense_definitions(seed):
 @pytest.mark.parametrize("seed", range(3))
 def test_the_sums_of_shards_add_up(seed):
     histories, count = random_histories(seed, courses=100)
-    shards = (sum_pairs(trails_of(histories.between(*ends)), count) for ends in ((0, 25), (25, 60)))
-    for added, whole in zip(add_pairs(*shards), sum_pairs(trails_of(histories), count), strict=True):
+    shards = (sum_pairs(recent_histories(histories.between(*ends)), count) for ends in ((0, 25), (25, 60)))
+    for added, whole in zip(add_pairs(*shards), sum_pairs(recent_histories(histories), count), strict=True):
         np.testing.assert_allclose(added, whole, rtol=1e-5)
 
 

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
+from coursewise.curriculum.advice import advisory_links
+from coursewise.curriculum.curriculum import build_curriculum
 from coursewise.data.links import Links
 from coursewise.data.states import State
-from coursewise.graph.advice import advisory_links
-from coursewise.graph.curriculum import build_curriculum
 
 TITLES = ["线性代数（1）", "结构力学", "化学", "生物化学", "动力学", "Algebra", "Linear Algebra", "Art", "C++ Basics"]
 

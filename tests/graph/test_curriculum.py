@@ -3,9 +3,9 @@ import random
 import numpy as np
 import pytest
 
-from coursewise.data.prerequisites import read_prerequisites
+from coursewise.curriculum.curriculum import build_curriculum
 from coursewise.data.states import MEANINGS, State
-from coursewise.graph.curriculum import build_curriculum
+from coursewise.requirements import read_prerequisites
 
 
 @pytest.fixture

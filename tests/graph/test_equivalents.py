@@ -1,6 +1,6 @@
 import pytest
 
-from coursewise.data.prerequisites import read_prerequisites
+from coursewise.requirements import read_prerequisites
 
 
 @pytest.mark.parametrize(

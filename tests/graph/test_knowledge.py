@@ -4,9 +4,9 @@ import numpy as np
 import polars as pl
 import pytest
 
+from coursewise.curriculum.advice import advisory_links
+from coursewise.curriculum.curriculum import build_curriculum
 from coursewise.data.dataset import TRIPLE_SCHEMA
-from coursewise.graph.advice import advisory_links
-from coursewise.graph.curriculum import build_curriculum
 from coursewise.graph.graphml import write_graphml
 from coursewise.graph.knowledge import build_graph
 

@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from coursewise.data.prerequisites import read_prerequisites
 from coursewise.errors import InputError, UnknownCourseError
+from coursewise.requirements import read_prerequisites
 
 CODES = {letter: f"ZOO {101 + at}" for at, letter in enumerate("ABCDE")}
 

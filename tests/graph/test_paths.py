@@ -4,13 +4,13 @@ from itertools import combinations
 import numpy as np
 import pytest
 
+from coursewise.curriculum.advice import advisory_links
+from coursewise.curriculum.curriculum import build_curriculum
 from coursewise.data.links import Links
-from coursewise.data.prerequisites import read_prerequisites
-from coursewise.data.prerequisites.logic import is_met
 from coursewise.errors import InputError
-from coursewise.graph.advice import advisory_links
-from coursewise.graph.curriculum import build_curriculum
-from coursewise.paths.planning import plan_path
+from coursewise.planning.path import plan_path
+from coursewise.requirements import read_prerequisites
+from coursewise.requirements.logic import is_met
 
 
 @pytest.fixture

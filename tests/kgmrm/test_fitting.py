@@ -10,9 +10,9 @@ from coursewise.data.arrays import starts_of
 from coursewise.data.histories import Histories
 from coursewise.data.states import CODES, State
 from coursewise.errors import InputError
-from coursewise.signals.kgmrm.examples import gather_examples
-from coursewise.signals.kgmrm.settings import KgmrmSettings
-from coursewise.signals.kgmrm.training import fit_kgmrm, train
+from coursewise.methods.kgmrm.examples import gather_examples
+from coursewise.methods.kgmrm.settings import KgmrmSettings
+from coursewise.methods.kgmrm.training import fit_kgmrm, train
 
 COURSES, TOPICS = 40, 4
 NO_PAIRS, NO_ROWS = np.empty((0, 2), np.int32), np.empty((0, 3), np.int32)
@@ -175,5 +175,5 @@ def test_given_negatives_are_topped_up_and_held_pairs_are_not_learnt():
 
 
 def test_serving_imports_no_training_code():
-    script = "import sys, coursewise.signals.kgmrm.model; sys.exit('pydantic' in sys.modules)"
+    script = "import sys, coursewise.methods.kgmrm.model; sys.exit('pydantic' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

@@ -3,11 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from coursewise.signals.kgmrm import layers
-from coursewise.signals.kgmrm.adam import Adam
-from coursewise.signals.kgmrm.examples import Pairs
-from coursewise.signals.kgmrm.network import Gradient, final_vectors, initial_network, pair_loss, triple_loss
-from coursewise.signals.kgmrm.settings import KgmrmSettings
+from coursewise.methods.kgmrm import layers
+from coursewise.methods.kgmrm.adam import Adam
+from coursewise.methods.kgmrm.examples import Pairs
+from coursewise.methods.kgmrm.network import Gradient, final_vectors, initial_network, pair_loss, triple_loss
+from coursewise.methods.kgmrm.settings import KgmrmSettings
 
 LEARNERS, COURSES, ENTITIES, RELATIONS = 5, 4, 7, 3
 

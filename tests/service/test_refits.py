@@ -6,11 +6,12 @@ import pytest
 
 import coursewise
 from coursewise.errors import ModelError
-from coursewise.recommender.model import Model
-from coursewise.recommender.parts import RemoteLog, load_parts
-from coursewise.service import refit as refitting
+from coursewise.model import Model
+from coursewise.model import load as load_parts
+from coursewise.recommender.fitted import RemoteLog
+from coursewise.service import refit_job as refitting
 from coursewise.service.config import Config
-from coursewise.service.refit import refit
+from coursewise.service.refit_job import refit
 
 PRIVATE = "someone.private@example.org"
 

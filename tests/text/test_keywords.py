@@ -1,6 +1,6 @@
 import pytest
 
-from coursewise.data.prerequisites.equivalents import home_listings
+from coursewise.requirements.equivalents import home_listings
 
 CATALOGUE = {
     "ECE 101": ("Circuits", "Build circuits by Kirchhoff, and learn to spot faults recursively. Goes with ECE 102."),

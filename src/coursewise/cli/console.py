@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from coursewise import progress
 
 if TYPE_CHECKING:
-    from coursewise.recommender.model import Model
+    from coursewise.model import Model
 
 logger = logging.getLogger("coursewise")
 

@@ -10,7 +10,7 @@ import typer
 from coursewise.cli.serve import LOOPBACK, USUAL_PORT, Port
 
 if TYPE_CHECKING:
-    from coursewise.recommender.model import Model
+    from coursewise.model import Model
 
 
 def demo(
@@ -19,8 +19,8 @@ def demo(
     port: Port = USUAL_PORT,
 ) -> None:
     """See what Coursewise does, on a bundled synthetic sample."""
+    from coursewise.model import fit
     from coursewise.sample import sample_data
-    from coursewise.training.fitting import fit
 
     fitted = fit(sample_data())
     if model is not None:

@@ -31,10 +31,10 @@ def fit(
     cluster: options.Cluster = None,
 ) -> None:
     """Fit a model to your courses and enrolments, and save it."""
+    from coursewise.model import fit as fit_model
     from coursewise.progress import stage
-    from coursewise.recommender.folder import check_destination
+    from coursewise.record.folder import check_destination
     from coursewise.settings import check_settings
-    from coursewise.training import fitting
 
     named = [*(set_ or []), *([f"text.encoder={encoder}"] if encoder else [])]
     settings = check_settings(options.settings_from(named), method=method, seed=seed)
@@ -44,7 +44,7 @@ def fit(
         data = options.read_data(source, column, state, date_order, **tables)
         for line in data.report.short():
             logger.info(line)
-        fitted = fitting.fit(data, settings=settings)
+        fitted = fit_model(data, settings=settings)
     else:
         from coursewise.cluster import fit_on_cluster
 

@@ -33,7 +33,7 @@ def graph(
     """Show or export the knowledge graph, or one course's links."""
     from coursewise.cli.output import replacing, show
     from coursewise.graph.graphml import write_graphml
-    from coursewise.recommender.model import load
+    from coursewise.model import load
 
     suffix = output.suffix.lower() if output else None
     if suffix not in (None, ".csv", ".parquet", ".xlsx", ".graphml"):

@@ -22,7 +22,7 @@ def similar(
 ) -> None:
     """List the courses most like one course, or like each."""
     from coursewise.cli.output import check_output, show, show_list
-    from coursewise.recommender.model import load
+    from coursewise.model import load
 
     if everything == (course is not None):
         raise InputError("Name one course, or use --all.")
@@ -47,7 +47,7 @@ def search(
 ) -> None:
     """Search the catalogue."""
     from coursewise.cli.output import show_list
-    from coursewise.recommender.model import load
+    from coursewise.model import load
 
     results = load(folder).search(" ".join(text), k, language=language, **options.filters_from(only, exclude, where))
     show_list(results, as_json, output)

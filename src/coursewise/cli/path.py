@@ -24,7 +24,7 @@ def path(
 ) -> None:
     """Plan the fewest further courses that lead to a goal. The courses of one stage can be taken together."""
     from coursewise.cli.output import show
-    from coursewise.recommender.model import load
+    from coursewise.model import load
 
     model = load(folder)
     steps = model.path(goal, learner, taken=taken or (), waived=waived or (), interests=interests)

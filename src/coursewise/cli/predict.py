@@ -16,7 +16,7 @@ def predict(
 ) -> None:
     """Give each learner and course pair a probability."""
     from coursewise.cli.output import check_output, show
-    from coursewise.recommender.model import load
+    from coursewise.model import load
 
     check_output(output)
     show(load(folder).predict(pairs), as_json, output)

@@ -49,8 +49,8 @@ def recommend(
 ) -> None:
     """Recommend what to take next. With no learner, history or interests, print a starter list."""
     from coursewise.cli.output import check_output, show, show_list
+    from coursewise.model import load
     from coursewise.progress import stage
-    from coursewise.recommender.model import load
 
     if sum(map(bool, (learner is not None or taken or waived, learners, everyone))) > 1:
         raise InputError("Ask for one learner (--learner, --taken, --waived), or --learners F, or --all; not several.")

@@ -14,9 +14,9 @@ from coursewise.cluster.shards import connected, reduced, shard_log, task
 from coursewise.data.dataset import ENROLMENT_ORDER, Dataset
 from coursewise.data.histories import Histories
 from coursewise.errors import InputError
+from coursewise.model import Model
 from coursewise.progress import stage
-from coursewise.recommender.model import Model
-from coursewise.recommender.parts import RemoteLog
+from coursewise.recommender.fitted import RemoteLog
 from coursewise.settings import Settings, check_settings
 from coursewise.signals.sums import LogSums
 from coursewise.training.fitting import plan_job, run_job
@@ -58,15 +58,13 @@ def fit_on_cluster(
             return total
 
         job = plan_job(replace(sample.compute(), triples=catalogue.triples), chosen)
-        parts = run_job(replace(job, log=replace(job.log, sums=sums)))
-        calibration = parts.calibration()  # while the workers are there
+        fitted, used = run_job(replace(job, log=replace(job.log, sums=sums)))
         learners, enrolments = map(sum, zip(*sizes.compute(), strict=True))
 
     nobody = replace(job.learners, ids=job.learners.ids.clear(), histories=job.learners.histories.between(0, 0))
     remote = RemoteLog(str(Path(log).resolve()), options)
-    summary = replace(parts.core.summary, learners=learners, enrolments=enrolments, log=remote)
-    core = replace(parts.core, learners=nobody, summary=summary)
-    return Model(replace(parts, core=core, calibration=lambda: calibration, tables=lambda: catalogue))
+    summary = replace(fitted.summary, learners=learners, enrolments=enrolments, log=remote)
+    return Model(replace(fitted, learners=nobody, summary=summary), used.model_dump(), lambda: catalogue)
 
 
 def _summed(shard: tuple[pl.Series, Histories], fold: Fold, course_count: int) -> LogSums:

@@ -1,7 +1,6 @@
 """`recommend --all --cluster`."""
 
 import os
-from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
@@ -10,9 +9,9 @@ import polars as pl
 from coursewise.cluster.shards import connected, shard_log, task
 from coursewise.data.dataset import Dataset
 from coursewise.errors import InputError
+from coursewise.model import load
 from coursewise.progress import stage
-from coursewise.recommender.model import Model
-from coursewise.recommender.parts import load_parts
+from coursewise.recommender.lists import recommend_many
 from coursewise.recommender.rules import Rules
 from coursewise.training.log import index_log
 
@@ -32,15 +31,15 @@ def recommend_on_cluster(
     With `output`, a new or empty folder, the workers write Parquet files there and no rows pass through the client.
     """
     folder, target = Path(model).resolve(), None if output is None else Path(output).resolve()
-    parts = load_parts(folder)
-    fitted = parts.core.summary.log
+    loaded = load(folder)
+    fitted = loaded.summary.log
     if (log := log or (fitted.folder if fitted else None)) is None:
         raise InputError("This model was not fitted on a cluster. Name the folder of Parquet files with --enrolments.")
-    Model(parts).recommend_many([], k, **rules)  # a bad rule fails here, before any long work
+    loaded.recommend_many([], k, **rules)  # a bad rule fails here, before any long work
     if target is not None and target.exists() and (not target.is_dir() or any(target.iterdir())):
         raise InputError(f"{output} is not a new or empty folder, so it was left alone.")
     with connected(address) as client, stage("Ranking on the cluster"):
-        shards, _ = shard_log(client, Path(log), parts.core.catalogue.courses, fitted.options if fitted else {})
+        shards, _ = shard_log(client, Path(log), loaded.catalogue.courses, fitted.options if fitted else {})
         ranked = [task(_rank_shard, folder, shard, k, interests, rules) for shard in shards]
         if target is None:
             frames: list[pl.DataFrame] = client.compute(ranked, sync=True)
@@ -52,11 +51,9 @@ def recommend_on_cluster(
 
 
 def _rank_shard(folder: Path, shard: Dataset, k: int, interests: str, rules: Rules) -> pl.DataFrame:
-    parts = load_parts(folder)
-    ids, histories = index_log(shard, parts.core.settings["liked_from"])
-    learners = replace(parts.core.learners, ids=ids, histories=histories)
-    core = replace(parts.core, learners=learners, summary=replace(parts.core.summary, log=None))
-    return Model(replace(parts, core=core)).recommend_many(k=k, interests=interests, **rules)
+    model = load(folder)
+    ids, histories = index_log(shard, model.settings.liked_from)
+    return recommend_many(model._fitted, ids, histories, interests, k, False, None, rules)
 
 
 def _write(rows: pl.DataFrame, path: Path) -> None:

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import polars as pl
 
-from coursewise.data.prerequisites import Prerequisites, Requirement, read_prerequisites
 from coursewise.data.report import ReadReport
 from coursewise.data.states import STATE_TYPE
+from coursewise.requirements import Prerequisites, Requirement, read_prerequisites
 
 TIME_TYPE = pl.Datetime("us")  # in UTC
 
@@ -35,6 +35,7 @@ ENROLMENT_SCHEMA = pl.Schema(
         "timestamp": TIME_TYPE,  # null where unknown, as are the next two
         "position": pl.Float64(),  # orders one learner's rows where there are no times
         "rating": pl.Float32(),
+        "state_at": TIME_TYPE,  # where rows were merged: the time of the one that gave the state
     }
 )
 ENROLMENT_ORDER = ("learner_id", "timestamp", "position", "course_id")

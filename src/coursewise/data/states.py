@@ -38,9 +38,19 @@ MEANINGS = {
     State.TEACHING: Meaning(0.0, closes=True, credits=False),
 }
 
+# When two reports on one learner and course disagree, the higher standing wins, and between equals the later report.
+STANDING = dict.fromkeys(State, 1) | {
+    State.VIEWED: 0,
+    State.DISLIKED: 2,
+    State.WAIVED: 2,
+    State.TEACHING: 2,
+    State.PASSED: 3,
+}
+NOT_ENROLLED = (State.VIEWED, State.DISMISSED)
+
 STATE_TYPE = pl.Enum([state.value for state in State])
 
-# Arrays hold a state as its position in `State`, so saved models depend on that order.
+# Arrays hold a state as its position in `State`.
 CODES = {state: code for code, state in enumerate(State)}
 EVIDENCE = np.array([MEANINGS[state].evidence for state in State], np.float32)
 CLOSES = np.array([MEANINGS[state].closes for state in State])

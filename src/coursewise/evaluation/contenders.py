@@ -13,12 +13,12 @@ from coursewise.data.histories import places_in
 from coursewise.errors import InputError, did_you_mean, require_extra
 from coursewise.evaluation.baselines import BASELINES, Baseline, fit_baseline
 from coursewise.evaluation.results import Listed
+from coursewise.model import Model, fit
 from coursewise.progress import stage
 from coursewise.ranking.lookup import best_matches
 from coursewise.ranking.shortlist import Prior
-from coursewise.recommender.model import Model
 from coursewise.settings import Settings
-from coursewise.training.fitting import METHODS, fit
+from coursewise.training.fitting import METHODS
 
 POPULAR = "popular"
 _SCORES_AT_ONCE = 4_000_000

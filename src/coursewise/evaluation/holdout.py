@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from coursewise import splits
+from coursewise.curriculum.curriculum import Curriculum, build_curriculum
 from coursewise.data.arrays import Bools, Ints, Offsets
 from coursewise.data.dataset import LABELLED_SCHEMA, PAIR_SCHEMA, TIME_TYPE, Dataset
 from coursewise.data.histories import Histories, index_enrolments, places_in
@@ -15,7 +16,6 @@ from coursewise.data.states import STATE_TYPE, State
 from coursewise.errors import InputError, did_you_mean
 from coursewise.evaluation.reach import count_out_of_reach, put_out_of_reach
 from coursewise.evaluation.results import ENOUGH
-from coursewise.graph.curriculum import Curriculum, build_curriculum
 
 TIME_SHARE, RANDOM_SHARE = 0.1, 0.2
 # Each split, soundest first, and what it needs.

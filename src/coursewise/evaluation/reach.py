@@ -3,10 +3,10 @@
 import numpy as np
 import polars as pl
 
+from coursewise.curriculum.curriculum import Curriculum
 from coursewise.data.arrays import Bools, Ints, owners_of, pair_keys
 from coursewise.data.dataset import Dataset
 from coursewise.data.histories import Histories, index_enrolments, places_in
-from coursewise.graph.curriculum import Curriculum
 from coursewise.recommender.learners import Learners
 
 

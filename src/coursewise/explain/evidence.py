@@ -7,12 +7,12 @@ import numpy as np
 
 from coursewise.data.arrays import Floats, Ints
 from coursewise.data.links import Rows
-from coursewise.explain.knowledge import Knowledge
 from coursewise.graph.entities import CONCEPTS
 from coursewise.graph.knowledge import REQUIRES, Connection, Edge
 from coursewise.kernels import kernel
-from coursewise.signals.companions import FEWEST_LEARNERS
-from coursewise.signals.trails import Trails
+from coursewise.knowledge import Knowledge
+from coursewise.signals.co_enrolments import FEWEST_LEARNERS
+from coursewise.signals.recent import RecentHistories
 
 Kind = Literal["path", "learners", "keywords", "related", "interests", "search", "starter", "popular", "catalogue"]
 
@@ -34,7 +34,7 @@ class Evidence:
 def link_evidence(knowledge: Knowledge, ids: list[str], sources: Ints, targets: Ints) -> list[Evidence]:
     """The most telling link from each source course to its target."""
     connections = knowledge.graph.connect(sources, targets)
-    counts = weights_between(knowledge.companions.rows, sources, targets).tolist()
+    counts = weights_between(knowledge.co_enrolments.rows, sources, targets).tolist()
     found = []
     for source, target, connection, count in zip(sources.tolist(), targets.tolist(), connections, counts, strict=True):
         learners = int(count) if count >= FEWEST_LEARNERS else None
@@ -85,20 +85,20 @@ def weights_between(links: Rows, sources: Ints, targets: Ints) -> Floats:
 
 
 @kernel
-def strongest_causes(pulls: Floats, trails: Trails) -> Ints:
-    """For each row of `pulls` (a course's weight from each entry of one trail), the entry that adds most; else -1.
+def strongest_causes(pulls: Floats, recent: RecentHistories) -> Ints:
+    """For each row of `pulls` (a course's weight from each entry of one history), the entry that adds most; else -1.
 
     An entry counts only if the score would fall without it, once the earlier steps have moved up in its place.
     """
     causes = np.full(len(pulls), -1, np.int32)
     for line in range(len(pulls)):
         best, regained = 0.0, 0.0
-        for entry in range(len(trails.courses)):
-            added = pulls[line, entry] * trails.recent[entry]
-            shares_step = (entry > 0 and trails.back[entry - 1] == trails.back[entry]) or (
-                entry + 1 < len(trails.courses) and trails.back[entry + 1] == trails.back[entry]
+        for entry in range(len(recent.courses)):
+            added = pulls[line, entry] * recent.weights[entry]
+            shares_step = (entry > 0 and recent.back[entry - 1] == recent.back[entry]) or (
+                entry + 1 < len(recent.courses) and recent.back[entry + 1] == recent.back[entry]
             )
             if added > best and (shares_step or added > regained):
                 best, causes[line] = added, entry
-            regained += added / max(trails.back[entry], 1)
+            regained += added / max(recent.back[entry], 1)
     return causes

@@ -4,26 +4,31 @@ import numpy as np
 
 from coursewise.data.arrays import Floats, Ints
 from coursewise.explain.evidence import Evidence, link_evidence, strongest_causes
-from coursewise.explain.knowledge import Knowledge
+from coursewise.knowledge import Knowledge
 from coursewise.ranking.pipeline import HISTORY_AGAINST_INTERESTS
 from coursewise.ranking.scorer import Scorer
-from coursewise.signals.companions import FEWEST_LEARNERS
-from coursewise.signals.trails import Trails
+from coursewise.signals.co_enrolments import FEWEST_LEARNERS
+from coursewise.signals.recent import RecentHistories
 
 
 def explain_list(
-    scorer: Scorer, knowledge: Knowledge, ids: list[str], trail: Trails, courses: Ints, interest: Floats | None
+    scorer: Scorer,
+    knowledge: Knowledge,
+    ids: list[str],
+    recent: RecentHistories,
+    courses: Ints,
+    interest: Floats | None,
 ) -> list[Evidence]:
-    """Cite the course of one learner's `trail` that added most to the first-stage score, unless interests did more."""
-    causes = strongest_causes(scorer.pulls(trail.courses, courses), trail)
+    """Cite the course in one history that added most to the first-stage score, unless interests did more."""
+    causes = strongest_causes(scorer.pulls(recent.courses, courses), recent)
     by_interest = np.zeros(len(courses), bool)
     if interest is not None:
         by_interest = interest[courses] > np.where(causes < 0, 0, HISTORY_AGAINST_INTERESTS / 2 * interest.max())
     cited = (causes >= 0) & ~by_interest
-    linked = iter(link_evidence(knowledge, ids, trail.courses[causes[cited]], courses[cited]))
+    linked = iter(link_evidence(knowledge, ids, recent.courses[causes[cited]], courses[cited]))
 
     def uncited(course: int) -> Evidence:
-        if not len(trail.courses):
+        if not len(recent.courses):
             return Evidence("starter")
         popular = scorer.prior[course] > scorer.prior[scorer.order[len(scorer.order) // 4]]
         return Evidence("popular" if popular and knowledge.takers[course] >= FEWEST_LEARNERS else "catalogue")

@@ -1,1 +1,1 @@
-"""How courses relate: firm requirements, advisory links, and the knowledge graph."""
+"""The knowledge graph of a catalogue."""

@@ -3,10 +3,10 @@
 import numpy as np
 import polars as pl
 
+from coursewise.curriculum.curriculum import Curriculum
 from coursewise.data.arrays import Bools, Ints, Offsets, owners_of, starts_of
 from coursewise.data.histories import places_in
 from coursewise.data.links import Links
-from coursewise.graph.curriculum import Curriculum
 from coursewise.graph.entities import node_numbers
 from coursewise.kernels import kernel
 

@@ -7,11 +7,12 @@ from typing import NamedTuple, Self
 import numpy as np
 import polars as pl
 
+from coursewise.curriculum.advice import STATED
+from coursewise.curriculum.curriculum import Curriculum
 from coursewise.data.arrays import Bools, Ints, Offsets, owners_of
 from coursewise.data.histories import places_in
 from coursewise.data.links import Links
-from coursewise.graph.advice import STATED
-from coursewise.graph.curriculum import Curriculum
+from coursewise.data.wording import counted
 from coursewise.graph.edges import (
     ADVISED,
     BUILT_IN,
@@ -35,7 +36,6 @@ from coursewise.graph.entities import (
     node_numbers,
     triple_ends,
 )
-from coursewise.graph.wording import counted
 
 __all__ = ["ADVISED", "FOLLOWS", "REQUIRES", "SAME_AS", "Connection", "Edge", "KnowledgeGraph", "build_graph"]
 

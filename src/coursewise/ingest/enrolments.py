@@ -45,6 +45,7 @@ def typed_enrolments(rows: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     rows = rows.with_columns(
         staff=staff, label=label, rating=rating.cast(pl.Float32), completed=pl.col("state") == State.PASSED.value
     )
+    rows = rows.with_columns(state_at=pl.lit(None, TIME_TYPE))
     return rows.select(*ENROLMENT_SCHEMA, *ORIGIN, "staff", "label")
 
 

@@ -3,13 +3,10 @@
 import polars as pl
 
 from coursewise.data.dataset import ENROLMENT_ORDER, ENROLMENT_SCHEMA
-from coursewise.data.states import State
+from coursewise.data.states import NOT_ENROLLED, STANDING, State
 
 PAIR = ("learner_id", "course_id")
 _TIME = ("timestamp", "position")
-# A higher standing wins whenever it came. Within one, the latest row wins, and at one time the later of `State`.
-_STANDING = {State.VIEWED: 0, State.DISLIKED: 2, State.WAIVED: 2, State.TEACHING: 2, State.PASSED: 3}
-_NOT_ENROLLING = (State.VIEWED, State.DISMISSED)
 
 
 def merge_enrolments(frame: pl.DataFrame) -> pl.DataFrame:
@@ -44,9 +41,12 @@ def _ranks(ids: pl.Series) -> pl.Series:
 
 def _merged(rows: pl.DataFrame) -> pl.DataFrame:
     state = pl.col("state")
-    standing = state.to_physical().replace_strict({at: _STANDING.get(one, 1) for at, one in enumerate(State)})
-    earliest = [state.is_in(_NOT_ENROLLING), *(key for name in _TIME for key in (pl.col(name).is_null(), pl.col(name)))]
-    states = rows.sort(standing, *_TIME, state).group_by(PAIR).agg(state.last(), pl.col("completed").any())
+    standing = state.to_physical().replace_strict({at: STANDING[one] for at, one in enumerate(State)})
+    earliest = [state.is_in(NOT_ENROLLED), *(key for name in _TIME for key in (pl.col(name).is_null(), pl.col(name)))]
+    latest = state.last(), pl.col("completed").any(), pl.coalesce("state_at", "timestamp").last()
+    states = rows.sort(standing, *_TIME, state).group_by(PAIR).agg(latest)
     starts = rows.sort(earliest).group_by(PAIR).agg(pl.col(_TIME).first())
     ratings = rows.drop_nulls("rating").sort(*_TIME, "rating").group_by(PAIR).agg(pl.col("rating").last())
-    return states.join(starts, on=PAIR).join(ratings, on=PAIR, how="left").select(ENROLMENT_SCHEMA.names())
+    merged = states.join(starts, on=PAIR).join(ratings, on=PAIR, how="left")
+    state_at = pl.when(pl.col("state_at") != pl.col("timestamp")).then("state_at")
+    return merged.with_columns(state_at).select(ENROLMENT_SCHEMA.names())

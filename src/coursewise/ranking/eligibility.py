@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from coursewise.curriculum.curriculum import Curriculum
 from coursewise.data.arrays import Bools
 from coursewise.data.histories import Histories
 from coursewise.data.links import Links
 from coursewise.data.states import CLOSES
-from coursewise.graph.curriculum import Curriculum
 from coursewise.ranking.shortlist import Eligibility
 
 

@@ -8,22 +8,22 @@ import numpy as np
 from coursewise.data.arrays import Bools, Floats
 from coursewise.data.links import Links
 from coursewise.signals.base import Change, Signal
+from coursewise.signals.cold_start import with_neighbours_of
 from coursewise.signals.content import Content
-from coursewise.signals.lenders import with_lenders_of
-from coursewise.signals.trails import Candidates, Trails
+from coursewise.signals.recent import Candidates, RecentHistories
 
 
 @dataclass(frozen=True)
 class Features:
     signals: tuple[Signal, ...]
     taken: Bools  # the courses that the signals saw enrolments of
-    lenders: Links
+    cold_start: Links
 
     @property
     def names(self) -> list[str]:
         return [*(name for signal in self.signals for name in signal.names), "new course: flag", "history: length"]
 
-    def of(self, trails: Trails, candidates: Candidates, as_new: bool = False) -> Floats:
+    def of(self, recent: RecentHistories, candidates: Candidates, as_new: bool = False) -> Floats:
         """A row for each name and a column for each candidate. `as_new` describes all as if nobody had taken them."""
         count = len(candidates.courses)
         new = np.ones(count, bool) if as_new else ~self.taken[candidates.courses]
@@ -32,13 +32,13 @@ class Features:
             if signal.needs_enrolments and len(blanked) == count:
                 rows.append(np.zeros((len(signal.names), count), np.float32))
                 continue
-            rows.append(signal.features(trails, candidates))
+            rows.append(signal.features(recent, candidates))
             if signal.needs_enrolments and len(blanked):
                 rows[-1][:, blanked] = 0
-        lengths = (trails.starts[1:] - trails.starts[:-1]).repeat(candidates.starts[1:] - candidates.starts[:-1])
+        lengths = (recent.starts[1:] - recent.starts[:-1]).repeat(candidates.starts[1:] - candidates.starts[:-1])
         return np.concatenate([*rows, new[None], lengths[None]], dtype=np.float32)
 
     def with_course(self, row: int, content: Content) -> Self:
         taken = np.pad(self.taken, (0, len(content.resembles) - len(self.taken)))
-        change = Change(content, with_lenders_of(row, self.lenders, content, taken))
-        return type(self)(tuple(signal.with_course(change) for signal in self.signals), taken, change.lenders)
+        change = Change(content, with_neighbours_of(row, self.cold_start, content, taken))
+        return type(self)(tuple(signal.with_course(change) for signal in self.signals), taken, change.cold_start)

@@ -7,16 +7,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from coursewise.curriculum.curriculum import Curriculum
 from coursewise.data.arrays import Bools, Floats, Ints, starts_of
 from coursewise.data.histories import Histories
 from coursewise.data.links import Links
-from coursewise.graph.curriculum import Curriculum
 from coursewise.kernels import map_slices
 from coursewise.ranking.diversity import diversify
 from coursewise.ranking.eligibility import eligibility
 from coursewise.ranking.scorer import Scorer
 from coursewise.ranking.shortlist import NO_DENSE, Eligibility, Lists, shortlist
-from coursewise.signals.trails import Candidates, Trails, group_pairs, trails_of
+from coursewise.signals.recent import Candidates, RecentHistories, group_pairs, recent_histories
 
 REQUESTED_CANDIDATES = 32  # for interests, and again for boosted courses
 HISTORY_AGAINST_INTERESTS = 0.4  # the history's best course scores this, and the best match for the interests 1
@@ -44,10 +44,10 @@ def rank(
         batch = histories if stop - start == len(histories) else histories.between(start, stop)
         eligible = eligibility(curriculum, request.allowed, batch, request.include_locked)
         scores = scorer.dense(batch) if dense is None else dense[start:stop]
-        trails = trails_of(batch)
-        lists = _rank_batch(scorer, scores, trails, eligible, request, k)
+        recent = recent_histories(batch)
+        lists = _rank_batch(scorer, scores, recent, eligible, request, k)
         if not request.starter:
-            lists.courses[np.diff(trails.starts) == 0] = -1
+            lists.courses[np.diff(recent.starts) == 0] = -1
         return lists
 
     parts = map_slices(rank_slice, len(histories), batch_size(scorer))
@@ -67,7 +67,7 @@ def score_pairs(scorer: Scorer, histories: Histories, learners: Ints, courses: I
 
     def score_slice(start: int, stop: int) -> Floats:
         batch = histories.select(distinct[start:stop])
-        return scorer.score(scorer.dense(batch), trails_of(batch), candidates.between(start, stop))
+        return scorer.score(scorer.dense(batch), recent_histories(batch), candidates.between(start, stop))
 
     return np.concatenate(map_slices(score_slice, len(distinct), batch_size(scorer)))[places]
 
@@ -77,7 +77,9 @@ def candidate_count(scorer: Scorer) -> int:
     return 64 * min(max(len(scorer.prior) // 2500, 1), 3)
 
 
-def choose_candidates(scorer: Scorer, dense: Floats, trails: Trails, eligible: Eligibility, request: Request) -> Ints:
+def choose_candidates(
+    scorer: Scorer, dense: Floats, recent: RecentHistories, eligible: Eligibility, request: Request
+) -> Ints:
     """A row for each learner, with -1 in empty places."""
     width = candidate_count(scorer)
     sources = [(scorer.links, dense, eligible, width - width // 8)]
@@ -90,9 +92,9 @@ def choose_candidates(scorer: Scorer, dense: Floats, trails: Trails, eligible: E
         boosted = eligible._replace(allowed=eligible.allowed & (request.boost > 1))
         unharmed = eligible._replace(allowed=eligible.allowed & (request.boost >= 1))
         sources += [(scorer.links, dense, some, REQUESTED_CANDIDATES) for some in (boosted, unharmed)]
-    pool = np.empty((len(trails.starts) - 1, 0), np.int32)
+    pool = np.empty((len(recent.starts) - 1, 0), np.int32)
     for links, scores, among, count in sources:
-        pool = np.hstack([pool, shortlist(links.rows, scores, scorer.first_order, trails, among, pool, count).courses])
+        pool = np.hstack([pool, shortlist(links.rows, scores, scorer.first_order, recent, among, pool, count).courses])
     return pool
 
 
@@ -101,15 +103,15 @@ def candidates_in(pool: Ints, chosen: Bools) -> Candidates:
 
 
 def _rank_batch(
-    scorer: Scorer, dense: Floats, trails: Trails, eligible: Eligibility, request: Request, k: int
+    scorer: Scorer, dense: Floats, recent: RecentHistories, eligible: Eligibility, request: Request, k: int
 ) -> Lists:
-    pool, scores = np.empty((len(trails.starts) - 1, 0), np.int32), np.empty((len(trails.starts) - 1, 0), np.float32)
+    pool, scores = np.empty((len(recent.starts) - 1, 0), np.int32), np.empty((len(recent.starts) - 1, 0), np.float32)
     if scorer.ranker is not None or request.interest is not None or request.boost is not None or request.diversity:
-        pool = choose_candidates(scorer, dense, trails, eligible, request)
-        pool, scores = _order(pool, _score(scorer, dense, trails, pool, request), request)
+        pool = choose_candidates(scorer, dense, recent, eligible, request)
+        pool, scores = _order(pool, _score(scorer, dense, recent, pool, request), request)
         if k <= pool.shape[1] and (pool[:, k - 1] >= 0).all():
             return Lists(pool[:, :k], scores[:, :k])
-    rest = shortlist(scorer.links.rows, dense, scorer.first_order, trails, eligible, pool, k)
+    rest = shortlist(scorer.links.rows, dense, scorer.first_order, recent, eligible, pool, k)
     if not pool.size:
         return rest
     # Past the candidates a list goes on in first-stage order, with scores that never rise.
@@ -119,11 +121,11 @@ def _rank_batch(
     return Lists(courses, np.minimum.accumulate(scores, axis=1))
 
 
-def _score(scorer: Scorer, dense: Floats, trails: Trails, pool: Ints, request: Request) -> Floats:
+def _score(scorer: Scorer, dense: Floats, recent: RecentHistories, pool: Ints, request: Request) -> Floats:
     real = pool >= 0
     scores = np.zeros(pool.shape, np.float32)
-    scores[real] = scorer.score(dense, trails, candidates_in(pool, real))
-    newcomers = trails.starts[1:] == trails.starts[:-1]
+    scores[real] = scorer.score(dense, recent, candidates_in(pool, real))
+    newcomers = recent.starts[1:] == recent.starts[:-1]
     if scorer.ranker is not None and newcomers.any():
         scores[newcomers] = scorer.prior[pool[newcomers]]
     if request.interest is not None:

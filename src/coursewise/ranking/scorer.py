@@ -9,13 +9,13 @@ import numpy as np
 from coursewise.data.arrays import Floats, Ints, owners_of
 from coursewise.data.histories import Histories
 from coursewise.data.links import Links
+from coursewise.methods.kgmrm.model import Kgmrm
 from coursewise.ranking.features import Features
 from coursewise.ranking.network import Network
 from coursewise.ranking.shortlist import NO_DENSE, Prior
+from coursewise.signals.cold_start import borrow_for, with_neighbours_of
 from coursewise.signals.content import Content
-from coursewise.signals.kgmrm.model import Kgmrm
-from coursewise.signals.lenders import borrow_for, with_lenders_of
-from coursewise.signals.trails import Candidates, Trails
+from coursewise.signals.recent import Candidates, RecentHistories
 from coursewise.signals.views import RECENT, view_links, weights_table
 
 
@@ -45,12 +45,12 @@ class Scorer:
         """The part of the first stage that scores the whole catalogue."""
         return NO_DENSE if self.graph_model is None else self.graph_model.score(histories)
 
-    def score(self, dense: Floats, trails: Trails, candidates: Candidates) -> Floats:
+    def score(self, dense: Floats, recent: RecentHistories, candidates: Candidates) -> Floats:
         """The method's ordinary score of each candidate, before any rule."""
         if self.ranker is not None:
-            log_odds = self.ranker.network.predict(self.ranker.features.of(trails, candidates))
+            log_odds = self.ranker.network.predict(self.ranker.features.of(recent, candidates))
             return np.asarray(np.exp(log_odds.clip(-60, 60)))
-        scores: Floats = view_links(self.links.rows, trails, candidates)[RECENT] + self.prior[candidates.courses]
+        scores: Floats = view_links(self.links.rows, recent, candidates)[RECENT] + self.prior[candidates.courses]
         return scores + dense[owners_of(candidates.starts), candidates.courses] if len(dense) else scores
 
     def pulls(self, sources: Ints, targets: Ints) -> Floats:
@@ -67,11 +67,11 @@ class Scorer:
         added = (0, count - len(self.prior))
         prior, links = np.pad(self.prior, added), self.links.padded(count)
         if prior[row] == 0:
-            lenders = Links.empty(count)
+            cold_start = Links.empty(count)
             if self.resemblance < 1:
-                lenders = with_lenders_of(row, lenders, content, np.diff(links.starts) > 0)
+                cold_start = with_neighbours_of(row, cold_start, content, np.diff(links.starts) > 0)
             nearest, closeness = content.resembles.row(row)
-            links = borrow_for(row, links, lenders, np.bincount(nearest, closeness * self.resemblance, count))
+            links = borrow_for(row, links, cold_start, np.bincount(nearest, closeness * self.resemblance, count))
         return replace(
             self,
             prior=prior,

@@ -7,7 +7,7 @@ import numpy as np
 from coursewise.data.arrays import Bools, Floats, Ints
 from coursewise.data.links import Rows
 from coursewise.kernels import kernel
-from coursewise.signals.trails import Trails
+from coursewise.signals.recent import RecentHistories
 
 NO_DENSE = np.empty((0, 0), np.float32)
 
@@ -39,23 +39,23 @@ class Lists(NamedTuple):
 
 
 def shortlist(
-    links: Rows, dense: Floats, prior: Prior, trails: Trails, eligible: Eligibility, listed: Ints, width: int
+    links: Rows, dense: Floats, prior: Prior, recent: RecentHistories, eligible: Eligibility, listed: Ints, width: int
 ) -> Lists:
     """The `width` best courses that are not yet in a learner's row of `listed`.
 
-    A course scores its prior, plus its links from the trail, plus its entry in `dense`, which has a row for each
+    A course scores its prior, plus its links from the history, plus its entry in `dense`, which has a row for each
     learner, one row for all of them, or none.
     """
-    shape = (len(trails.starts) - 1, width)
+    shape = (len(recent.starts) - 1, width)
     lists = Lists(np.full(shape, -1, np.int32), np.full(shape, -np.inf, np.float32))
     if width:
-        _fill(links, dense, prior, trails, eligible, listed, lists)
+        _fill(links, dense, prior, recent, eligible, listed, lists)
     return lists
 
 
 @kernel
 def _fill(
-    links: Rows, dense: Floats, prior: Prior, trails: Trails, eligible: Eligibility, listed: Ints, lists: Lists
+    links: Rows, dense: Floats, prior: Prior, recent: RecentHistories, eligible: Eligibility, listed: Ints, lists: Lists
 ) -> None:
     count, width = len(prior.scores), lists.courses.shape[1]
     allowed, gated, groups, opened, closed, implied = eligible
@@ -76,8 +76,8 @@ def _fill(
                 listed_by[groups[course]] = -mark
 
         size = 0
-        for entry in range(trails.starts[mark] - 1, trails.starts[learner] - 1, -1):
-            weight, source = trails.recent[entry], trails.courses[entry]
+        for entry in range(recent.starts[mark] - 1, recent.starts[learner] - 1, -1):
+            weight, source = recent.weights[entry], recent.courses[entry]
             if weight == 0:
                 break
             for link in range(np.uint64(links.starts[source]), np.uint64(links.starts[source + 1])):

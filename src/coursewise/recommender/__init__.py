@@ -1,1 +1,1 @@
-"""A fitted model: its requests, and its folder on disk. Nothing here imports training code."""
+"""The requests that fitted arrays answer, in the user's own ids. Nothing here imports training code."""

@@ -10,11 +10,11 @@ from typing import Self
 import numpy as np
 import polars as pl
 
+from coursewise.curriculum.curriculum import Curriculum
 from coursewise.data.arrays import Bools, Doubles, Ints
 from coursewise.data.dataset import attributes_of
 from coursewise.errors import InputError, UnknownCourseError, did_you_mean
 from coursewise.explain.wording import Language
-from coursewise.graph.curriculum import Curriculum
 from coursewise.graph.entities import entity_key
 
 

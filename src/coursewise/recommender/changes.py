@@ -5,29 +5,27 @@ from dataclasses import replace
 
 import polars as pl
 
-from coursewise.recommender.parts import Parts
+from coursewise.recommender.fitted import Fitted
 
 _UNSCORED = ("hidden", "available_until", "url")
 
 
-def with_course(parts: Parts, fields: Mapping[str, object]) -> Parts:
+def with_course(fitted: Fitted, fields: Mapping[str, object]) -> Fitted:
     """Fields that are not given keep the values that a known course has."""
     from coursewise.ingest import check_course
 
-    core, old = parts.core, parts.core.catalogue
+    old = fitted.catalogue
     course = check_course(fields)
     row = old.rows.get(course["course_id"].item())
     if row is not None:
         course = _laid_over(old.courses[row], course, fields)
     catalogue, place = old.with_course(course)
-    knowledge, scorer = parts.knowledge(), core.scorer
+    knowledge, scorer = fitted.knowledge, fitted.scorer
     if row is None or not catalogue.courses[row].drop(_UNSCORED).equals(old.courses[row].drop(_UNSCORED)):
         knowledge = knowledge.with_course(place, catalogue.courses, catalogue.curriculum)
         scorer = scorer.with_course(place, knowledge.content)
-    core = replace(
-        core, catalogue=catalogue, scorer=scorer, summary=replace(core.summary, courses=len(catalogue.courses))
-    )
-    return Parts(core, lambda: knowledge, parts.calibration, parts.tables)
+    summary = replace(fitted.summary, courses=len(catalogue.courses))
+    return replace(fitted, catalogue=catalogue, scorer=scorer, knowledge=knowledge, summary=summary)
 
 
 def _laid_over(known: pl.DataFrame, changed: pl.DataFrame, fields: Mapping[str, object]) -> pl.DataFrame:

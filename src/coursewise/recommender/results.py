@@ -5,8 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from coursewise.data.arrays import Floats, Ints
+from coursewise.data.histories import Histories
+from coursewise.data.states import CREDITS
+from coursewise.errors import InputError
 from coursewise.explain.evidence import Evidence
+from coursewise.explain.wording import LANGUAGES, Language, sentence
 from coursewise.ranking.shortlist import Lists
+from coursewise.recommender.catalogue import Catalogue
+from coursewise.recommender.learners import states_in
 
 
 @dataclass(frozen=True)
@@ -25,3 +32,37 @@ def lists_frame(owners: pl.Series, lists: Lists, course_ids: pl.Series) -> pl.Da
     lines, places = np.nonzero(lists.courses >= 0)
     columns = [owners.gather(lines), course_ids.gather(lists.courses[lines, places])]
     return pl.DataFrame(columns).with_columns(rank=places.astype(np.int32) + 1, score=lists.scores[lines, places])
+
+
+def page_of(lists: Lists, offset: int, line: int = 0) -> tuple[Ints, Floats]:
+    """The courses and scores of one list, from `offset` on."""
+    rows, scores = lists.courses[line, offset:], lists.scores[line, offset:]
+    return rows[rows >= 0], scores[rows >= 0]
+
+
+def recommendations(
+    catalogue: Catalogue,
+    rows: Ints,
+    scores: Floats,
+    evidence: list[Evidence],
+    language: Language | None,
+    history: Histories | None = None,
+    include_locked: bool = False,
+) -> list[Recommendation]:
+    curriculum = catalogue.curriculum
+    if (language := language or catalogue.language) not in LANGUAGES:
+        raise InputError(f"Reasons come in {' or '.join(LANGUAGES)}, not in {language!r}.")
+    states = {} if history is None else states_in(history, catalogue.ids)
+    credited = history.courses[CREDITS[history.states]].tolist() if history and include_locked else []
+    return [
+        Recommendation(
+            catalogue.ids[row],
+            catalogue.titles[row],
+            score,
+            sentence(facts, states.get(facts.course_id or ""), catalogue.title_of, language),
+            facts,
+            curriculum.conditions(row),
+            curriculum.missing(row, credited) if include_locked else "",
+        )
+        for row, score, facts in zip(rows.tolist(), scores.tolist(), evidence, strict=True)
+    ]

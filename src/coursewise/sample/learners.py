@@ -8,9 +8,9 @@ import polars as pl
 
 from coursewise.data.arrays import Bools, Doubles, Offsets
 from coursewise.data.dataset import Dataset
-from coursewise.data.prerequisites import read_prerequisites
-from coursewise.data.prerequisites.logic import Course, Logic, courses_in
 from coursewise.data.states import State
+from coursewise.requirements import read_prerequisites
+from coursewise.requirements.logic import Course, Logic, courses_in
 
 START, DAYS = datetime(2023, 1, 1), 730
 MOST_COURSES = 14

@@ -15,8 +15,8 @@ from starlette.exceptions import HTTPException
 
 from coursewise.errors import InputError, UnknownCourseError
 from coursewise.service.access import Role, load_keys
-from coursewise.service.api import asking, running, telling
-from coursewise.service.api.answers import Problem
+from coursewise.service.api import admin, read, write
+from coursewise.service.api.responses import Problem
 from coursewise.service.api.shortcut import Shortcut
 from coursewise.service.config import Config
 from coursewise.service.context import needs
@@ -39,7 +39,7 @@ def create_app(config: Config) -> FastAPI:
     # FastAPI's own documentation pages load scripts from a CDN.
     app = FastAPI(title="Coursewise", version=version("coursewise"), openapi_url=None, lifespan=_life)
     app.state.live, app.state.cookie = Live(config), cookie_name(keys)
-    for router in (asking.router, telling.router, running.router):
+    for router in (read.router, write.router, admin.router):
         app.include_router(router, responses=_PROBLEMS)
     app.include_router(pages.router, include_in_schema=False)
     app.add_api_route("/openapi.json", _described, dependencies=needs(Role.VISITOR), include_in_schema=False)

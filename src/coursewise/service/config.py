@@ -6,7 +6,7 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict
 
-from coursewise.recommender.folder import generation_of
+from coursewise.record.folder import generation_of
 
 _VARIABLE = "COURSEWISE_SERVICE"
 

@@ -9,7 +9,7 @@ from fastapi import Depends, Request
 from starlette.exceptions import HTTPException
 
 from coursewise.errors import InputError
-from coursewise.recommender.model import Model
+from coursewise.model import Model
 from coursewise.service.access import Caller, Role
 from coursewise.service.live import Live, View
 

@@ -9,10 +9,10 @@ from functools import partial
 
 from coursewise.data.states import State
 from coursewise.errors import CoursewiseError
-from coursewise.recommender.model import Model
+from coursewise.model import Model
 from coursewise.service.config import Config
 from coursewise.service.events import Event, states_after
-from coursewise.service.refits import Refits
+from coursewise.service.scheduler import Refits
 from coursewise.service.shelf import Shelf, warm
 from coursewise.service.snapshot import Snapshot
 from coursewise.service.store import OutageError, Store

@@ -9,8 +9,8 @@ from filelock import FileLock
 from pydantic import BaseModel
 
 from coursewise.errors import CoursewiseError, InputError, ModelError
-from coursewise.recommender.folder import MANIFEST, generation_of
-from coursewise.recommender.model import Model, load
+from coursewise.model import Model, load
+from coursewise.record.folder import MANIFEST, generation_of
 from coursewise.service.config import Config
 from coursewise.service.notes import read_note, write_note
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Self
 
 from coursewise.errors import InputError
-from coursewise.recommender.model import Model
+from coursewise.model import Model
 from coursewise.service.shelf import Label
 from coursewise.service.store import Changes
 

@@ -6,8 +6,8 @@ from typing import ClassVar, Protocol, Self
 from coursewise.data.arrays import Floats
 from coursewise.data.links import Links
 from coursewise.signals.content import Content
+from coursewise.signals.recent import Candidates, RecentHistories
 from coursewise.signals.sums import LogSums
-from coursewise.signals.trails import Candidates, Trails
 
 
 @dataclass(frozen=True)
@@ -17,8 +17,8 @@ class Sources:
     sums: LogSums
     linear: Links  # the weights of the linear method
     together: Links  # each course to those most often taken with it, by cosine
-    lenders: Links  # each course as a mix of the taken courses that it resembles
-    sample: Trails  # the whole log, or a bounded sample of its learners
+    cold_start: Links  # each course as a mix of the taken courses that it resembles
+    sample: RecentHistories  # the whole log, or a bounded sample of its learners
 
 
 @dataclass(frozen=True)
@@ -26,11 +26,11 @@ class Change:
     """A course was added or changed, and these already hold it."""
 
     content: Content
-    lenders: Links
+    cold_start: Links
 
     @property
     def course_count(self) -> int:
-        return len(self.lenders)
+        return len(self.cold_start)
 
 
 class Signal(Protocol):
@@ -45,7 +45,7 @@ class Signal(Protocol):
     def names(self) -> list[str]:
         """One for each feature, as "what it measures: detail"."""
 
-    def features(self, trails: Trails, candidates: Candidates) -> Floats:
+    def features(self, recent: RecentHistories, candidates: Candidates) -> Floats:
         """A row for each name and a column for each candidate. A value never depends on the other candidates."""
 
     def with_course(self, change: Change) -> Self: ...

@@ -10,7 +10,7 @@ from coursewise.data.links import Links, Rows
 from coursewise.kernels import kernel
 from coursewise.signals.base import Change, Sources
 from coursewise.signals.popularity import relative_popularity
-from coursewise.signals.trails import Candidates, Trails
+from coursewise.signals.recent import Candidates, RecentHistories
 from coursewise.signals.views import first_in_view
 
 
@@ -18,7 +18,7 @@ from coursewise.signals.views import first_in_view
 class Borrowed:
     needs_enrolments: ClassVar[bool] = False
 
-    lenders: Links
+    cold_start: Links
     linear: Links
     together: Links
     popularity: Floats
@@ -26,54 +26,56 @@ class Borrowed:
     @classmethod
     def fit(cls, sources: Sources) -> Self:
         popularity = relative_popularity(sources.sums.courses["learners"])
-        return cls(sources.lenders, sources.linear, sources.together, popularity - popularity.mean())
+        return cls(sources.cold_start, sources.linear, sources.together, popularity - popularity.mean())
 
     @property
     def names(self) -> list[str]:
         details = ("recent weights", "mean weights", "recent together", "mean together", "popularity", "total share")
         return [f"enrolments of lookalikes: {detail}" for detail in details]
 
-    def features(self, trails: Trails, candidates: Candidates) -> Floats:
-        return _borrow(self.lenders.rows, (self.linear.rows, self.together.rows), self.popularity, trails, candidates)
+    def features(self, recent: RecentHistories, candidates: Candidates) -> Floats:
+        return _borrow(
+            self.cold_start.rows, (self.linear.rows, self.together.rows), self.popularity, recent, candidates
+        )
 
     def with_course(self, change: Change) -> Self:
         count = change.course_count
         popularity = np.pad(self.popularity, (0, count - len(self.popularity)))
-        return type(self)(change.lenders, self.linear.padded(count), self.together.padded(count), popularity)
+        return type(self)(change.cold_start, self.linear.padded(count), self.together.padded(count), popularity)
 
 
 @kernel
 def _borrow(
-    lenders: Rows, tables: tuple[Rows, Rows], popularity: Floats, trails: Trails, candidates: Candidates
+    cold_start: Rows, tables: tuple[Rows, Rows], popularity: Floats, recent: RecentHistories, candidates: Candidates
 ) -> Floats:
     features = np.empty((6, len(candidates.courses)), np.float32)
     scores = np.zeros((len(popularity), 4), np.float32)
-    for learner in range(len(trails.starts) - 1):
-        first, stop = first_in_view(trails, learner), trails.starts[learner + 1]
+    for learner in range(len(recent.starts) - 1):
+        first, stop = first_in_view(recent, learner), recent.starts[learner + 1]
         for table in range(2):
             links = tables[table]
             for entry in range(first, stop):
-                source, recent = trails.courses[entry], trails.recent[entry]
-                share = trails.evidence[entry] / np.float32(stop - first)
+                source, weight = recent.courses[entry], recent.weights[entry]
+                share = recent.evidence[entry] / np.float32(stop - first)
                 for link in range(np.uint64(links.starts[source]), np.uint64(links.starts[source + 1])):
                     target = np.uint32(links.targets[link])
-                    scores[target, 2 * table] += links.weights[link] * recent
+                    scores[target, 2 * table] += links.weights[link] * weight
                     scores[target, 2 * table + 1] += links.weights[link] * share
         for slot in range(candidates.starts[learner], candidates.starts[learner + 1]):
             course = candidates.courses[slot]
             a = b = c = d = popular = total = np.float32(0)
-            for link in range(np.uint64(lenders.starts[course]), np.uint64(lenders.starts[course + 1])):
-                lender, share = np.uint32(lenders.targets[link]), lenders.weights[link]
-                a, b = a + share * scores[lender, 0], b + share * scores[lender, 1]
-                c, d = c + share * scores[lender, 2], d + share * scores[lender, 3]
-                popular, total = popular + share * popularity[lender], total + share
+            for link in range(np.uint64(cold_start.starts[course]), np.uint64(cold_start.starts[course + 1])):
+                neighbour, share = np.uint32(cold_start.targets[link]), cold_start.weights[link]
+                a, b = a + share * scores[neighbour, 0], b + share * scores[neighbour, 1]
+                c, d = c + share * scores[neighbour, 2], d + share * scores[neighbour, 3]
+                popular, total = popular + share * popularity[neighbour], total + share
             for feature, value in enumerate((a, b, c, d, popular, total)):
                 features[feature, slot] = value
         if len(scores) < 1000 * (stop - first):
             scores.fill(0)
             continue
         for links in tables:
-            for source in trails.courses[first:stop]:
+            for source in recent.courses[first:stop]:
                 for target in links.targets[links.starts[source] : links.starts[source + 1]]:
                     for channel in range(4):
                         scores[target, channel] = 0

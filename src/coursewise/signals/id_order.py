@@ -8,7 +8,7 @@ import numpy as np
 from coursewise.data.arrays import Floats
 from coursewise.kernels import kernel
 from coursewise.signals.base import Change, Sources
-from coursewise.signals.trails import Candidates, Trails
+from coursewise.signals.recent import Candidates, RecentHistories
 
 _STEPS = 6  # of the latest, that a candidate is compared with
 
@@ -27,30 +27,30 @@ class IdOrder:
     def names(self) -> list[str]:
         return [f"order of ids: {detail}" for detail in ("place", "just after", "just before", "nearest", "past all")]
 
-    def features(self, trails: Trails, candidates: Candidates) -> Floats:
-        return _compare_places(self.places, trails, candidates)
+    def features(self, recent: RecentHistories, candidates: Candidates) -> Floats:
+        return _compare_places(self.places, recent, candidates)
 
     def with_course(self, change: Change) -> Self:
         return type(self)(change.content.places)
 
 
 @kernel
-def _compare_places(places: Floats, trails: Trails, candidates: Candidates) -> Floats:
+def _compare_places(places: Floats, recent: RecentHistories, candidates: Candidates) -> Floats:
     features = np.zeros((5, len(candidates.courses)), np.float32)
-    for learner in range(len(trails.starts) - 1):
-        oldest, end = trails.starts[learner], trails.starts[learner + 1]
+    for learner in range(len(recent.starts) - 1):
+        oldest, end = recent.starts[learner], recent.starts[learner + 1]
         highest = np.float32(0)
-        for course in trails.courses[oldest:end]:
+        for course in recent.courses[oldest:end]:
             highest = max(highest, places[course])
         for slot in range(candidates.starts[learner], candidates.starts[learner + 1]):
             place = places[candidates.courses[slot]]
             features[0, slot], features[4, slot] = place / len(places), (place - highest) / len(places)
             for entry in range(end - 1, oldest - 1, -1):
-                if trails.back[entry] >= _STEPS:
+                if recent.back[entry] >= _STEPS:
                     break
-                gap = place - places[trails.courses[entry]]
+                gap = place - places[recent.courses[entry]]
                 nearness = 1 / max(abs(gap), np.float32(1))
-                if trails.back[entry] == 0:
+                if recent.back[entry] == 0:
                     side = 1 if gap > 0 else 2
                     features[side, slot] = max(features[side, slot], nearness)
                 features[3, slot] = max(features[3, slot], nearness)

@@ -10,7 +10,7 @@ from coursewise.data.links import Links
 from coursewise.signals.base import Change, Sources
 from coursewise.signals.content import Content
 from coursewise.signals.pairs import AFTER, strongest_pairs
-from coursewise.signals.trails import Candidates, Trails
+from coursewise.signals.recent import Candidates, RecentHistories
 from coursewise.signals.views import VIEWS, view_links
 
 
@@ -22,8 +22,8 @@ class _Tables:
     def names(self) -> list[str]:
         return [f"{table}: {view}" for table in self.tables for view in VIEWS]
 
-    def features(self, trails: Trails, candidates: Candidates) -> Floats:
-        return np.concatenate([view_links(links.rows, trails, candidates) for links in self.tables.values()])
+    def features(self, recent: RecentHistories, candidates: Candidates) -> Floats:
+        return np.concatenate([view_links(links.rows, recent, candidates) for links in self.tables.values()])
 
     def _padded(self, change: Change) -> dict[str, Links]:
         return {name: links.padded(change.course_count) for name, links in self.tables.items()}

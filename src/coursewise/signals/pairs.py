@@ -9,7 +9,7 @@ from coursewise.data.by_course import entries_by_course
 from coursewise.data.links import Links
 from coursewise.data.strongest import strongest_places
 from coursewise.kernels import kernel, map_slices
-from coursewise.signals.trails import Trails
+from coursewise.signals.recent import RecentHistories
 
 # The channels of `PairSums.values`, for row course r and column course c.
 TOGETHER = 0  # learners who have both
@@ -46,15 +46,15 @@ class _Blocks(NamedTuple):
     by_course: Ints
 
 
-def sum_pairs(trails: Trails, course_count: int) -> PairSums:
-    by_course_starts = starts_of(np.bincount(trails.courses, minlength=course_count))
+def sum_pairs(recent: RecentHistories, course_count: int) -> PairSums:
+    by_course_starts = starts_of(np.bincount(recent.courses, minlength=course_count))
     blocks = _Blocks(
-        trails.courses,
-        trails.back,
-        trails.evidence,
-        *_cut_blocks(trails),
+        recent.courses,
+        recent.back,
+        recent.evidence,
+        *_cut_blocks(recent),
         by_course_starts,
-        entries_by_course(trails.courses, by_course_starts),
+        entries_by_course(recent.courses, by_course_starts),
     )
     size = max(64, course_count // 64)
     # Counting first lets the sums be written in place: they are the largest thing that a fit holds.
@@ -104,18 +104,18 @@ def strongest_pairs(sums: PairSums, channel: int, source_power: float, target_po
 
 
 @kernel
-def _cut_blocks(trails: Trails) -> tuple[Floats, Floats, Ints, Ints]:
-    total = len(trails.courses)
+def _cut_blocks(recent: RecentHistories) -> tuple[Floats, Floats, Ints, Ints]:
+    total = len(recent.courses)
     weights, ahead = np.empty((total, 2), np.float32), np.empty(total, np.float32)
     first, stop = np.empty(total, np.int32), np.empty(total, np.int32)
-    for learner in range(len(trails.starts) - 1):
-        oldest, end = trails.starts[learner], trails.starts[learner + 1]
+    for learner in range(len(recent.starts) - 1):
+        oldest, end = recent.starts[learner], recent.starts[learner + 1]
         together, sequence = float(end - oldest) ** TOGETHER_POWER, float(end - oldest) ** SEQUENCE_POWER
         while end > oldest:
             start = max(oldest, end - LONGEST_BLOCK)
             later = 0.0
             for entry in range(end - 1, start - 1, -1):
-                if entry + 1 < end and trails.back[entry] != trails.back[entry + 1]:
+                if entry + 1 < end and recent.back[entry] != recent.back[entry + 1]:
                     later = 1 + DECAY**2 * later
                 weights[entry, 0], weights[entry, 1], ahead[entry] = together, sequence, later
                 first[entry], stop[entry] = start, end

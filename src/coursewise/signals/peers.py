@@ -13,7 +13,7 @@ from coursewise.data.by_course import entries_by_course
 from coursewise.data.strongest import least_of_best
 from coursewise.kernels import kernel
 from coursewise.signals.base import Change, Sources
-from coursewise.signals.trails import Candidates, Trails
+from coursewise.signals.recent import Candidates, RecentHistories
 
 _PEERS = 80
 _MATCHED = 10  # of the learner's latest courses
@@ -61,9 +61,9 @@ class Peers:
         details = ("share next", "share before", "share near", "closest", "votes next", "votes near")
         return [f"similar learners: {detail}" for detail in details]
 
-    def features(self, trails: Trails, candidates: Candidates) -> Floats:
+    def features(self, recent: RecentHistories, candidates: Candidates) -> Floats:
         index = _Index(self.starts, self.courses, self.taker_starts, self.takers, self.taken_at)
-        return _vote(index, self.rarity, trails, candidates)
+        return _vote(index, self.rarity, recent, candidates)
 
     def with_course(self, change: Change) -> Self:
         added = (0, change.course_count - len(self.rarity))
@@ -71,26 +71,26 @@ class Peers:
 
 
 @kernel
-def _vote(index: _Index, rarity: Floats, trails: Trails, candidates: Candidates) -> Floats:
+def _vote(index: _Index, rarity: Floats, recent: RecentHistories, candidates: Candidates) -> Floats:
     features = np.zeros((6, len(candidates.courses)), np.float32)
     most = min(len(index.starts), 2 * _MATCHED * _MOST_TAKERS)
     peers, anchors = np.empty(most, np.int32), np.empty(most, np.int32)
     likeness, lengths = np.empty(most, np.float32), np.empty(most, np.float32)
     overlaps = np.zeros(len(index.starts), np.float32)
     slots = np.full(len(rarity), -1, np.int32)  # of the candidates, or a negative mark on the learner's own courses
-    for learner in range(len(trails.starts) - 1):
-        oldest, end = trails.starts[learner], trails.starts[learner + 1]
+    for learner in range(len(recent.starts) - 1):
+        oldest, end = recent.starts[learner], recent.starts[learner + 1]
         first, stop, own = candidates.starts[learner], candidates.starts[learner + 1], -2 - learner
         for slot in range(first, stop):
             slots[candidates.courses[slot]] = slot
-        for course in trails.courses[oldest:end]:
+        for course in recent.courses[oldest:end]:
             slots[course] = own
 
         # A peer's anchor is their entry for the latest course that they share with the learner.
         count, whole = np.uint64(0), np.float32(1e-9)
         for entry in range(end - 1, max(oldest, end - _MATCHED) - 1, -1):
-            course = trails.courses[entry]
-            weight = np.float32(rarity[course] * _MATCH_DECAY ** float(trails.back[entry]))
+            course = recent.courses[entry]
+            weight = np.float32(rarity[course] * _MATCH_DECAY ** float(recent.back[entry]))
             whole += weight
             for place in range(np.uint64(index.taker_starts[course]), np.uint64(index.taker_starts[course + 1])):
                 peer = np.uint32(index.takers[place])

@@ -8,8 +8,8 @@ import numpy as np
 from coursewise.data.arrays import Doubles, Floats
 from coursewise.kernels import kernel
 from coursewise.signals.base import Change, Sources
+from coursewise.signals.recent import Candidates, RecentHistories
 from coursewise.signals.sums import LogSums
-from coursewise.signals.trails import Candidates, Trails
 
 
 def popular_now(sums: LogSums) -> Floats:
@@ -50,25 +50,25 @@ class Popularity:
         own = [f"popularity: {column}" for column in self.columns]
         return [*own, *(f"{name} against the history" for name in own)]
 
-    def features(self, trails: Trails, candidates: Candidates) -> Floats:
-        return _compare(self.table, trails, candidates)
+    def features(self, recent: RecentHistories, candidates: Candidates) -> Floats:
+        return _compare(self.table, recent, candidates)
 
     def with_course(self, change: Change) -> Self:
         return type(self)(self.columns, np.pad(self.table, ((0, 0), (0, change.course_count - self.table.shape[1]))))
 
 
 @kernel
-def _compare(table: Floats, trails: Trails, candidates: Candidates) -> Floats:
+def _compare(table: Floats, recent: RecentHistories, candidates: Candidates) -> Floats:
     columns = len(table)
     features = np.empty((2 * columns, len(candidates.courses)), np.float32)
-    for learner in range(len(trails.starts) - 1):
-        entries = range(trails.starts[learner], trails.starts[learner + 1])
+    for learner in range(len(recent.starts) - 1):
+        entries = range(recent.starts[learner], recent.starts[learner + 1])
         slots = range(candidates.starts[learner], candidates.starts[learner + 1])
         for column in range(columns):
             total, weight = 0.0, 1e-9
             for entry in entries:
-                total += trails.recent[entry] * table[column, trails.courses[entry]]
-                weight += trails.recent[entry]
+                total += recent.weights[entry] * table[column, recent.courses[entry]]
+                weight += recent.weights[entry]
             for slot in slots:
                 features[column, slot] = table[column, candidates.courses[slot]]
                 features[columns + column, slot] = features[column, slot] - total / weight

@@ -13,7 +13,7 @@ from coursewise.data.links import Links
 from coursewise.kernels import kernel
 from coursewise.signals.base import Change, Sources
 from coursewise.signals.pairs import TOGETHER, PairSums, diagonal
-from coursewise.signals.trails import Candidates, Trails
+from coursewise.signals.recent import Candidates, RecentHistories
 
 _FACTORS = 48
 _VIEWS = ("latest", "recent", "mean")
@@ -33,8 +33,8 @@ class Topics:
     def names(self) -> list[str]:
         return [f"topics: {view}" for view in _VIEWS]
 
-    def features(self, trails: Trails, candidates: Candidates) -> Floats:
-        return _cosines(self.vectors, trails, candidates)
+    def features(self, recent: RecentHistories, candidates: Candidates) -> Floats:
+        return _cosines(self.vectors, recent, candidates)
 
     def with_course(self, change: Change) -> Self:
         return type(self)(change.content.text.vectors)
@@ -56,8 +56,8 @@ class Audiences:
     def names(self) -> list[str]:
         return [f"audiences: {view}" for view in _VIEWS]
 
-    def features(self, trails: Trails, candidates: Candidates) -> Floats:
-        return _cosines(self.vectors, trails, candidates)
+    def features(self, recent: RecentHistories, candidates: Candidates) -> Floats:
+        return _cosines(self.vectors, recent, candidates)
 
     def with_course(self, change: Change) -> Self:
         return type(self)(np.pad(self.vectors, ((0, change.course_count - len(self.vectors)), (0, 0))))
@@ -76,13 +76,13 @@ def _factorise(pairs: PairSums) -> Floats:
 
 
 @kernel
-def _cosines(vectors: Floats, trails: Trails, candidates: Candidates) -> Floats:
+def _cosines(vectors: Floats, recent: RecentHistories, candidates: Candidates) -> Floats:
     features, size = np.empty((3, len(candidates.courses)), np.float32), vectors.shape[1]
-    for learner in range(len(trails.starts) - 1):
+    for learner in range(len(recent.starts) - 1):
         profiles = np.zeros((3, size), np.float32)
-        for entry in range(trails.starts[learner], trails.starts[learner + 1]):
-            evidence, vector = trails.evidence[entry], vectors[trails.courses[entry]]
-            weights = (evidence * np.float32(trails.back[entry] == 0), trails.recent[entry], evidence)
+        for entry in range(recent.starts[learner], recent.starts[learner + 1]):
+            evidence, vector = recent.evidence[entry], vectors[recent.courses[entry]]
+            weights = (evidence * np.float32(recent.back[entry] == 0), recent.weights[entry], evidence)
             for view in range(3):
                 for axis in range(size):
                     profiles[view, axis] += weights[view] * vector[axis]

@@ -10,7 +10,7 @@ from coursewise.data.links import Rows
 from coursewise.kernels import kernel
 from coursewise.signals.attributes import Attributes
 from coursewise.signals.base import Change, Sources
-from coursewise.signals.trails import Candidates, Trails
+from coursewise.signals.recent import Candidates, RecentHistories
 from coursewise.signals.views import first_in_view
 
 
@@ -28,9 +28,9 @@ class SharedAttributes:
     def names(self) -> list[str]:
         return [f"same {name}: {view}" for name in self.attributes.names for view in ("recent", "mean")]
 
-    def features(self, trails: Trails, candidates: Candidates) -> Floats:
+    def features(self, recent: RecentHistories, candidates: Candidates) -> Floats:
         return _overlap(
-            self.attributes.held.rows, self.attributes.kinds, len(self.attributes.names), trails, candidates
+            self.attributes.held.rows, self.attributes.kinds, len(self.attributes.names), recent, candidates
         )
 
     def with_course(self, change: Change) -> Self:
@@ -38,15 +38,15 @@ class SharedAttributes:
 
 
 @kernel
-def _overlap(held: Rows, kinds: Ints, kind_count: int, trails: Trails, candidates: Candidates) -> Floats:
+def _overlap(held: Rows, kinds: Ints, kind_count: int, recent: RecentHistories, candidates: Candidates) -> Floats:
     features = np.zeros((2 * kind_count, len(candidates.courses)), np.float32)
     profile = np.zeros((len(kinds), 2), np.float32)
-    for learner in range(len(trails.starts) - 1):
-        first, stop = first_in_view(trails, learner), trails.starts[learner + 1]
+    for learner in range(len(recent.starts) - 1):
+        first, stop = first_in_view(recent, learner), recent.starts[learner + 1]
         for entry in range(first, stop):
-            course, share = trails.courses[entry], trails.evidence[entry] / np.float32(stop - first)
+            course, share = recent.courses[entry], recent.evidence[entry] / np.float32(stop - first)
             for link in range(held.starts[course], held.starts[course + 1]):
-                profile[held.targets[link], 0] += held.weights[link] * trails.recent[entry]
+                profile[held.targets[link], 0] += held.weights[link] * recent.weights[entry]
                 profile[held.targets[link], 1] += held.weights[link] * share
         for slot in range(candidates.starts[learner], candidates.starts[learner + 1]):
             course = candidates.courses[slot]
@@ -55,7 +55,7 @@ def _overlap(held: Rows, kinds: Ints, kind_count: int, trails: Trails, candidate
                 if profile[value, 1] > 0:
                     features[2 * kinds[value], slot] += held.weights[link] * profile[value, 0]
                     features[2 * kinds[value] + 1, slot] += held.weights[link] * profile[value, 1]
-        for course in trails.courses[first:stop]:
+        for course in recent.courses[first:stop]:
             for value in held.targets[held.starts[course] : held.starts[course + 1]]:
                 profile[value, 0] = profile[value, 1] = 0
     return features

@@ -8,7 +8,7 @@ import numpy as np
 from coursewise.data.arrays import Doubles, owners_of
 from coursewise.data.histories import Histories
 from coursewise.signals.pairs import PairSums, add_pairs, sum_pairs
-from coursewise.signals.trails import Trails, trails_of
+from coursewise.signals.recent import RecentHistories, recent_histories
 
 HALF_LIVES = (2, 7, 45)  # in days
 
@@ -25,23 +25,23 @@ class LogSums:
 
 def sum_log(histories: Histories, course_count: int, now: float) -> LogSums:
     """`now` is the day that trends count back from; NaN where the log has no times."""
-    trails = trails_of(histories)
-    return LogSums(sum_pairs(trails, course_count), _sum_courses(trails, course_count, now))
+    recent = recent_histories(histories)
+    return LogSums(sum_pairs(recent, course_count), _sum_courses(recent, course_count, now))
 
 
-def _sum_courses(trails: Trails, course_count: int, now: float) -> dict[str, Doubles]:
-    owners = owners_of(trails.starts)
+def _sum_courses(recent: RecentHistories, course_count: int, now: float) -> dict[str, Doubles]:
+    owners = owners_of(recent.starts)
     amounts = {
         "learners": np.float32(1),
-        "latest": trails.back == 0,
-        "earliness": trails.back / np.maximum(trails.back[trails.starts[owners]], 1),
-        "company": np.log(np.maximum(np.diff(trails.starts), 1))[owners],
+        "latest": recent.back == 0,
+        "earliness": recent.back / np.maximum(recent.back[recent.starts[owners]], 1),
+        "company": np.log(np.maximum(np.diff(recent.starts), 1))[owners],
     }
     if not np.isnan(now):
-        ages = np.nan_to_num(np.maximum(now - trails.days, 0), nan=1e4).astype(np.float32)
+        ages = np.nan_to_num(np.maximum(now - recent.days, 0), nan=1e4).astype(np.float32)
         amounts |= {f"trend {days}": np.exp2(-np.minimum(ages / days, 100)) for days in HALF_LIVES}
         amounts["age"] = np.log1p(ages)
     return {
-        name: np.bincount(trails.courses, trails.evidence * amount, course_count).astype(np.float64)
+        name: np.bincount(recent.courses, recent.evidence * amount, course_count).astype(np.float64)
         for name, amount in amounts.items()
     }

@@ -1,40 +1,40 @@
-"""Scores of candidates through course-to-course links, from several views of a trail."""
+"""Scores of candidates through course-to-course links, from several views of a history."""
 
 import numpy as np
 
 from coursewise.data.arrays import Floats, Ints
 from coursewise.data.links import Rows
 from coursewise.kernels import kernel
-from coursewise.signals.trails import FARTHEST_BACK, Candidates, Trails
+from coursewise.signals.recent import FARTHEST_BACK, Candidates, RecentHistories
 
 VIEWS = ("latest", "recent", "mean", "previous")
 RECENT = VIEWS.index("recent")
 
 
 @kernel
-def first_in_view(trails: Trails, learner: int) -> int:
+def first_in_view(recent: RecentHistories, learner: int) -> int:
     """The learner's oldest entry that is not too far back."""
-    first = int(trails.starts[learner + 1])
-    while first > trails.starts[learner] and trails.back[first - 1] <= FARTHEST_BACK:
+    first = int(recent.starts[learner + 1])
+    while first > recent.starts[learner] and recent.back[first - 1] <= FARTHEST_BACK:
         first -= 1
     return first
 
 
 @kernel
-def view_links(links: Rows, trails: Trails, candidates: Candidates) -> Floats:
+def view_links(links: Rows, recent: RecentHistories, candidates: Candidates) -> Floats:
     """For each candidate, its links from the latest step, decayed over all, averaged, and from the previous step."""
     views = np.zeros((4, len(candidates.courses)), np.float32)
     slots = np.full(len(links.starts), -1, np.int32)
     found = np.empty(len(links.starts), np.int64)
-    for learner in range(len(trails.starts) - 1):
+    for learner in range(len(recent.starts) - 1):
         first, stop = candidates.starts[learner], candidates.starts[learner + 1]
         for slot in range(first, stop):
             slots[candidates.courses[slot]] = slot
         if first == stop:
             continue
         total = np.float32(0)
-        for entry in range(first_in_view(trails, learner), trails.starts[learner + 1]):
-            source, evidence = trails.courses[entry], trails.evidence[entry]
+        for entry in range(first_in_view(recent, learner), recent.starts[learner + 1]):
+            source, evidence = recent.courses[entry], recent.evidence[entry]
             total += evidence
             # Finding the hits first avoids a branch that the processor could not predict.
             count = np.uint64(0)
@@ -43,10 +43,10 @@ def view_links(links: Rows, trails: Trails, candidates: Candidates) -> Floats:
                 count += np.uint64(slots[np.uint32(links.targets[link])] >= first)
             for hit in found[:count]:
                 slot, weight = slots[links.targets[hit]], links.weights[hit]
-                views[0, slot] += weight * evidence * (trails.back[entry] == 0)
-                views[1, slot] += weight * trails.recent[entry]
+                views[0, slot] += weight * evidence * (recent.back[entry] == 0)
+                views[1, slot] += weight * recent.weights[entry]
                 views[2, slot] += weight * evidence
-                views[3, slot] += weight * evidence * (trails.back[entry] == 1)
+                views[3, slot] += weight * evidence * (recent.back[entry] == 1)
         for slot in range(first, stop):
             views[2, slot] /= max(total, np.float32(1))
     return views

@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
-from coursewise.data.prerequisites.equivalents import home_listings
 from coursewise.errors import InputError
+from coursewise.requirements.equivalents import home_listings
 from coursewise.text.content import fit_content
 from coursewise.text.encoder import encode_courses
 from coursewise.text.fusion import field_words, fit_tfidf, semantic_vectors

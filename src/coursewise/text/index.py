@@ -9,7 +9,7 @@ import polars as pl
 
 from coursewise.data.arrays import Bools, Floats, Ints, spans
 from coursewise.data.links import Links
-from coursewise.data.prerequisites.equivalents import only_points
+from coursewise.requirements.equivalents import only_points
 from coursewise.text.encoder import Encoding
 from coursewise.text.fusion import TfIdf
 from coursewise.text.lexicon import Lexicon

@@ -7,24 +7,24 @@ import numpy as np
 
 from coursewise.data.links import Links
 from coursewise.data.strongest import summed
+from coursewise.methods.linear import Penalty, solve_regressions
 from coursewise.progress import stage, track
 from coursewise.ranking.features import Features
 from coursewise.ranking.scorer import Ranker, Scorer
 from coursewise.signals.base import Sources
-from coursewise.signals.lenders import borrow, find_lenders
-from coursewise.signals.linear import Penalty, solve_regressions
+from coursewise.signals.cold_start import borrow, cold_start_neighbours
 from coursewise.signals.pairs import TOGETHER, strongest_pairs
+from coursewise.signals.recent import recent_histories
 from coursewise.signals.registry import SIGNALS
 from coursewise.signals.sums import LogSums
-from coursewise.signals.trails import trails_of
+from coursewise.training.examples import Examples, joined, labelled_examples, new_course_examples, next_course_examples
 from coursewise.training.folds import Fold, with_new_courses
 from coursewise.training.job import Job
-from coursewise.training.lessons import Lessons, joined, labelled_lessons, new_course_lessons, next_course_lessons
 from coursewise.training.methods import Trained
 from coursewise.training.network import measure_importance, sample_features, train_network
 from coursewise.training.penalty import choose_penalty
 
-FEWEST_LESSONS = 150  # lists and labelled pairs that a ranker can learn from
+FEWEST_EXAMPLES = 150  # lists and labelled pairs that a ranker can learn from
 ENOUGH_LISTS = 12_000  # of next courses
 MOST_FOLDS = 6
 NEW_COURSE_LISTS = 25_000  # at most, and at most two for each list of next courses
@@ -46,15 +46,15 @@ def train_blend(job: Job) -> Trained:
     with stage("Fitting the signals"):
         whole = _fit_fold(job, job.whole, penalty)
 
-    lessons = _held_out_lessons(job, folds, held_out, penalty)
+    examples = _held_out_examples(job, folds, held_out, penalty)
     if len(pairs := job.pair_rows(job.data.validation)) and np.ptp(pairs[:, 2]):
-        lessons = joined([lessons, labelled_lessons(whole.features, job.learners.histories, pairs)])
-    if len(lessons.sizes) < FEWEST_LESSONS:
+        examples = joined([examples, labelled_examples(whole.features, job.learners.histories, pairs)])
+    if len(examples.sizes) < FEWEST_EXAMPLES:
         note = "There are too few enrolments to train the ranker, so this model uses linear, helped by course content."
         return Trained("linear", whole.first_stage, lambda: held_out.first_stage, penalty, (note,), validation)
 
-    sample = sample_features(lessons)
-    network = train_network(lessons, job.settings.seed)
+    sample = sample_features(examples)
+    network = train_network(examples, job.settings.seed)
     scorer, unseen = (replace(one.first_stage, ranker=Ranker(one.features, network)) for one in (whole, held_out))
     importance = measure_importance(network, sample, whole.features.names)
     return Trained("blend", scorer, lambda: unseen, penalty, (), validation, importance)
@@ -67,9 +67,9 @@ def _search_first_fold(job: Job, fold: Fold) -> tuple[Penalty, dict[str, float],
         return penalty, validation, _fit_signals(job, fold, sums, linear)
 
 
-def _held_out_lessons(job: Job, folds: list[Fold], first: _Fitted, penalty: Penalty) -> Lessons:
+def _held_out_examples(job: Job, folds: list[Fold], first: _Fitted, penalty: Penalty) -> Examples:
     """From as many folds as it takes to have enough."""
-    parts: list[Lessons] = []
+    parts: list[Examples] = []
     lists = new_lists = 0
     for seed, fold in enumerate(track(folds, "Preparing examples for the ranker"), job.settings.seed):
         if lists >= ENOUGH_LISTS:
@@ -77,9 +77,9 @@ def _held_out_lessons(job: Job, folds: list[Fold], first: _Fitted, penalty: Pena
         fitted = _fit_fold(job, fold, penalty) if parts else first
         past, future = job.log.split(fold)
         past = fold.visible(past)
-        parts.append(next_course_lessons(*fitted, job.catalogue.curriculum, past, future, seed))
+        parts.append(next_course_examples(*fitted, job.catalogue.curriculum, past, future, seed))
         lists += len(parts[-1].sizes)
-        parts.append(new_course_lessons(fitted.features, past, min(2 * lists, NEW_COURSE_LISTS) - new_lists, seed))
+        parts.append(new_course_examples(fitted.features, past, min(2 * lists, NEW_COURSE_LISTS) - new_lists, seed))
         new_lists += len(parts[-1].sizes)
     return joined(parts)
 
@@ -91,9 +91,9 @@ def _fit_fold(job: Job, fold: Fold, penalty: Penalty) -> _Fitted:
 
 def _fit_signals(job: Job, fold: Fold, sums: LogSums, linear: Links) -> _Fitted:
     content, taken = job.knowledge.content, sums.courses["learners"] > 0
-    lenders, together = find_lenders(content, taken), strongest_pairs(sums.pairs, TOGETHER, 0.5, 0.5)
-    sample = trails_of(fold.visible(job.log.split(fold)[0]))
-    sources = Sources(content, job.leads_to, sums, linear, together, lenders, sample)
-    links = summed(borrow(linear, lenders, taken), content.resembles.scaled(RESEMBLANCE_WEIGHT))
+    cold_start, together = cold_start_neighbours(content, taken), strongest_pairs(sums.pairs, TOGETHER, 0.5, 0.5)
+    sample = recent_histories(fold.visible(job.log.split(fold)[0]))
+    sources = Sources(content, job.leads_to, sums, linear, together, cold_start, sample)
+    links = summed(borrow(linear, cold_start, taken), content.resembles.scaled(RESEMBLANCE_WEIGHT))
     first_stage = replace(job.scorer(sums, links, resemblance=RESEMBLANCE_WEIGHT), resembles=content.resembles)
-    return _Fitted(first_stage, Features(tuple(kind.fit(sources) for kind in SIGNALS), taken, lenders))
+    return _Fitted(first_stage, Features(tuple(kind.fit(sources) for kind in SIGNALS), taken, cold_start))

@@ -9,7 +9,7 @@ from coursewise.ranking.calibration import Calibration
 from coursewise.ranking.pipeline import score_pairs
 from coursewise.training.job import Job
 from coursewise.training.methods import Trained
-from coursewise.training.penalty import judges
+from coursewise.training.penalty import validation_sample
 
 MOST_POINTS = 30
 _PAIRS_A_POINT = 100
@@ -22,7 +22,7 @@ def calibrate(job: Job, trained: Trained) -> Calibration:
         if len(np.unique(pairs[:, 2])) == 2:
             scores = score_pairs(trained.scorer, job.learners.histories, pairs[:, 0], pairs[:, 1])
             return _fit_curve(scores, pairs[:, 2] > 0, from_labels=True)
-        past, future = judges(job, job.folds(1)[0])
+        past, future = validation_sample(job, job.folds(1)[0])
         if not len(past):
             return _fit_curve(np.empty(0, np.float32), np.empty(0, bool), from_labels=False)
         drawn = np.random.default_rng(job.settings.seed).integers(job.course_count, size=len(future.courses))

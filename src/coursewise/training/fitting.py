@@ -1,22 +1,18 @@
-"""`fit`: choose the method that the data can carry, train it, and assemble the model."""
+"""Choose the method that the data can carry, train it, and assemble the fitted arrays."""
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
-from typing import Any
 
 import numpy as np
 
 from coursewise import splits
+from coursewise.curriculum.curriculum import build_curriculum
 from coursewise.data.dataset import Dataset
-from coursewise.errors import InputError
-from coursewise.graph.curriculum import build_curriculum
 from coursewise.recommender.catalogue import Catalogue
+from coursewise.recommender.fitted import Fitted, Summary
 from coursewise.recommender.learners import Learners
-from coursewise.recommender.model import Model
-from coursewise.recommender.parts import Core, Parts, Summary
-from coursewise.settings import Method, Settings, check_settings
+from coursewise.settings import Method, Settings
 from coursewise.training.blend import train_blend
 from coursewise.training.calibrating import calibrate
 from coursewise.training.folds import end_of
@@ -47,21 +43,6 @@ METHODS: dict[Method, Callable[[Job], Trained]] = {
 _COLLABORATIVE = ("blend", "linear", "kgmrm")
 
 
-def fit(
-    data: Dataset,
-    method: str | None = None,
-    seed: int | None = None,
-    settings: Settings | Mapping[str, Any] | None = None,
-) -> Model:
-    """Fit a model to what `read` returned. `method` (by default "blend") and `seed` (0) override `settings`.
-
-    Passing an earlier model's `settings` skips the search for them.
-    """
-    if not isinstance(data, Dataset):
-        raise InputError("fit takes what coursewise.read returns, as in fit(read(courses=..., enrolments=...)).")
-    return Model(run_job(plan_job(data, check_settings(settings, method=method, seed=seed))))
-
-
 def plan_job(data: Dataset, settings: Settings) -> Job:
     ids, histories = index_log(data, settings.liked_from)
     log = local_log(ids, histories, len(data.courses))
@@ -71,7 +52,8 @@ def plan_job(data: Dataset, settings: Settings) -> Job:
     return Job(data, settings, Catalogue(data.courses, build_curriculum(data.courses)), learners, log)
 
 
-def run_job(job: Job) -> Parts:
+def run_job(job: Job) -> tuple[Fitted, Settings]:
+    """The settings come back with what the fit searched for filled in."""
     enrolments = len(job.data.enrolments)
     sample, settings = job.log.sample, job.settings
     if settings.method in _COLLABORATIVE and np.bincount(sample.owners, sample.evidence > 0, 1).max() < 2:
@@ -90,5 +72,6 @@ def run_job(job: Job) -> Parts:
     summary = Summary(
         trained.method, job.course_count, learners, enrolments, notes, trained.validation, trained.importance
     )
-    core = Core(job.catalogue, job.learners, trained.scorer, summary, settings.model_dump())
-    return Parts(core, lambda: job.knowledge, cache(lambda: calibrate(job, trained)), lambda: job.data)
+    return Fitted(
+        job.catalogue, job.learners, trained.scorer, job.knowledge, calibrate(job, trained), summary
+    ), settings

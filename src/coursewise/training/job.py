@@ -6,22 +6,22 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from coursewise.curriculum.advice import advisory_links
 from coursewise.data.arrays import Floats, Ints, hash_texts
 from coursewise.data.dataset import Dataset
 from coursewise.data.histories import places_in
 from coursewise.data.links import Links
 from coursewise.data.states import CREDITS
 from coursewise.data.strongest import summed
-from coursewise.explain.knowledge import Knowledge
-from coursewise.graph.advice import advisory_links
 from coursewise.graph.knowledge import build_graph
+from coursewise.knowledge import Knowledge
 from coursewise.progress import stage
 from coursewise.ranking.scorer import Scorer
 from coursewise.recommender.catalogue import Catalogue
+from coursewise.recommender.fitted import PUBLISHED_TEXT_METHODS
 from coursewise.recommender.learners import Learners
-from coursewise.recommender.parts import PUBLISHED_TEXT_METHODS
 from coursewise.settings import Settings
-from coursewise.signals.companions import count_companions
+from coursewise.signals.co_enrolments import count_co_enrolments
 from coursewise.signals.content import build_content
 from coursewise.signals.popularity import popular_now
 from coursewise.signals.sums import LogSums
@@ -64,7 +64,7 @@ class Job:
             graph = build_graph(courses, self.data.triples, self.catalogue.curriculum, advice, text.keyword_lists())
             taken = sample.keep(CREDITS[sample.states] & (sample.evidence > 0))
             takers = np.bincount(taken.courses, minlength=len(courses)).astype(np.int32)
-            return Knowledge(content, advice, graph, takers, count_companions(taken, len(courses)))
+            return Knowledge(content, advice, graph, takers, count_co_enrolments(taken, len(courses)))
 
     @cached_property
     def leads_to(self) -> Links:

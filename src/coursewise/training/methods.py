@@ -7,10 +7,10 @@ import numpy as np
 
 from coursewise.data.links import Links
 from coursewise.data.strongest import summed
+from coursewise.methods.kgmrm.training import fit_kgmrm
+from coursewise.methods.linear import Penalty, solve_regressions
 from coursewise.progress import stage
 from coursewise.ranking.scorer import Scorer
-from coursewise.signals.kgmrm.training import fit_kgmrm
-from coursewise.signals.linear import Penalty, solve_regressions
 from coursewise.training.folds import Fold
 from coursewise.training.job import Job
 from coursewise.training.penalty import choose_penalty

@@ -10,7 +10,7 @@ from coursewise.data.arrays import Bools, Floats, Offsets, spans, starts_of
 from coursewise.kernels import map_slices
 from coursewise.progress import track
 from coursewise.ranking.network import Network, squash
-from coursewise.training.lessons import Lessons
+from coursewise.training.examples import Examples
 
 WIDTHS = (64, 32)
 EPOCHS = 6  # or fewer, down to half, where they would pass this many examples:
@@ -28,10 +28,10 @@ class _Scales(NamedTuple):
     factors: Floats  # 0 for a feature that never varies, which can teach nothing
 
 
-def train_network(lessons: Lessons, seed: int) -> Network:
-    """The features of `lessons` are overwritten."""
-    scales = _standardise(lessons.features)
-    first, second, head, direct = _descend(lessons, np.random.default_rng(seed))
+def train_network(examples: Examples, seed: int) -> Network:
+    """The features of `examples` are overwritten."""
+    scales = _standardise(examples.features)
+    first, second, head, direct = _descend(examples, np.random.default_rng(seed))
     for layer in (first, direct):
         layer[:, :-1] *= scales.factors
         layer[:, -1] -= layer[:, :-1] @ scales.centres
@@ -53,8 +53,8 @@ def _standardise(features: Floats) -> _Scales:
     return scales
 
 
-def _descend(lessons: Lessons, random: np.random.Generator) -> list[Floats]:
-    inputs, lists, firsts = lessons.features.shape[1], len(lessons.sizes), starts_of(lessons.sizes)
+def _descend(examples: Examples, random: np.random.Generator) -> list[Floats]:
+    inputs, lists, firsts = examples.features.shape[1], len(examples.sizes), starts_of(examples.sizes)
     shapes = [(WIDTHS[0], inputs + 1), (WIDTHS[1], WIDTHS[0] + 1), (1, WIDTHS[1] + 1), (1, inputs + 1)]
     # One flat vector holds every layer, so that a step of the optimiser is a few array operations.
     weights, mean, variance = np.zeros((3, sum(rows * columns for rows, columns in shapes)), np.float32)
@@ -63,12 +63,12 @@ def _descend(lessons: Lessons, random: np.random.Generator) -> list[Floats]:
         layer[:, :-1] = random.standard_normal(layer[:, :-1].shape) * 0.5 / np.sqrt(layer.shape[1])
 
     def gradient_of(chosen: Offsets) -> Floats:
-        starts, places = spans(firsts[chosen], lessons.sizes[chosen])
-        slopes = backpropagate(layers, lessons.features.take(places, axis=0), lessons.labels[places], starts)
+        starts, places = spans(firsts[chosen], examples.sizes[chosen])
+        slopes = backpropagate(layers, examples.features.take(places, axis=0), examples.labels[places], starts)
         return np.concatenate([slope.ravel() for slope in slopes])
 
-    batch = max(32, min(lists // _STEPS_AN_EPOCH, _LARGEST_BATCH * lists // len(lessons.labels)))
-    epochs = int(np.clip(ENOUGH_EXAMPLES / len(lessons.labels), EPOCHS // 2, EPOCHS))
+    batch = max(32, min(lists // _STEPS_AN_EPOCH, _LARGEST_BATCH * lists // len(examples.labels)))
+    epochs = int(np.clip(ENOUGH_EXAMPLES / len(examples.labels), EPOCHS // 2, EPOCHS))
     batches, step = -(-lists // batch), 0
     # A batch is always two halves on one thread each, so that the sums do not depend on the number of cores.
     with threadpool_limits(1, "blas"), ThreadPoolExecutor(1) as helper:
@@ -102,9 +102,9 @@ def backpropagate(layers: list[Floats], inputs: Floats, labels: Bools, starts: O
     return [np.column_stack([above.T @ below, ones @ above]) for above, below in sides]
 
 
-def sample_features(lessons: Lessons) -> Floats:
+def sample_features(examples: Examples) -> Floats:
     """Some examples as the network takes them, a column each."""
-    return lessons.features[:: len(lessons.labels) // (_SAMPLE // 4) + 1].T.copy()
+    return examples.features[:: len(examples.labels) // (_SAMPLE // 4) + 1].T.copy()
 
 
 def measure_importance(network: Network, sample: Floats, names: list[str]) -> dict[str, float]:

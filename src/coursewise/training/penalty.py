@@ -6,22 +6,22 @@ from coursewise import metrics
 from coursewise.data.histories import Histories
 from coursewise.data.links import Links
 from coursewise.data.strongest import summed
+from coursewise.methods.linear import Penalty, solve_regressions
 from coursewise.ranking.pipeline import Request, rank
 from coursewise.ranking.scorer import Scorer
-from coursewise.signals.linear import Penalty, solve_regressions
 from coursewise.signals.sums import LogSums
 from coursewise.training.folds import Fold
 from coursewise.training.job import Job
 
 PENALTIES = (Penalty(3, 1, 10, 0.3), Penalty(20, 1, 75, 0.3), Penalty(100, 1, 300, 0.3))
-MOST_JUDGES = 8000  # learners
+MOST_VALIDATED = 8000  # learners
 
 
 def choose_penalty(job: Job, fold: Fold, sums: LogSums) -> tuple[Penalty, Links, dict[str, float]]:
     """The best penalty (or the one in the settings), its weights for the fold's `sums`, and what was measured."""
     choices = PENALTIES if job.settings.penalty is None else (Penalty(*job.settings.penalty),)
     solutions = [summed(*solution) for solution in solve_regressions(sums.pairs, choices)]
-    past, future = judges(job, fold)
+    past, future = validation_sample(job, fold)
     if not len(past):
         return choices[0], solutions[0], {}
     gains = [mean_ndcg(job, job.scorer(sums, solution), past, future) for solution in solutions]
@@ -29,11 +29,11 @@ def choose_penalty(job: Job, fold: Fold, sums: LogSums) -> tuple[Penalty, Links,
     return choices[best], solutions[best], {"NDCG@10 of linear": gains[best]}
 
 
-def judges(job: Job, fold: Fold) -> tuple[Histories, Histories]:
+def validation_sample(job: Job, fold: Fold) -> tuple[Histories, Histories]:
     """The past and the future of some learners who have both."""
     past, future = job.log.split(fold)
     rows = np.flatnonzero((future.lengths > 0) & (past.lengths > 0))
-    rows = rows[:: len(rows) // MOST_JUDGES + 1]
+    rows = rows[:: len(rows) // MOST_VALIDATED + 1]
     return fold.visible(past.select(rows)), future.select(rows)
 
 

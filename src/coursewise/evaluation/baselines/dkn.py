@@ -18,7 +18,7 @@ from coursewise.data.arrays import Floats, Ints
 from coursewise.data.histories import Histories
 from coursewise.evaluation.baselines.inputs import Task, numbered_words
 from coursewise.evaluation.baselines.training import DEVICE, descend, learn_pairs, sample_triples, seeded, table, tensor
-from coursewise.signals.kgmrm.training import Triples
+from coursewise.methods.kgmrm.training import Triples
 
 TITLE_WORDS = 10
 WINDOWS = (1, 2, 3)

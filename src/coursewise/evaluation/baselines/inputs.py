@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 
 from coursewise.data.arrays import Ints
-from coursewise.signals.kgmrm.examples import Examples, gather_examples
-from coursewise.signals.kgmrm.training import Triples
+from coursewise.methods.kgmrm.examples import Examples, gather_examples
+from coursewise.methods.kgmrm.training import Triples
 from coursewise.text.pipeline import Pipeline
 from coursewise.training.job import Job
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from coursewise import metrics, progress
-from coursewise.signals.kgmrm.examples import Examples
+from coursewise.methods.kgmrm.examples import Examples
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 MOST_EPOCHS, PATIENCE = 100, 4  # patience is in spells without a gain

@@ -10,8 +10,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from coursewise.errors import InputError
 from coursewise.service.access import Role
-from coursewise.service.api.asking import recommendations
-from coursewise.service.api.questions import Next
+from coursewise.service.api.read import recommendations
+from coursewise.service.api.requests import Next
 from coursewise.service.context import caller_of
 
 _ROUTE = Route("/api/recommendations", recommendations)

@@ -13,7 +13,7 @@ from fastapi import Request
 from coursewise.data.dataset import attributes_of
 from coursewise.graph.entities import CONCEPTS, COURSE
 from coursewise.graph.knowledge import ADVISED, FOLLOWS, REQUIRES, SAME_AS
-from coursewise.recommender.model import Model
+from coursewise.model import Model
 from coursewise.service.context import course_of, is_visible
 
 MOST_FILTERS = 4

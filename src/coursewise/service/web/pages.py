@@ -15,8 +15,8 @@ from starlette.exceptions import HTTPException
 from coursewise.data.states import MEANINGS, State
 from coursewise.errors import InputError
 from coursewise.service.access import Role
-from coursewise.service.api import running
-from coursewise.service.api.questions import MOST_RULES, Id, Ids, NewEvent, Strict, Text
+from coursewise.service.api.admin import status as service_status
+from coursewise.service.api.requests import MOST_RULES, Id, Ids, NewEvent, Strict, Text
 from coursewise.service.context import caller_of, is_visible, live_of, needs, require_visible, view_of
 from coursewise.service.live import View
 from coursewise.service.web.display import card_of, filters_of, neighbours_of
@@ -150,6 +150,6 @@ async def dismiss(request: Request, learner: Id, course: Id, undo: bool = False)
 
 @page("/admin", dependencies=needs(Role.ADMIN))
 async def admin(request: Request) -> Response:
-    status = await running.status(request)
+    status = await service_status(request)
     minutes = int(time.time() - status.fitted.timestamp()) // 60
     return render(request, "admin.html", state=status, minutes=max(minutes, 0))

@@ -1,0 +1,1 @@
+"""What may be taken, and when: firm rules and advisory links."""

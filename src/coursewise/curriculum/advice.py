@@ -1,0 +1,52 @@
+"""Advisory links: courses that are best taken first, though nothing requires it. They never block."""
+
+import numpy as np
+import polars as pl
+
+from coursewise.curriculum.orders import followed_orders
+from coursewise.curriculum.subjects import PAIR, named_subjects
+from coursewise.data.histories import Histories
+from coursewise.data.links import Links
+from coursewise.data.rows import links_from
+from coursewise.data.states import CREDITS
+from coursewise.requirements import read_prerequisites
+from coursewise.requirements.vocabulary import MAY_ADVISE
+
+STATED = 1.0  # the weight of a link that the catalogue states; one from learners' order always weighs less
+ORDERS_A_COURSE = 3
+
+
+def advisory_links(courses: pl.DataFrame, histories: Histories, similar: Links | None = None) -> Links:
+    """Each course to the earlier ones that it is advised to follow, strongest first. `similar` is by text."""
+    taken = histories.keep(CREDITS[histories.states] & (histories.evidence > 0))
+    takers = np.bincount(taken.courses, minlength=len(courses))
+    stated = pl.concat([_recommended(courses), named_subjects(courses, takers)]).with_columns(weight=STATED)
+    followed = _plausible(followed_orders(taken, takers), courses["title"], similar)
+    followed = followed.with_columns(pl.col("weight").clip(upper_bound=0.99 * STATED))
+    links = pl.concat([stated, followed]).filter(pl.col("row") != pl.col("earlier"))
+    links = links.group_by("row", "earlier").max().sort("weight", "earlier", descending=[True, False])
+    return links_from(links["row"].to_numpy(), links["earlier"].to_numpy(), links["weight"].to_numpy(), len(courses))
+
+
+def _plausible(orders: pl.DataFrame, titles: pl.Series, similar: Links | None) -> pl.DataFrame:
+    """Not another run of one title, nor an unrelated course that a school's timetable happens to put first."""
+    orders = orders.filter(titles.gather(orders["row"]) != titles.gather(orders["earlier"]))
+    if similar is not None:
+        pairs = ((similar.row(row)[0], earlier) for row, earlier in orders.select(PAIR.names()).iter_rows())
+        related = [earlier in others or not len(others) for others, earlier in pairs]
+        orders = orders.filter(pl.Series(related, dtype=pl.Boolean))
+    ranked = orders.sort("row", "weight", "earlier", descending=[False, True, False])
+    return ranked.group_by("row", maintain_order=True).head(ORDERS_A_COURSE)
+
+
+def _recommended(courses: pl.DataFrame) -> pl.DataFrame:
+    """row, earlier: codes that a text recommends and does not require."""
+    pairs = []
+    if advising := courses.filter(pl.col("prerequisites").str.contains(MAY_ADVISE))["course_id"].to_list():
+        prerequisites = read_prerequisites(courses)
+        rows = prerequisites.rows
+        for course in advising:
+            earlier = [rows[other] for other in prerequisites.requirement(course).recommended if other in rows]
+            members = prerequisites.equivalents.get(course, (course,))
+            pairs += [(rows[member], other) for member in members for other in earlier]
+    return pl.DataFrame(pairs, PAIR, orient="row")

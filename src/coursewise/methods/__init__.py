@@ -1,0 +1,1 @@
+"""Models that rank the whole catalogue by themselves: the linear regressions and KGMRM."""

@@ -1,0 +1,124 @@
+"""Course-to-course weights from two ridge regressions, each solved over a course's nearest neighbours.
+
+One predicts a course from the learner's other courses (EASE: Steck, 2019). The other predicts it from the decayed
+history that came before it. With no more courses than `NEIGHBOURS`, both are the exact dense solutions.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from coursewise.data.arrays import Floats, Ints, Offsets
+from coursewise.data.links import Links
+from coursewise.data.strongest import strongest_places
+from coursewise.kernels import kernel, map_slices
+from coursewise.signals.pairs import BEFORE, PREFIX, TOGETHER, PairSums, diagonal, diagonal_places
+from coursewise.signals.ridge import conjugate_gradient
+
+NEIGHBOURS = 128
+
+
+class Penalty(NamedTuple):
+    """A course's penalty is a constant plus a share of its own diagonal, so it grows with popularity."""
+
+    together: float
+    together_share: float
+    sequence: float
+    sequence_share: float
+
+
+class Regressions(NamedTuple):
+    """Weights from each source course to the courses that it predicts."""
+
+    together: Links
+    sequence: Links
+
+
+def solve_regressions(sums: PairSums, penalties: Sequence[Penalty]) -> list[Regressions]:
+    """One solution for each of `penalties`. They share the work of gathering each course's neighbourhood."""
+    count = len(sums.starts) - 1
+    starts, places = strongest_places(sums.starts, _closeness(sums, diagonal(sums, TOGETHER)), NEIGHBOURS)
+    weights = np.empty((len(penalties), 2, len(places)), np.float32)
+    table, diagonals = np.array(penalties, np.float32), diagonal_places(sums)
+    map_slices(lambda start, stop: _solve(sums, diagonals, starts, places, table, weights, start, stop), count, 128)
+    sources = sums.columns[places]
+    return [Regressions(*(Links(starts, sources, part).reversed() for part in solution)) for solution in weights]
+
+
+@kernel
+def _closeness(sums: PairSums, sizes: Floats) -> Floats:
+    closeness = np.empty(len(sums.columns), np.float32)
+    scale = 1 / np.sqrt(sizes + 1)
+    for place in range(len(closeness)):
+        closeness[place] = (sums.values[place, TOGETHER] + sums.values[place, BEFORE]) * scale[sums.columns[place]]
+    return closeness
+
+
+@kernel
+def _solve(
+    sums: PairSums,
+    diagonals: Offsets,
+    starts: Offsets,
+    places: Offsets,
+    penalties: Floats,
+    weights: Floats,
+    start: int,
+    stop: int,
+) -> None:
+    slots = np.full(len(diagonals), -1, np.int32)
+    for target in range(start, stop):
+        own = places[starts[target] : starts[target + 1]]
+        neighbours = np.empty(len(own), np.int32)
+        wanted = np.empty((2, len(own)), np.float32)
+        for slot in range(len(own)):
+            neighbours[slot] = sums.columns[own[slot]]
+            wanted[0, slot], wanted[1, slot] = sums.values[own[slot], TOGETHER], sums.values[own[slot], BEFORE]
+        grams = _gather(sums, diagonals, neighbours, slots)
+        for slot in range(len(own)):
+            if neighbours[slot] == target:
+                # A course may not explain itself. It stays in the prefixes, to explain why nobody takes it twice.
+                wanted[0, slot] = 0
+                for other in range(len(own)):
+                    grams[0, slot, other] = grams[0, other, slot] = 0
+        for choice in range(len(penalties)):
+            for model in range(2):
+                constant, share = penalties[choice, 2 * model], penalties[choice, 2 * model + 1]
+                solution = conjugate_gradient(grams[model], wanted[model], constant, share)
+                for slot in range(len(own)):
+                    weights[choice, model, starts[target] + slot] = solution[slot] if neighbours[slot] != target else 0
+
+
+@kernel
+def _gather(sums: PairSums, diagonals: Offsets, neighbours: Ints, slots: Ints) -> Floats:
+    """The `TOGETHER` and `PREFIX` sums among sorted `neighbours`. `slots` is scratch space, all -1."""
+    size = len(neighbours)
+    grams = np.zeros((2, size, size), np.float32)
+    for slot in range(size):
+        slots[neighbours[slot]] = slot
+    found = np.empty(size + 1, np.int64)
+    for slot in range(size):
+        low, end = diagonals[neighbours[slot]], sums.starts[neighbours[slot] + 1]
+        count = 0
+        if end - low < 24 * (size - slot):
+            columns = sums.columns[low:end]
+            for index in range(len(columns)):
+                found[count] = low + index
+                count += slots[np.uint32(columns[index])] >= 0
+        else:
+            # A course that everyone takes has a row as long as the catalogue: search it instead.
+            for column in neighbours[slot:]:
+                place, span = low, end - low
+                while span > 1:
+                    half = span >> 1
+                    place += half * (sums.columns[place + half] <= column)
+                    span -= half
+                found[count] = place
+                count += sums.columns[place] == column
+        for place in found[:count]:
+            other = slots[sums.columns[place]]
+            grams[0, slot, other] = grams[0, other, slot] = sums.values[place, TOGETHER]
+            grams[1, slot, other] = grams[1, other, slot] = sums.values[place, PREFIX]
+    for course in neighbours:
+        slots[course] = -1
+    return grams

@@ -1,0 +1,54 @@
+"""Everything that a fit computes. It is a cache of the record, so its layout may change freely."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from coursewise.data.links import Links
+from coursewise.knowledge import Knowledge
+from coursewise.ranking.calibration import Calibration
+from coursewise.ranking.lookup import similarity_links
+from coursewise.ranking.scorer import Scorer
+from coursewise.recommender.catalogue import Catalogue
+from coursewise.recommender.learners import Learners
+
+PUBLISHED_TEXT_METHODS = ("fusion", "tfidf", "word2vec", "fasttext")  # as in the paper, they use no enrolments
+
+
+@dataclass(frozen=True)
+class RemoteLog:
+    """After a fit on a cluster: the enrolments, which the model does not hold, and the options to read them with."""
+
+    folder: str
+    options: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What the fit did."""
+
+    method: str  # the one in use, which is simpler than the one asked for where there was too little data
+    courses: int
+    learners: int
+    enrolments: int
+    notes: tuple[str, ...] = ()
+    validation: dict[str, float] = field(default_factory=dict)  # figures on enrolments held out of the training data
+    importance: dict[str, float] = field(default_factory=dict)  # each signal's share in the ranker's scores
+    log: RemoteLog | None = None
+
+
+@dataclass(frozen=True)
+class Fitted:
+    catalogue: Catalogue
+    learners: Learners
+    scorer: Scorer
+    knowledge: Knowledge
+    calibration: Calibration
+    summary: Summary
+
+    @cached_property
+    def similarities(self) -> Links:
+        knowledge = self.knowledge
+        published = self.summary.method in PUBLISHED_TEXT_METHODS
+        co_enrolments = Links.empty(len(knowledge.takers)) if published else knowledge.co_enrolments
+        return similarity_links(knowledge.content.text.listed_neighbours, co_enrolments, knowledge.takers)

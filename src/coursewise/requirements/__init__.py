@@ -1,0 +1,6 @@
+"""Prerequisites as and/or logic, and groups of equivalent courses, read from what a catalogue says."""
+
+from coursewise.requirements.catalogue import Prerequisites, read_prerequisites
+from coursewise.requirements.requirement import Requirement
+
+__all__ = ["Prerequisites", "Requirement", "read_prerequisites"]

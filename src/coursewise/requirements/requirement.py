@@ -1,0 +1,35 @@
+"""What one course asks of a learner."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from coursewise.requirements.logic import NOTHING, Logic, attainable, courses_in, describe, is_met
+
+
+@dataclass(frozen=True)
+class Requirement:
+    """The logic is as declared, so it may name a code that the catalogue lacks."""
+
+    logic: Logic[str] = NOTHING
+    conditions: tuple[str, ...] = ()  # standing, consent and the like, in the catalogue's own words
+    recommended: tuple[str, ...] = ()  # named, but not required
+    unknown: tuple[str, ...] = ()  # the codes in the logic that the catalogue lacks
+    equivalents: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False, compare=False)
+
+    @property
+    def courses(self) -> tuple[str, ...]:
+        """The ids in the logic, in the order written."""
+        return tuple(dict.fromkeys(course.key for course in courses_in(self.logic)))
+
+    @property
+    def enforced(self) -> Logic[str]:
+        """The logic over the catalogue's courses. Nobody can take an unknown code, so it neither locks nor opens."""
+        return attainable(self.logic, lambda course: course.key not in self.unknown) if self.unknown else self.logic
+
+    def met_by(self, taken: Iterable[str]) -> bool:
+        """Whether these courses, or their equivalents, meet the enforced logic. The conditions are not checked."""
+        ids = {taken} if isinstance(taken, str) else set(taken)
+        return is_met(self.enforced, lambda course: not ids.isdisjoint(self.equivalents.get(course.key, (course.key,))))
+
+    def __str__(self) -> str:
+        return describe(self.logic)

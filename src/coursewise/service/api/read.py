@@ -1,0 +1,72 @@
+"""Routes that recommend and look up. Lists take under a millisecond, so they are made on the event loop."""
+
+import asyncio
+from functools import partial
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Request, Response
+
+from coursewise.service.access import Role
+from coursewise.service.api.requests import Goal, Id, Listing, Next, NextWithStates, Search, Similar
+from coursewise.service.api.responses import Page, Plan, as_json
+from coursewise.service.context import course_of, needs, require_visible, view_of
+from coursewise.service.live import View
+from coursewise.service.paging import Lister, page_of
+
+router = APIRouter(prefix="/api", tags=["Ask"], dependencies=needs(Role.VISITOR))
+
+
+@router.get("/recommendations", response_model=Page)
+async def recommendations(request: Request, asked: Annotated[Next, Query()]) -> Response:
+    """What to take next, for a learner or for an anonymous history."""
+    view, stated = await view_of(request, asked.learner), asked.stated()
+    require_visible(request, view.model, *stated)
+    listing = partial(view.model.recommend, view.learner, states=view.states | stated, interests=asked.interests)
+    return _page(request, view, asked, listing)
+
+
+@router.post("/recommendations", response_model=Page)
+async def recommendations_by_post(request: Request, asked: NextWithStates) -> Response:
+    """The same, for lists too long for an address. It stores nothing."""
+    return await recommendations(request, asked)
+
+
+@router.get("/similar", response_model=Page)
+async def similar(request: Request, asked: Annotated[Similar, Query()]) -> Response:
+    """The courses most like this one."""
+    view = await view_of(request)
+    require_visible(request, view.model, asked.course)
+    return _page(request, view, asked, partial(view.model.similar, asked.course))
+
+
+@router.get("/search", response_model=Page)
+async def search(request: Request, asked: Annotated[Search, Query()]) -> Response:
+    """The courses on offer that match free text, a title or a code."""
+    view = await view_of(request)
+    return _page(request, view, asked, partial(view.model.search, asked.q))
+
+
+@router.get("/path")
+async def path(request: Request, asked: Annotated[Goal, Query()]) -> Plan:
+    """The fewest further courses that lead to a goal, in stages."""
+    view, stated = await view_of(request, asked.learner), asked.stated()
+    require_visible(request, view.model, asked.goal, *stated)
+    steps = await asyncio.to_thread(
+        view.model.path, asked.goal, view.learner, states=view.states | stated, interests=asked.interests
+    )
+    return Plan(list(steps), steps.shortest, steps.rests_on, steps.notes, view.snapshot.label.name, view.stale)
+
+
+@router.get("/course")
+async def course(request: Request, course: Id) -> dict[str, Any]:
+    """A course's fields, attributes and keywords."""
+    model = (await view_of(request)).model
+    require_visible(request, model, course)
+    return {"keywords": model.keywords(course)} | course_of(request, model, course)
+
+
+def _page(request: Request, view: View, asked: Listing, listing: Lister) -> Response:
+    ruled = partial(listing, language=asked.language, **asked.rules())
+    require_visible(request, view.model, *asked.courses())
+    items, following = page_of(ruled, asked.k, asked.offset, asked.cursor)
+    return as_json(Page(items, following, view.snapshot.label.name, view.stale))

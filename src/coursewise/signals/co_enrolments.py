@@ -1,0 +1,52 @@
+"""Plain counts of learners who took two courses, for reasons and for similar courses."""
+
+import numpy as np
+
+from coursewise.data.arrays import Floats, Ints, Offsets, starts_of
+from coursewise.data.by_course import entries_by_course
+from coursewise.data.histories import Histories
+from coursewise.data.links import Links
+from coursewise.data.strongest import strongest
+from coursewise.kernels import kernel, map_slices
+
+FEWEST_LEARNERS = 5  # a smaller count could point to a person, so it is never kept
+_WIDTH = 200
+
+
+def count_co_enrolments(taken: Histories, course_count: int) -> Links:
+    """For each course, those most often taken with it, weighted by the number of learners."""
+    starts = starts_of(np.bincount(taken.courses, minlength=course_count))
+    takers = taken.owners[entries_by_course(taken.courses, starts)]
+
+    def count(start: int, stop: int) -> Links:
+        counts = _count(starts, takers, taken.starts, taken.courses, start, stop)
+        return strongest(Links(*counts), _WIDTH)
+
+    return Links.stacked(map_slices(count, course_count, 256))
+
+
+@kernel
+def _count(
+    taker_starts: Offsets, takers: Ints, starts: Offsets, courses: Ints, start: int, stop: int
+) -> tuple[Offsets, Ints, Floats]:
+    course_count = len(taker_starts) - 1
+    counts, reached = np.zeros(course_count, np.int32), np.empty(course_count + 1, np.int32)
+    ends = np.zeros(stop - start + 1, np.int64)
+    # Only the part that is written ever takes up memory.
+    targets = np.empty((stop - start) * course_count, np.int32)
+    weights = np.empty(len(targets), np.float32)
+    filled = 0
+    for row in range(start, stop):
+        size = 0
+        for learner in takers[taker_starts[row] : taker_starts[row + 1]]:
+            for course in courses[starts[learner] : starts[learner + 1]]:
+                reached[size] = course
+                size += counts[course] == 0
+                counts[course] += 1
+        for course in reached[:size]:
+            if counts[course] >= FEWEST_LEARNERS and course != row:
+                targets[filled], weights[filled] = course, counts[course]
+                filled += 1
+            counts[course] = 0
+        ends[row - start + 1] = filled
+    return ends, targets[:filled], weights[:filled]
