@@ -20,6 +20,8 @@ COURSE_SCHEMA = pl.Schema(
         "description": pl.String(),
         "objectives": pl.String(),
         "prerequisites": pl.String(),  # as written: ids, a list or prose
+        "corequisites": pl.String(),  # likewise: courses to take in the same term or earlier
+        "exclusions": pl.String(),  # likewise: courses whose credit bars this one
         "same_as": pl.List(pl.String),
         "url": pl.String(),
         "hidden": pl.Boolean(),

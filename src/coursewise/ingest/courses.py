@@ -13,6 +13,7 @@ from coursewise.ingest.headers import ATTRIBUTES, FIELDS, snake_case
 from coursewise.ingest.reading import ORIGIN, Reading
 from coursewise.ingest.table import Table, text, text_column
 from coursewise.ingest.values import BLANKS, as_numbers, flags, keywords, lists, prose, with_ids
+from coursewise.requirements import RULE_COLUMNS
 
 _NOT_OFFERED = (
     "hidden|draft|unpublished|private|archived|retired|inactive|closed|cancell?ed|deleted|discontinued|withdrawn|"
@@ -39,9 +40,9 @@ def typed_courses(rows: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     rows = with_ids(rows, ("course_id",), reading)
     typed: dict[str, pl.Series] = {}
     for name in [name for name in rows.columns if name not in ("course_id", *ORIGIN)]:
-        if name == "prerequisites" and rows[name].dtype == pl.List:
+        if name in RULE_COLUMNS and rows[name].dtype == pl.List:
             typed[name] = lists(rows[name]).list.join("; ")
-        elif name in ("title", "description", "objectives", "prerequisites"):
+        elif name in ("title", "description", "objectives", *RULE_COLUMNS):
             typed[name] = prose(rows, name)
         elif name in ("code", "url"):
             typed[name] = text(rows[name])

@@ -43,6 +43,10 @@ _NAMES: dict[Kind, dict[str, str]] = {
         "课程目标 教学目标 学习目标",
         "prerequisites": "prerequisites prerequisite prereqs prereq requires 先修课程 先修课 "
         "先修要求 预备知识 前置课程",
+        "corequisites": "corequisites corequisite coreqs coreq concurrent_requisites 同修课程 同修课 同修要求 并修课程",
+        "exclusions": "exclusions exclusion antirequisites antirequisite antireqs antireq preclusions preclusion "
+        "prohibitions prohibition incompatible incompatible_with incompatibility incompatibilities excluded_courses "
+        "mutually_exclusive mutually_exclusive_with non_allowed_subjects credit_exclusions 互斥课程 互斥课 排斥课程",
         "same_as": "same_as equivalent equivalents equivalent_to cross_listed_as 等同课程 等价课程",
         "url": "url course_url link course_link 链接 网址 课程链接",
         "hidden": "hidden is_hidden archived is_archived retired 隐藏 是否隐藏",

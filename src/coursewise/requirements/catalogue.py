@@ -12,11 +12,14 @@ from coursewise.requirements.names import Names
 from coursewise.requirements.parser import parse
 from coursewise.requirements.requirement import Requirement
 
+RULE_COLUMNS = ("prerequisites", "corequisites", "exclusions")
+
 
 class Prerequisites:
     """A cell is parsed when it is first asked for, so that one changed course costs one parse."""
 
     def __init__(self, courses: pl.DataFrame) -> None:
+        self._courses = courses
         self._ids = courses["course_id"]
         self._parsed: dict[str, Requirement] = {"": Requirement()}
         self._shared: dict[str, Requirement] = {}
@@ -29,6 +32,16 @@ class Prerequisites:
     def rows(self) -> dict[str, int]:
         return dict(zip(self._ids.to_list(), range(len(self._ids)), strict=True))
 
+    @cached_property
+    def ruled(self) -> frozenset[str]:
+        """The courses that may have a rule. Every other course's requirement is empty."""
+        return frozenset({*self.texts, *self.equivalents, *self._others})
+
+    @cached_property
+    def _others(self) -> dict[str, tuple[str, str]]:
+        written = self._courses.filter((pl.col("corequisites") != "") | (pl.col("exclusions") != ""))
+        return {row[0]: row[1:] for row in written.select("course_id", "corequisites", "exclusions").iter_rows()}
+
     def requirement(self, course_id: str) -> Requirement:
         """The course's own requirement, or an equivalent's where its own names no course."""
         if course_id not in self.rows:
@@ -37,6 +50,10 @@ class Prerequisites:
             course_id = resolved
         group = self.equivalents.get(course_id, (course_id,))
         own = self._declared(course_id, group)
+        if course_id in self._others:
+            together, barring = (parse(text, self.names) for text in self._others[course_id])
+            barred_by = tuple(other for other in barring.courses if other in self.rows and other not in group)
+            own = replace(own, corequisites=together.logic, barred_by=barred_by)
         if own.logic or len(group) == 1:
             return own
         if group[0] not in self._shared:
@@ -61,6 +78,6 @@ class Prerequisites:
         return replace(parsed, logic=replace_courses(parsed.logic, lambda one: NOTHING if one.key in group else one))
 
 
-def read_prerequisites(courses: pl.DataFrame) -> Prerequisites:
-    """Read the `prerequisites` and `same_as` columns of a `Dataset`'s courses."""
+def read_prerequisites(courses: pl.DataFrame, earlier: Prerequisites | None = None) -> Prerequisites:
+    """Read the rules of a `Dataset`'s courses. `earlier` is a reading of the catalogue before it changed."""
     return Prerequisites(courses)

@@ -14,6 +14,10 @@ class Requirement:
     conditions: tuple[str, ...] = ()  # standing, consent and the like, in the catalogue's own words
     recommended: tuple[str, ...] = ()  # named, but not required
     unknown: tuple[str, ...] = ()  # the codes in the logic that the catalogue lacks
+    corequisites: Logic[str] = NOTHING  # to be taken in the same term or earlier; they never lock
+    barred_by: tuple[str, ...] = ()  # the catalogue's courses whose credit bars this one
+    open_by_schooling: bool = False  # ordinary schooling or placement meets it all, without any course
+    restricted: bool = False  # limited to some students, as in "ECE majors only"
     equivalents: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False, compare=False)
 
     @property
