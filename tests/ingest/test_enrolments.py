@@ -56,7 +56,10 @@ def test_an_unknown_scale_needs_a_pass_mark():
 
 def rows_of(rows):
     """From learner, course, state, day and rating."""
-    rows = [(a, b, state, state == "passed", day and datetime(2025, 1, day), None, r) for a, b, state, day, r in rows]
+    rows = [
+        (learner, course, state, state == "passed", day and datetime(2025, 1, day), None, rating, None)
+        for learner, course, state, day, rating in rows
+    ]
     return pl.DataFrame(rows, ENROLMENT_SCHEMA, orient="row")
 
 
@@ -74,6 +77,16 @@ def rows_of(rows):
 def test_which_row_wins(story, state, day):
     merged = merge_enrolments(rows_of(("L", "A", step, at, None) for at, step in enumerate(story.split(), 1)))
     assert merged.select("state", pl.col("timestamp").dt.day()).rows() == [(state, day)]
+
+
+def test_a_merged_row_keeps_the_time_of_its_state():
+    dropped = merge_enrolments(rows_of([("L", "A", "in_progress", 1, None), ("L", "A", "dropped", 5, None)]))
+    assert dropped.select(pl.col("timestamp", "state_at").dt.day()).rows() == [(1, 5)]
+    assert read(dropped).enrolments.equals(dropped)
+    for day, state in ((3, "dropped"), (7, "in_progress")):
+        assert (
+            merge_enrolments(pl.concat([dropped, rows_of([("L", "A", "in_progress", day, None)])]))["state"][0] == state
+        )
 
 
 def test_the_latest_rating_stays():

@@ -45,7 +45,8 @@ def typed_enrolments(rows: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     rows = rows.with_columns(
         staff=staff, label=label, rating=rating.cast(pl.Float32), completed=pl.col("state") == State.PASSED.value
     )
-    rows = rows.with_columns(state_at=pl.lit(None, TIME_TYPE))
+    state_at = times(rows, "state_at", reading) if "state_at" in rows.columns else pl.lit(None, TIME_TYPE)
+    rows = rows.with_columns(state_at=state_at)
     return rows.select(*ENROLMENT_SCHEMA, *ORIGIN, "staff", "label")
 
 

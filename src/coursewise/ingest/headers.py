@@ -73,6 +73,7 @@ _NAMES: dict[Kind, dict[str, str]] = {
         "completed": "completed is_completed complete passed finished certified 是否完成 已完成 是否通过",
         "completed_at": "completed_at completed_on completion_date date_completed completed_date time_completed "
         "完成时间 完成日期",
+        "state_at": "state_at status_changed_at status_date 状态时间",
         "rating": "rating stars user_rating 评分",
         "label": _LABEL,
         "role": "role user_role course_role 角色",

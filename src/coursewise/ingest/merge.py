@@ -43,8 +43,9 @@ def _merged(rows: pl.DataFrame) -> pl.DataFrame:
     state = pl.col("state")
     standing = state.to_physical().replace_strict({at: STANDING[one] for at, one in enumerate(State)})
     earliest = [state.is_in(NOT_ENROLLED), *(key for name in _TIME for key in (pl.col(name).is_null(), pl.col(name)))]
-    latest = state.last(), pl.col("completed").any(), pl.coalesce("state_at", "timestamp").last()
-    states = rows.sort(standing, *_TIME, state).group_by(PAIR).agg(latest)
+    reported = pl.coalesce("state_at", "timestamp")
+    latest = state.last(), pl.col("completed").any(), reported.last()
+    states = rows.sort(standing, reported, "position", state).group_by(PAIR).agg(latest)
     starts = rows.sort(earliest).group_by(PAIR).agg(pl.col(_TIME).first())
     ratings = rows.drop_nulls("rating").sort(*_TIME, "rating").group_by(PAIR).agg(pl.col("rating").last())
     merged = states.join(starts, on=PAIR).join(ratings, on=PAIR, how="left")
