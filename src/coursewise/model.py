@@ -21,7 +21,7 @@ from coursewise.planning.path import Path as LearningPath
 from coursewise.ranking.pipeline import score_pairs
 from coursewise.recommender import lists
 from coursewise.recommender.catalogue import Catalogue, several
-from coursewise.recommender.changes import with_course
+from coursewise.recommender.changes import changed_courses, with_catalogue
 from coursewise.recommender.fitted import Fitted, Summary
 from coursewise.recommender.learners import Learners, states_in
 from coursewise.recommender.paths import path
@@ -163,7 +163,8 @@ class Model:
 
     def with_course(self, course: Mapping[str, object]) -> "Model":
         """A model with this course added, or changed in the fields given. It needs no refit."""
-        return Model(with_course(self._fitted, course), self._settings, self._tables)
+        courses = changed_courses(self.catalogue.courses, [course])
+        return Model(with_catalogue(self._fitted, courses), self._settings, self._tables)
 
     def save(self, folder: str | os.PathLike[str], *, over: str | None = None) -> str:
         """Write the model into a new or empty folder, or over an earlier model. The folder is personal data.

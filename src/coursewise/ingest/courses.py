@@ -1,7 +1,7 @@
 """Checks the catalogue, and decides which of its other columns are attributes."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import polars as pl
 
@@ -87,17 +87,23 @@ def catalogue(rows: pl.DataFrame, reading: Reading) -> pl.DataFrame:
 
 def check_course(fields: Mapping[str, object]) -> pl.DataFrame:
     """One course as a checked row. Keys besides those of `COURSE_SCHEMA` are attributes."""
-    headers = [snake_case(name) for name in fields]
+    return check_courses({name: [value] for name, value in fields.items()})
+
+
+def check_courses(columns: Mapping[str, Sequence[object]]) -> pl.DataFrame:
+    """A checked row for each value of the `columns`, in order."""
+    headers = [snake_case(name) for name in columns]
     if len(set(headers) - {""}) < len(headers):
         raise InputError("Each field of a course needs a name of its own, made of letters or digits.")
     if personal := [name for name in headers if _PERSONAL.search(name)]:
         raise InputError(f"The field {personal[0]!r} looks like personal data, which a model must not hold.")
-    table = Table("The course", "fields", headers, [text_column([value], "The course") for value in fields.values()])
-    if "course_id" not in headers or not text(table.columns[headers.index("course_id")]).count():
-        raise InputError("A course needs a course_id.")
-    reading = Reading()
-    rows = reading.pick(table, {name: at for at, name in enumerate(headers)})
-    return _titled(_filled(typed_courses(rows, reading)))
+    table = Table("The course", "fields", headers, [text_column(values, "The course") for values in columns.values()])
+    if "course_id" in headers:
+        reading = Reading()
+        rows = typed_courses(reading.pick(table, {name: at for at, name in enumerate(headers)}), reading)
+        if len(rows) == len(table):
+            return _titled(_filled(rows))
+    raise InputError("A course needs a course_id. A blank, NULL or NaN is none.")
 
 
 def other_columns(
