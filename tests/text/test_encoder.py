@@ -11,23 +11,13 @@ def encoded(fit, courses):
     return fit(courses, encoder=ENCODER)
 
 
-def test_a_chinese_query_finds_an_english_course(encoded, index, row_of):
-    assert not index.match("烤面包").any()
-    assert encoded.match("烤面包").argmax() == row_of("Baking Bread")
-
-
 def test_courses_meet_across_languages(encoded, row_of):
     assert row_of("Machine Learning") in encoded.neighbours.row(row_of("机器学习"))[0][:3]
 
 
-@pytest.mark.parametrize("query", ["", "jkdfhgw", "xxqq zzvv", "!!!"])
-def test_nonsense_still_matches_nothing(encoded, query):
-    assert not encoded.match(query).any()
-
-
 def test_an_added_course_is_encoded(encoded, table, courses):
     index = encoded.with_course(len(courses), table("Playing the Piano"))
-    assert index.match("弹钢琴").argmax() == len(courses)
+    assert index.encoding.match("弹钢琴").argmax() == len(courses)
 
 
 def test_a_folder_that_holds_no_model_is_refused(fit, courses, tmp_path):

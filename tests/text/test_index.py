@@ -31,10 +31,10 @@ def test_a_fit_repeats_from_its_seed(fit, courses, method):
     assert np.array_equal(first.neighbours.targets, second.neighbours.targets)
 
 
-def test_one_course_has_no_neighbours_and_can_be_found(fit, table, method):
+def test_one_course_has_no_neighbours_and_has_keywords(fit, table, method):
     index = fit(table({"title": "Robotics", "description": "Robots, robots."}), method)
     assert len(index.neighbours.targets) == 0
-    assert index.match("robot")[0] > 0
+    assert index.keywords(0)
 
 
 def test_courses_without_text_have_no_neighbours(fit, table, method):
@@ -42,7 +42,6 @@ def test_courses_without_text_have_no_neighbours(fit, table, method):
     assert len(index.neighbours.targets) == 0
     assert not index.vectors.any()
     assert index.keyword_lists().to_list() == [[], [], []]
-    assert index.match("math 2").tolist() == [0, 1, 0]
 
 
 def test_titles_alone_are_enough(fit, table, method):
@@ -55,8 +54,6 @@ def test_an_added_course_is_found_and_listed_at_once(fit, table, courses, row_of
     twin = row_of("Deep Neural Networks")
     course = {"course_id": "new", "title": "Zymurgy Networks", "description": courses["description"][twin]}
     index = before.with_course(added, table(course))
-    assert index.match("zymurgy").nonzero()[0].tolist() == index.match("zymrugy").nonzero()[0].tolist() == [added]
-    assert index.match("new")[added] == 1
     assert "Zymurgy" in index.keywords(added)
     assert twin in index.neighbours.row(added)[0][:3]
     assert added in index.neighbours.row(twin)[0][:3]
@@ -68,8 +65,7 @@ def test_an_added_course_is_found_and_listed_at_once(fit, table, courses, row_of
 def test_a_changed_course_loses_its_old_words_and_neighbours(fit, table, courses, row_of, method):
     row = row_of("Deep Neural Networks")
     index = fit(courses, method).with_course(row, table({"title": "Pottery", "description": "Clay and kilns."}))
-    assert index.match("image")[row] == 0
-    assert index.match("clay")[row] > 0
+    assert "Pottery" in index.keywords(row)
     assert np.delete(index.similarities(row), row).max() < 0.05
     check_neighbours(index)
 
@@ -82,7 +78,6 @@ def test_a_change_that_leaves_the_text_alone_keeps_the_similarities(fit, courses
 def test_courses_added_to_a_catalogue_without_text_find_each_other(fit, table, method):
     course = {"title": "Jazz", "description": "Jazz piano"}
     index = fit(table({"course_id": "1"}), method).with_course(1, table(course)).with_course(2, table(course))
-    assert index.match("piano").nonzero()[0].tolist() == [1, 2]
     assert index.keyword_lists().dtype == pl.List(pl.String)
     if index.mix.terms:  # word vectors alone know nothing of words that came after them
         assert index.neighbours.row(1)[0].tolist() == [2]

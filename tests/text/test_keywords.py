@@ -52,9 +52,6 @@ def test_a_cross_listing_has_the_text_of_its_home_and_gives_way_to_it(index, lis
     pointer, home = ROW("ECON 3"), ROW("ECON 4")
     assert home_listings(listed).tolist() == [home if row == pointer else row for row in range(len(listed))]
     assert index.keywords(pointer) == index.keywords(home) == index.keyword_lists()[pointer].to_list()
-    for query in ("auctions", "bids"):
-        assert index.match(query)[home] > index.match(query)[pointer] > 0
-    assert index.match("ECON 3").argmax() == pointer
     assert index.listed_neighbours.row(pointer)[0].tolist() == index.listed_neighbours.row(home)[0].tolist()
     shown = index.listed_neighbours.row(ROW("ECON 1"))[0].tolist()
     assert home in shown[: [*shown, pointer].index(pointer)]

@@ -61,7 +61,7 @@ def test_courses_in_a_second_language_are_not_related_by_its_stop_words(fit, tab
     index = fit(table(*spanish, "The sin of pride in the novel"))
     assert index.shared_keywords(0, 1) == []
     assert len(index.neighbours.targets) == 0
-    assert index.match("sin")[3] > 0
+    assert index.lexicon.pipeline.stems(["sin"]) == ["sin"]
 
 
 @pytest.mark.parametrize(

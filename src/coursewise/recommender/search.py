@@ -12,7 +12,7 @@ from coursewise.recommender.rules import Rules, allowed_by, check_length, check_
 def search(
     fitted: Fitted, text: str, k: int, offset: int, language: Language | None, rules: Rules
 ) -> list[Recommendation]:
-    matches = fitted.knowledge.content.text.match(check_text(text))
+    matches = fitted.knowledge.search.match(fitted.knowledge.content.text, check_text(text))
     allowed, groups = allowed_by(fitted.catalogue, rules), fitted.catalogue.curriculum.groups
     lists = best_matches(matches, fitted.scorer.first_order, allowed, groups, check_length(k, offset))
     rows, scores = page_of(lists, offset)
@@ -23,5 +23,5 @@ def interest_in(fitted: Fitted, interests: str) -> Floats | None:
     """How well each course matches; None where none does."""
     if not interests.strip():
         return None
-    matches = fitted.knowledge.content.text.match(check_text(interests))
+    matches = fitted.knowledge.search.match(fitted.knowledge.content.text, check_text(interests))
     return matches if matches.any() else None

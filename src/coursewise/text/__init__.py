@@ -1,1 +1,1 @@
-"""Course text: words, keywords, similar courses and search."""
+"""Course text: words, keywords and similar courses."""

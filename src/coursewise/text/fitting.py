@@ -16,7 +16,6 @@ from coursewise.text.languages import with_other_languages
 from coursewise.text.lexicon import Lexicon, build_lexicon
 from coursewise.text.neighbours import closest_vectors, nearest, sharing_terms
 from coursewise.text.pipeline import Pipeline
-from coursewise.text.search import index_names
 from coursewise.text.series import find_series
 from coursewise.text.settings import FusionSettings, TextSettings
 from coursewise.text.similarity import Mix
@@ -40,7 +39,7 @@ def fit_text(
     encoding = encode_courses(text.encoder, courses) if text.encoder else None
     encoded = encoding.centred() if encoding else None
     neighbours, vectors, mix = fit_content(lexicon.space, find_series(courses), encoded, seed)
-    return TextIndex(neighbours, vectors, mix, lexicon, index_names(courses), home_listings(courses), encoding=encoding)
+    return TextIndex(neighbours, vectors, mix, lexicon, home_listings(courses), encoding=encoding)
 
 
 def _part_of_fusion(method: TextMethod, settings: FusionSettings) -> FusionSettings:
@@ -69,4 +68,4 @@ def _fit_published(courses: pl.DataFrame, lexicon: Lexicon, settings: FusionSett
     mix = Mix(settings.alpha, settings.beta)
     candidates = [sharing_terms(space), *([closest_vectors(vectors)] if settings.beta else [])]
     neighbours = nearest(candidates, space, vectors, mix)
-    return TextIndex(neighbours, vectors, mix, lexicon, index_names(courses), home_listings(courses), tfidf)
+    return TextIndex(neighbours, vectors, mix, lexicon, home_listings(courses), tfidf)

@@ -13,12 +13,10 @@ from coursewise.requirements.equivalents import only_points
 from coursewise.text.encoder import Encoding
 from coursewise.text.fusion import TfIdf
 from coursewise.text.lexicon import Lexicon
-from coursewise.text.search import Names, match_words
 from coursewise.text.similarity import WITH_ENCODER, Mix, best_first, borrowed_vector, similarities_to, with_neighbour
 from coursewise.text.space import put
 
-_EXACT_NAME, _NEARLY_A_TITLE, _BEST_BY_MEANING = 1.0, 0.95, 0.9
-_POINTER_IN_SEARCH, _POINTER_IN_LISTS = 0.99, 0.5  # of its score, so that the home listing is the one shown
+_POINTER_IN_LISTS = 0.5  # of its score, so that the home listing is the one shown
 
 
 @dataclass(frozen=True)
@@ -27,7 +25,6 @@ class TextIndex:
     vectors: Floats  # unit rows, or zeros where a course's text relates it to nothing
     mix: Mix
     lexicon: Lexicon
-    names: Names
     homes: Ints  # whose text describes each course: its own row, unless all that it says is "Same as X"
     tfidf: TfIdf | None = None  # the published methods compare these terms instead of the lexicon's
     encoding: Encoding | None = None
@@ -49,20 +46,6 @@ class TextIndex:
     def similarities(self, row: int) -> Floats:
         """Of every course to this one, in [0, 1]."""
         return similarities_to(row, (self.tfidf or self.lexicon).space, self.vectors, self.mix)
-
-    def match(self, text: str) -> Floats:
-        """How well each course answers free text: 0 for not at all, 1 if the text is its title, id or code."""
-        text = text.encode(errors="replace").decode()  # a terminal can pass lone surrogates
-        scores, doubtful = match_words(self.lexicon, text)
-        if self.encoding:
-            scores = (scores + self.encoding.match(text)) / 2
-        scores = scores[self.homes] * _BEST_BY_MEANING
-        named = self.names.exactly(text)
-        if doubtful and not named.any():
-            scores[self.names.nearly(text)] = _NEARLY_A_TITLE
-        scores[named] = _EXACT_NAME
-        scores[self._is_pointer & (scores == scores[self.homes])] *= _POINTER_IN_SEARCH
-        return scores
 
     def keywords(self, row: int, k: int = 10) -> list[str]:
         return self.lexicon.keywords.of(self.homes[row], k)
@@ -90,5 +73,4 @@ class TextIndex:
         neighbours = with_neighbour(self.neighbours, row, similarities_to(row, space, vectors, mix))
         home = self.homes[row] if row < len(self.homes) and only_points(course).item() else row
         homes = put(self.homes, row, np.array([home], np.int32))
-        names = self.names.with_course(row, course)
-        return type(self)(neighbours, vectors, mix, lexicon, names, homes, tfidf, encoding)
+        return type(self)(neighbours, vectors, mix, lexicon, homes, tfidf, encoding)

@@ -73,7 +73,7 @@ def tally(pipeline: Pipeline, texts: Iterable[list[str]], titles: int) -> Tally:
         lengths.append(len(words) + 1)
     written, uses = list(numbers), np.array(flat, np.int32)
     owners, stems = owners_of(starts_of(np.array(lengths, np.int64))), pipeline.stems(written)
-    parts = [_parts(word, stem) for word, stem in zip(written, stems, strict=True)]
+    parts = [terms_of(word, stem) for word, stem in zip(written, stems, strict=True)]
 
     meaningful = np.array([stem != "" for stem in stems], bool)[uses]
     leading = np.roll(np.array([word in _BEFORE_A_VERB for word in written], bool)[uses], 1)
@@ -111,7 +111,7 @@ def _phrase_starts(pairs: Offsets, uses: Ints, stems: list[str], titles_end: int
     return found
 
 
-def _parts(word: str, stem: str) -> list[str]:
+def terms_of(word: str, stem: str) -> list[str]:
     """Pieces join what a stemmer leaves apart: 化学 and 生化, "chemical" and "chemistry"."""
     if not stem:
         return []

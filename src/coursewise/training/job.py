@@ -20,6 +20,7 @@ from coursewise.ranking.scorer import Scorer
 from coursewise.recommender.catalogue import Catalogue
 from coursewise.recommender.fitted import PUBLISHED_TEXT_METHODS
 from coursewise.recommender.learners import Learners
+from coursewise.search.index import build_search
 from coursewise.settings import Settings
 from coursewise.signals.co_enrolments import count_co_enrolments
 from coursewise.signals.content import build_content
@@ -58,13 +59,13 @@ class Job:
         with stage("Reading the course text"):
             method = settings.method if settings.method in PUBLISHED_TEXT_METHODS else "content"
             text = fit_text(courses, method, settings.text, settings.fusion, settings.seed)  # type: ignore[arg-type]
-            content = build_content(courses, text)
+            content, search = build_content(courses, text), build_search(courses, text)
         with stage("Building the knowledge graph"):
             advice = advisory_links(courses, sample, text.neighbours)
             graph = build_graph(courses, self.data.triples, self.catalogue.curriculum, advice, text.keyword_lists())
             taken = sample.keep(CREDITS[sample.states] & (sample.evidence > 0))
             takers = np.bincount(taken.courses, minlength=len(courses)).astype(np.int32)
-            return Knowledge(content, advice, graph, takers, count_co_enrolments(taken, len(courses)))
+            return Knowledge(content, search, advice, graph, takers, count_co_enrolments(taken, len(courses)))
 
     @cached_property
     def leads_to(self) -> Links:

@@ -1,0 +1,1 @@
+"""Find courses from what someone types."""
