@@ -29,7 +29,7 @@ from coursewise.recommender.results import Recommendation
 from coursewise.recommender.rules import Rules
 from coursewise.recommender.search import search
 from coursewise.recommender.similar import similar, similar_all
-from coursewise.recommender.stated import stated_history
+from coursewise.recommender.stated import States, Taken, stated_history, warn_of_unknown
 from coursewise.record.folder import open_folder, write_folder
 from coursewise.signals.registry import SIGNALS
 
@@ -82,9 +82,9 @@ class Model:
         self,
         learner: str | None = None,
         *,
-        taken: Iterable[str] = (),
-        waived: Iterable[str] = (),
-        states: Mapping[str, State | str] | None = None,
+        taken: Taken = (),
+        waived: Taken = (),
+        states: States | None = None,
         interests: str = "",
         k: int = 10,
         offset: int = 0,
@@ -93,10 +93,12 @@ class Model:
     ) -> list[Recommendation]:
         """What to take next, best first, from place `offset` on.
 
-        The history is the known `learner`'s, then `taken` (oldest first), `waived` and `states`. With no history
-        and no interests, the result is a starter list.
+        The history is the known `learner`'s, then `waived`, `taken` (oldest first; an inner list is one term) and
+        `states`. A code that the catalogue lacks is set aside with a warning. With no history and no interests, the
+        result is a starter list.
         """
-        history = stated_history(self._fitted, self._history(learner), taken, waived, states)
+        history, unknown = stated_history(self._fitted, self._history(learner), taken, waived, states)
+        warn_of_unknown(unknown)
         return lists.recommend(self._fitted, history, interests, k, offset, language, rules)
 
     def recommend_many(
@@ -152,13 +154,14 @@ class Model:
         goal: str,
         learner: str | None = None,
         *,
-        taken: Iterable[str] = (),
-        waived: Iterable[str] = (),
-        states: Mapping[str, State | str] | None = None,
+        taken: Taken = (),
+        waived: Taken = (),
+        states: States | None = None,
         interests: str = "",
     ) -> LearningPath:
         """The fewest further courses that lead to `goal`, in stages, with the goal last."""
-        history = stated_history(self._fitted, self._history(learner), taken, waived, states)
+        history, unknown = stated_history(self._fitted, self._history(learner), taken, waived, states)
+        warn_of_unknown(unknown)
         return path(self._fitted, history, goal, interests)
 
     def with_course(self, course: Mapping[str, object]) -> "Model":

@@ -20,7 +20,17 @@ def note_new_learner(model: "Model", learner: str | None) -> None:
 
 
 class _Notices(logging.Handler):
+    """Gives each warning once, though a command may make several requests."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._warned: set[str] = set()
+
     def emit(self, record: logging.LogRecord) -> None:
+        if record.levelno >= logging.WARNING:
+            if record.getMessage() in self._warned:
+                return
+            self._warned.add(record.getMessage())
         # Looked up each time, since a progress bar swaps stderr to keep lines above itself.
         print(self.format(record), file=sys.stderr)
 

@@ -31,7 +31,9 @@ Set = Annotated[
 Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Work on this Dask scheduler's cluster.")]
 
 Learner = Annotated[str | None, typer.Option(metavar="ID", help="A learner in the fitted data.")]
-Taken = Annotated[list[str] | None, typer.Option(metavar="ID...", help="Courses taken, oldest first.")]
+Taken = Annotated[
+    list[str] | None, typer.Option(metavar="ID...", help='Courses taken, oldest first. "A|B" is one term.')
+]
 Waived = Annotated[list[str] | None, typer.Option(metavar="ID...", help="Courses met by placement or transfer.")]
 Interests = Annotated[
     str, typer.Option(metavar="TEXT", help="Interests, in the learner's own words.", show_default=False)

@@ -16,6 +16,7 @@ from coursewise.data.dataset import attributes_of
 from coursewise.errors import InputError, UnknownCourseError, did_you_mean
 from coursewise.explain.wording import Language
 from coursewise.graph.entities import entity_key
+from coursewise.requirements.names import Names
 
 
 @dataclass(frozen=True)
@@ -42,10 +43,21 @@ class Catalogue:
 
     def row(self, course_id: object) -> int:
         if (row := self.rows.get(str(course_id).strip())) is None:
-            typed = str(course_id).casefold()
-            titled = [name for name, title in zip(self.ids, self.titles, strict=True) if title.casefold() == typed]
-            raise UnknownCourseError(str(course_id), self.ids, titled)
+            raise self.unknown(str(course_id))
         return row
+
+    def find(self, typed: str) -> str | None:
+        """The id for an id or a code as people type it, such as "cs225"."""
+        return typed if typed in self.rows else self._names.resolve(typed.strip())
+
+    @cached_property
+    def _names(self) -> Names:
+        return Names(self.courses)
+
+    def unknown(self, typed: str) -> UnknownCourseError:
+        folded = typed.casefold()
+        titled = [name for name, title in zip(self.ids, self.titles, strict=True) if title.casefold() == folded]
+        return UnknownCourseError(typed, self.ids, titled)
 
     def rows_of(self, course_ids: Iterable[object]) -> Ints:
         return np.array([self.row(course_id) for course_id in several(course_ids)], np.int32)

@@ -1,6 +1,7 @@
 """What a route takes from its request."""
 
 from datetime import datetime
+from functools import partial
 from typing import Any
 from urllib.parse import quote
 
@@ -10,7 +11,9 @@ from starlette.exceptions import HTTPException
 
 from coursewise.errors import InputError
 from coursewise.model import Model
+from coursewise.recommender.stated import Stated, read_stated
 from coursewise.service.access import Caller, Role
+from coursewise.service.api.requests import History
 from coursewise.service.live import Live, View
 
 
@@ -57,6 +60,19 @@ def require_visible(request: Request, model: Model, *course_ids: str) -> None:
             if caller_of(request).role >= Role.READER:
                 model.catalogue.row(course_id)
             raise HTTPException(404, f"No course has the id {course_id!r}.")
+
+
+def stated_in(request: Request, view: View, asked: History) -> Stated:
+    """The courses that a request states. One that the caller may not see is set aside, just as an unknown one."""
+    stated = read_stated(partial(find_visible, request, view.model), *asked.stated())
+    if stated.unknown and not stated.terms and not view.history():
+        require_visible(request, view.model, stated.unknown[0])
+    return stated
+
+
+def find_visible(request: Request, model: Model, typed: str) -> str | None:
+    course_id = model.catalogue.find(typed)
+    return course_id if course_id is not None and is_visible(request, model, course_id) else None
 
 
 def course_of(request: Request, model: Model, course_id: str) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Query, Request, Response
 from coursewise.service.access import Role
 from coursewise.service.api.requests import Goal, Id, Listing, Next, NextWithStates, Search, Similar
 from coursewise.service.api.responses import Page, Plan, as_json
-from coursewise.service.context import course_of, needs, require_visible, view_of
+from coursewise.service.context import course_of, needs, require_visible, stated_in, view_of
 from coursewise.service.live import View
 from coursewise.service.paging import Lister, page_of
 
@@ -19,10 +19,10 @@ router = APIRouter(prefix="/api", tags=["Ask"], dependencies=needs(Role.VISITOR)
 @router.get("/recommendations", response_model=Page)
 async def recommendations(request: Request, asked: Annotated[Next, Query()]) -> Response:
     """What to take next, for a learner or for an anonymous history."""
-    view, stated = await view_of(request, asked.learner), asked.stated()
-    require_visible(request, view.model, *stated)
-    listing = partial(view.model.recommend, view.learner, states=view.states | stated, interests=asked.interests)
-    return _page(request, view, asked, listing)
+    view = await view_of(request, asked.learner)
+    stated = stated_in(request, view, asked)
+    listing = partial(view.model.recommend, view.learner, states=view.states | stated.terms, interests=asked.interests)
+    return _page(request, view, asked, listing, stated.unknown)
 
 
 @router.post("/recommendations", response_model=Page)
@@ -49,12 +49,15 @@ async def search(request: Request, asked: Annotated[Search, Query()]) -> Respons
 @router.get("/path")
 async def path(request: Request, asked: Annotated[Goal, Query()]) -> Plan:
     """The fewest further courses that lead to a goal, in stages."""
-    view, stated = await view_of(request, asked.learner), asked.stated()
-    require_visible(request, view.model, asked.goal, *stated)
+    view = await view_of(request, asked.learner)
+    stated = stated_in(request, view, asked)
+    require_visible(request, view.model, asked.goal)
     steps = await asyncio.to_thread(
-        view.model.path, asked.goal, view.learner, states=view.states | stated, interests=asked.interests
+        view.model.path, asked.goal, view.learner, states=view.states | stated.terms, interests=asked.interests
     )
-    return Plan(list(steps), steps.shortest, steps.rests_on, steps.notes, view.snapshot.label.name, view.stale)
+    return Plan(
+        list(steps), steps.shortest, steps.rests_on, steps.notes, view.snapshot.label.name, view.stale, stated.unknown
+    )
 
 
 @router.get("/course")
@@ -65,8 +68,8 @@ async def course(request: Request, course: Id) -> dict[str, Any]:
     return {"keywords": model.keywords(course)} | course_of(request, model, course)
 
 
-def _page(request: Request, view: View, asked: Listing, listing: Lister) -> Response:
+def _page(request: Request, view: View, asked: Listing, listing: Lister, unknown: tuple[str, ...] = ()) -> Response:
     ruled = partial(listing, language=asked.language, **asked.rules())
     require_visible(request, view.model, *asked.courses())
     items, following = page_of(ruled, asked.k, asked.offset, asked.cursor)
-    return as_json(Page(items, following, view.snapshot.label.name, view.stale))
+    return as_json(Page(items, following, view.snapshot.label.name, view.stale, unknown))

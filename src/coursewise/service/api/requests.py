@@ -11,11 +11,13 @@ from coursewise.data.states import State
 from coursewise.errors import InputError
 from coursewise.explain.wording import Language
 from coursewise.recommender.rules import Rules
+from coursewise.recommender.stated import States, Taken
 from coursewise.service.events import Event, Kind
 from coursewise.service.paging import DEEPEST, LONGEST_CURSOR
 
 MOST_RESULTS = 100
 MOST_IDS = 1000
+MOST_A_TERM = 100
 MOST_RULES = 50
 LARGEST_BATCH = 1000
 LONGEST_QUERY = 1000
@@ -23,6 +25,7 @@ LONGEST_FIELD = 20_000
 
 Id = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=256, pattern=r"^[^\x00]*$")]
 Ids = Annotated[list[Id], Field(max_length=MOST_IDS)]
+Term = Annotated[list[Id], Field(max_length=MOST_A_TERM)]
 Text = Annotated[str, StringConstraints(max_length=LONGEST_QUERY)]
 Assignments = Annotated[list[Annotated[Text, StringConstraints(pattern="=")]], Field(max_length=MOST_RULES)]
 Cell = Annotated[str, StringConstraints(max_length=LONGEST_FIELD, pattern=r"^[^\x00]*$")]
@@ -55,12 +58,12 @@ class Listing(Strict):
 
 class History(Strict):
     learner: Id | None = Field(None, description="Leave it out for an anonymous history.")
-    taken: Ids | None = Field(None, description="Oldest first. With a learner, they follow that learner's record.")
+    taken: Ids | None = Field(None, description="Oldest first, after any record. `A|B` is one term.")
     waived: Ids | None = Field(None, description="Met by placement or transfer.")
     interests: Text = ""
 
-    def stated(self) -> dict[str, State]:
-        return dict.fromkeys(self.waived or (), State.WAIVED) | dict.fromkeys(self.taken or (), State.PASSED)
+    def stated(self) -> tuple[Taken, Taken, States]:
+        return self.taken or (), self.waived or (), {}
 
 
 class Next(Listing, History):
@@ -81,10 +84,13 @@ class Next(Listing, History):
 
 
 class NextWithStates(Next):
+    taken: Annotated[list[Id | Term], Field(max_length=MOST_IDS)] | None = Field(  # type: ignore[assignment]
+        None, description="Oldest first, after any record. An inner list is one term."
+    )
     states: dict[Id, State] = Field({}, max_length=MOST_IDS, description="For courses failed, dropped and so on.")
 
-    def stated(self) -> dict[str, State]:
-        return super().stated() | self.states
+    def stated(self) -> tuple[Taken, Taken, States]:
+        return self.taken or (), self.waived or (), self.states
 
 
 class Similar(Listing):

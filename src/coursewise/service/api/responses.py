@@ -19,6 +19,7 @@ class Page:
     next: str | None  # the cursor of the page after
     model: str  # changes with each swap
     stale: bool  # the database did not answer, so events since the last refit are missing
+    unknown: tuple[str, ...] = ()  # stated codes that the catalogue lacks, which were set aside
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Plan:
     notes: tuple[str, ...]
     model: str
     stale: bool
+    unknown: tuple[str, ...]
 
 
 @dataclass(frozen=True)
