@@ -6,12 +6,18 @@ from typing import Self
 import numpy as np
 import polars as pl
 
+from coursewise.curriculum.advice import STATED
 from coursewise.curriculum.curriculum import Curriculum
 from coursewise.data.arrays import Ints
 from coursewise.data.links import Links
+from coursewise.data.strongest import summed
+from coursewise.graph.building import update_graph
 from coursewise.graph.knowledge import KnowledgeGraph
 from coursewise.search.index import SearchIndex
+from coursewise.signals.base import CatalogueSources
 from coursewise.signals.content import Content
+
+_ADVICE_WEIGHT = 0.5  # against 1 for a requirement
 
 
 @dataclass(frozen=True)
@@ -23,14 +29,23 @@ class Knowledge:
     takers: Ints  # of each course, counted over the same learners as `co_enrolments`
     co_enrolments: Links
 
-    def with_course(self, row: int, courses: pl.DataFrame, curriculum: Curriculum) -> Self:
-        content, count = self.content.with_course(row, courses), len(courses)
+    def with_courses(self, rows: Ints, courses: pl.DataFrame, curriculum: Curriculum) -> Self:
+        """After the ascending `rows` of `courses` were changed or added."""
+        content, count = self.content.with_courses(rows, courses), len(courses)
+        takers = np.pad(self.takers, (0, count - len(self.takers)))
+        advice = self.advice.padded(count)
+        described = content.text.with_cross_listings(rows)
+        keywords = content.text.keyword_lists(described)
         return replace(
             self,
             content=content,
-            search=self.search.with_courses(np.array([row], np.int32), courses, content.text),
-            advice=self.advice.padded(count),
-            graph=self.graph.with_course(row, courses, curriculum, content.text.keywords(row, 10)),
-            takers=np.pad(self.takers, (0, count - len(self.takers))),
+            search=self.search.with_courses(rows, courses, content.text),
+            advice=advice,
+            graph=update_graph(self.graph, described, courses, curriculum, advice, keywords),
+            takers=takers,
             co_enrolments=self.co_enrolments.padded(count),
         )
+
+    def sources(self, curriculum: Curriculum) -> CatalogueSources:
+        advised = self.advice.keep(self.advice.weights >= STATED).scaled(_ADVICE_WEIGHT)
+        return CatalogueSources(self.content, summed(curriculum.requires, advised).reversed())

@@ -7,8 +7,8 @@ import pytest
 from coursewise.curriculum.advice import advisory_links
 from coursewise.curriculum.curriculum import build_curriculum
 from coursewise.data.dataset import TRIPLE_SCHEMA
+from coursewise.graph.building import build_graph, update_graph
 from coursewise.graph.graphml import write_graphml
-from coursewise.graph.knowledge import build_graph
 
 CELLS = {
     "C0": {"teacher": ["Ada Lin"], "school": ["North"], "category": ["Maths"], "credits": ["3 hours"]},
@@ -91,15 +91,15 @@ def test_a_neighbourhood_shows_every_relation_before_more_of_one(graph_of):
     assert graph.neighbourhood(6, 3)["relation"].to_list() == ["concepts", "concepts", "teacher"]
 
 
-@pytest.mark.parametrize("course", ["C1", "C2", "C6"])
-def test_changing_or_adding_a_course_equals_a_rebuild(graph_of, catalogue, course):
-    triples = [("C1", "tool", "Chalk"), ("Ada Lin", "works_at", "Lab")]
-    cells = {**CELLS, course: {"teacher": ["Ada Lin", "Di"], "level": ["easy"], "prerequisites": "C3"}}
-    courses = catalogue(cells)
-    row = list(cells).index(course)
-    changed = graph_of(triples=triples).with_course(row, courses, build_curriculum(courses), ["chalk dust"])
-    assert edges(changed) == edges(graph_of(cells, triples, {course: ["chalk dust"]}))
-    assert link(changed, 3, row) == [(course, "requires", "C3")]
+@pytest.mark.parametrize("changed", [["C1"], ["C2"], ["C6"], ["C2", "C5", "C6", "C7"]])
+def test_changing_or_adding_courses_equals_a_rebuild(graph_of, catalogue, histories, changed):
+    triples = [("C1", "tool", "Chalk"), ("Ada Lin", "works_at", "Lab"), ("C6", "tool", "Ink")]
+    cells = CELLS | {key: {"teacher": ["Ada Lin", "Di"], "level": ["easy"], "prerequisites": "C3"} for key in changed}
+    courses, rows = catalogue(cells), np.int32([list(cells).index(course) for course in changed])
+    rules = build_curriculum(courses), advisory_links(courses, histories([]))
+    graph = update_graph(graph_of(triples=triples), rows, courses, *rules, pl.Series([["chalk dust"]] * len(rows)))
+    assert edges(graph) == edges(graph_of(cells, triples, {key: ["chalk dust"] for key in changed}))
+    assert link(graph, 3, rows[0]) == [(changed[0], "requires", "C3")]
 
 
 def test_a_catalogue_of_bare_ids_has_an_empty_graph(graph_of):

@@ -8,6 +8,7 @@ from scipy.optimize import minimize
 
 from coursewise.data.arrays import starts_of
 from coursewise.data.histories import Histories
+from coursewise.data.links import Links
 from coursewise.data.states import CODES, State
 from coursewise.errors import InputError
 from coursewise.methods.kgmrm.examples import gather_examples
@@ -123,12 +124,12 @@ def test_training_keeps_the_epoch_that_validates_best():
 
 
 def test_a_new_course_starts_from_its_neighbours(model):
-    grown = model.with_course(COURSES, np.int32([0, 4])).with_course(COURSES + 1, np.int32([]))
+    grown = model.with_added(Links.from_padded(np.int32([[0, 4], [COURSES, -1]]), np.ones((2, 2))))
     scores = grown.score(histories_of([[8], [COURSES]]))
     assert scores[0, COURSES] == pytest.approx(scores[0, [0, 4]].mean(), abs=1e-4)
     assert scores[0, COURSES + 1] < scores[0, COURSES]
     assert scores[1].argmax() % TOPICS == 0
-    np.testing.assert_array_equal(model.with_course(3, np.int32([0])).course_vectors, model.course_vectors)
+    np.testing.assert_array_equal(model.with_added(Links.empty(0)).course_vectors, model.course_vectors)
 
 
 def test_memory_mapped_arrays_score_the_same(model, tmp_path):

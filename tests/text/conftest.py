@@ -1,3 +1,4 @@
+import numpy as np
 import polars as pl
 import pytest
 
@@ -60,3 +61,14 @@ def index(fit, courses):
 @pytest.fixture(scope="session")
 def row_of(courses):
     return courses["title"].to_list().index
+
+
+@pytest.fixture(scope="session")
+def change():
+    """An index of `courses`, after the rows of `new` replace those from `row` on, or are appended."""
+
+    def apply(index, courses, row, new):
+        table = pl.concat([courses[:row], new, courses[row + len(new) :]], how="diagonal")
+        return index.with_courses(np.arange(row, row + len(new), dtype=np.int32), table)
+
+    return apply

@@ -15,8 +15,8 @@ def test_courses_meet_across_languages(encoded, row_of):
     assert row_of("Machine Learning") in encoded.neighbours.row(row_of("机器学习"))[0][:3]
 
 
-def test_an_added_course_is_encoded(encoded, table, courses):
-    index = encoded.with_course(len(courses), table("Playing the Piano"))
+def test_an_added_course_is_encoded(encoded, table, courses, change):
+    index = change(encoded, courses, len(courses), table("Playing the Piano"))
     assert index.encoding.match("弹钢琴").argmax() == len(courses)
 
 

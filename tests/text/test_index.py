@@ -49,11 +49,11 @@ def test_titles_alone_are_enough(fit, table, method):
     assert [index.neighbours.row(row)[0][0] for row in range(4)] == [1, 0, 3, 2]
 
 
-def test_an_added_course_is_found_and_listed_at_once(fit, table, courses, row_of, method):
+def test_an_added_course_is_found_and_listed_at_once(fit, table, courses, row_of, method, change):
     before, added, bread = fit(courses, method), len(courses), row_of("Baking Bread")
     twin = row_of("Deep Neural Networks")
     course = {"course_id": "new", "title": "Zymurgy Networks", "description": courses["description"][twin]}
-    index = before.with_course(added, table(course))
+    index = change(before, courses, added, table(course))
     assert "Zymurgy" in index.keywords(added)
     assert twin in index.neighbours.row(added)[0][:3]
     assert added in index.neighbours.row(twin)[0][:3]
@@ -62,22 +62,23 @@ def test_an_added_course_is_found_and_listed_at_once(fit, table, courses, row_of
     check_neighbours(index)
 
 
-def test_a_changed_course_loses_its_old_words_and_neighbours(fit, table, courses, row_of, method):
+def test_a_changed_course_loses_its_old_words_and_neighbours(fit, table, courses, row_of, method, change):
     row = row_of("Deep Neural Networks")
-    index = fit(courses, method).with_course(row, table({"title": "Pottery", "description": "Clay and kilns."}))
+    index = change(fit(courses, method), courses, row, table({"title": "Pottery", "description": "Clay and kilns."}))
     assert "Pottery" in index.keywords(row)
     assert np.delete(index.similarities(row), row).max() < 0.05
     check_neighbours(index)
 
 
-def test_a_change_that_leaves_the_text_alone_keeps_the_similarities(fit, courses, method):
+def test_a_change_that_leaves_the_text_alone_keeps_the_similarities(fit, courses, method, change):
     index = fit(courses, method)
-    assert index.with_course(1, courses[1]).similarities(1) == pytest.approx(index.similarities(1), abs=1e-5)
+    assert change(index, courses, 1, courses[1]).similarities(1) == pytest.approx(index.similarities(1), abs=1e-5)
 
 
-def test_courses_added_to_a_catalogue_without_text_find_each_other(fit, table, method):
+def test_courses_added_to_a_catalogue_without_text_find_each_other(fit, table, method, change):
     course = {"title": "Jazz", "description": "Jazz piano"}
-    index = fit(table({"course_id": "1"}), method).with_course(1, table(course)).with_course(2, table(course))
+    bare = table({"course_id": "1"})
+    index = change(fit(bare, method), bare, 1, table(course, course))
     assert index.keyword_lists().dtype == pl.List(pl.String)
     if index.mix.terms:  # word vectors alone know nothing of words that came after them
         assert index.neighbours.row(1)[0].tolist() == [2]

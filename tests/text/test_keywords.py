@@ -35,11 +35,11 @@ def test_a_title_does_not_capitalise_a_word(index):
     assert "silicon" in index.keywords(ROW("ECE 102"))
 
 
-def test_a_course_keeps_its_own_form_of_a_word(index, table):
+def test_a_course_keeps_its_own_form_of_a_word(index, listed, table, change):
     assert "markets" in index.keywords(ROW("ECON 1"))
     assert "marketing" in index.keywords(ROW("ECON 2"))
     assert index.shared_keywords(ROW("ECON 4"), ROW("ECON 1")) == ["markets"]
-    added = index.with_course(len(CATALOGUE), table({"title": "Stalls", "description": "A market for fish."}))
+    added = change(index, listed, len(CATALOGUE), table({"title": "Stalls", "description": "A market for fish."}))
     assert {"market", "fish"} <= set(added.keywords(len(CATALOGUE)))
     assert added.keyword_lists().to_list()[:-1] == index.keyword_lists().to_list()
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from coursewise.data.arrays import Bools, Floats, Ints, Offsets, starts_of
+from coursewise.data.arrays import Bools, Floats, Ints, Offsets, spans, starts_of
 
 
 class Rows(NamedTuple):
@@ -29,6 +29,10 @@ class Links:
     def __len__(self) -> int:
         return len(self.starts) - 1
 
+    @property
+    def lengths(self) -> Offsets:
+        return np.diff(self.starts)
+
     @cached_property
     def rows(self) -> Rows:
         return Rows(self.starts, self.targets, self.weights)
@@ -47,7 +51,7 @@ class Links:
     def stacked(cls, parts: Sequence[Self]) -> Self:
         """The rows of all `parts`, in order."""
         return cls(
-            starts_of(np.concatenate([np.diff(part.starts) for part in parts])),
+            starts_of(np.concatenate([part.lengths for part in parts])),
             np.concatenate([part.targets for part in parts]),
             np.concatenate([part.weights for part in parts]),
         )
@@ -66,46 +70,40 @@ class Links:
         span = slice(self.starts[row], self.starts[row + 1])
         return self.targets[span], self.weights[span]
 
-    def column(self, target: int) -> tuple[Ints, Floats]:
-        """The rows that link to `target`, and their weights."""
-        at = np.flatnonzero(self.targets == target)
-        return (np.searchsorted(self.starts, at, side="right") - 1).astype(np.int32), self.weights[at]
+    def select(self, rows: Ints | Offsets) -> Self:
+        """These rows, in this order."""
+        starts, at = spans(self.starts[rows], self.starts[rows + 1] - self.starts[rows])
+        return type(self)(starts, self.targets[at], self.weights[at])
 
     def keep(self, links: Bools) -> Self:
         """The same rows, with only the marked links."""
-        return type(self)(starts_of(links.astype(np.int32))[self.starts], self.targets[links], self.weights[links])
+        at = np.flatnonzero(links)
+        return type(self)(at.searchsorted(self.starts), self.targets[at], self.weights[at])
+
+    def into(self, courses: Ints | Offsets) -> Self:
+        """Of course-to-course links, only those that end at one of `courses`."""
+        wanted = np.zeros(len(self), bool)
+        wanted[courses] = True
+        return self.keep(wanted[self.targets])
 
     def scaled(self, factor: float) -> Self:
         return type(self)(self.starts, self.targets, self.weights * np.float32(factor))
 
-    def reversed(self) -> Self:
-        """Course-to-course links, each turned round."""
-        return self.from_scipy(self.to_scipy(len(self)).T)
+    def reversed(self, targets: int | None = None) -> Self:
+        """Each link turned round. The number of `targets` is by default that of the rows."""
+        return self.from_scipy(self.to_scipy(len(self) if targets is None else targets).T)
 
     def padded(self, rows: int) -> Self:
         """With empty rows added, up to `rows`."""
         return type(self)(np.pad(self.starts, (0, rows - len(self)), "edge"), self.targets, self.weights)
 
-    def with_row(self, row: int, targets: Ints, weights: Floats) -> Self:
-        """A copy with `row` replaced, or appended when it is one past the end."""
-        lengths = np.diff(self.starts) if row < len(self) else np.append(np.diff(self.starts), 0)
-        start, stop = self.starts[row], self.starts[row] + lengths[row]
-        lengths[row] = len(targets)
-        return type(self)(
-            starts_of(lengths),
-            np.concatenate([self.targets[:start], targets, self.targets[stop:]], dtype=np.int32),
-            np.concatenate([self.weights[:start], weights, self.weights[stop:]], dtype=np.float32),
-        )
-
-    def with_column(self, target: int, rows: Ints, weights: Floats) -> Self:
-        """A copy in which just these `rows` link to `target`, each at the end of its row."""
-        kept = self.targets != target
-        lengths = np.diff(self.starts) - np.bincount(self.column(target)[0], minlength=len(self))
-        order = np.argsort(rows)
-        ends = np.cumsum(lengths)[rows[order]]
-        lengths[rows] += 1
-        return type(self)(
-            starts_of(lengths),
-            np.insert(self.targets[kept], ends, target),
-            np.insert(self.weights[kept], ends, weights[order]),
-        )
+    def with_rows(self, rows: Ints | Offsets, new: Self) -> Self:
+        """A copy in which the ascending `rows` are those of `new`. Rows past the end are appended."""
+        before = self.padded(max(len(self), int(rows.max(initial=-1)) + 1)).lengths
+        after, kept = before.copy(), np.ones(len(before), bool)
+        after[rows], kept[rows] = new.lengths, False
+        stays, lands = kept.repeat(before), kept.repeat(after)
+        targets, weights = np.empty(len(lands), np.int32), np.empty(len(lands), np.float32)
+        targets[lands], weights[lands] = self.targets[stays], self.weights[stays]
+        targets[~lands], weights[~lands] = new.targets, new.weights
+        return type(self)(starts_of(after), targets, weights)

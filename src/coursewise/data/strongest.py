@@ -4,6 +4,7 @@ import numpy as np
 
 from coursewise.data.arrays import Floats, Ints, Offsets, starts_of
 from coursewise.data.links import Links
+from coursewise.data.rows import added
 from coursewise.kernels import kernel, map_slices
 
 LINKS_A_COURSE = 256
@@ -23,7 +24,7 @@ def strongest(links: Links, limit: int) -> Links:
 
 def summed(*parts: Links) -> Links:
     """The sum of course-to-course links, cut to the strongest."""
-    return strongest(Links.from_scipy(sum(part.to_scipy(len(part)) for part in parts)), LINKS_A_COURSE)
+    return strongest(added(parts, len(parts[0])), LINKS_A_COURSE)
 
 
 @kernel

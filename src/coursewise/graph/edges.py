@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from coursewise.curriculum.advice import STATED
 from coursewise.curriculum.curriculum import Curriculum
 from coursewise.data.arrays import Bools, Ints, Offsets, owners_of, starts_of
 from coursewise.data.histories import places_in
@@ -29,9 +30,12 @@ def link_edges(links: Links, relations: Offsets | int) -> Ints:
     return np.column_stack([heads, np.broadcast_to(relations, len(heads)), links.targets]).astype(np.int32)
 
 
-def firm_edges(curriculum: Curriculum) -> Ints:
-    same = link_edges(curriculum.members, BUILT_IN.index(SAME_AS))
-    return np.concatenate([link_edges(curriculum.requires, BUILT_IN.index(REQUIRES)), same[same[:, 0] != same[:, 2]]])
+def course_edges(curriculum: Curriculum, advice: Links) -> Ints:
+    """The edges from course to course."""
+    requires, same_as, advised, follows = range(len(BUILT_IN))
+    same = link_edges(curriculum.members, same_as)
+    advisory = link_edges(advice, np.where(advice.weights >= STATED, advised, follows))
+    return np.concatenate([link_edges(curriculum.requires, requires), same[same[:, 0] != same[:, 2]], advisory])
 
 
 def both_ends(edges: Ints, given: bool) -> Halves:

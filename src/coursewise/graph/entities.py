@@ -21,20 +21,25 @@ def entity_key(name: pl.Expr) -> pl.Expr:
     return pl.when(~key.is_in(_PLACEHOLDERS) & key.str.contains(r"[\p{L}\p{N}]")).then(key)
 
 
-def course_facts(courses: pl.DataFrame, keywords: pl.Series, first_row: int = 0) -> pl.DataFrame:
-    """row, kind, name, key: each value of each attribute. Keywords are the concepts of a course that has none."""
-    table = courses.select(pl.int_range(first_row, first_row + pl.len(), dtype=pl.Int32).alias("row"))
+def with_keys(named: pl.DataFrame) -> pl.DataFrame:
+    """The rows that have a `name`, each with its `key`."""
+    keys = named.select(pl.col("name").unique()).with_columns(key=entity_key(pl.col("name")))
+    return named.join(keys, on="name")
 
-    def facts(kind: str, values: pl.Series) -> pl.DataFrame:
-        names = table.with_columns(kind=pl.lit(kind), name=values.cast(pl.List(pl.String))).explode("name")
-        keys = names.select(pl.col("name").unique()).with_columns(key=entity_key(pl.col("name")))
-        return names.join(keys, on="name")
 
-    given = [facts(f"{kind}_name" if kind == COURSE else kind, courses[kind]) for kind in attributes_of(courses)]
-    extracted = facts(CONCEPTS, keywords).drop_nulls("key")
-    for one in given:
-        extracted = extracted.join(one.filter(pl.col("key").is_not_null(), kind=CONCEPTS), on="row", how="anti")
-    return pl.concat([*given, extracted])
+def course_facts(rows: Ints, courses: pl.DataFrame, keywords: pl.Series) -> pl.DataFrame:
+    """row, kind, name, key: each attribute value of these rows. Keywords are the concepts of a course that has none."""
+
+    def named(kind: str, values: pl.Series) -> pl.DataFrame:
+        return pl.DataFrame({"row": rows, "kind": kind, "name": values}).explode("name")
+
+    extracted = with_keys(named(CONCEPTS, keywords)).drop_nulls("key")
+    attributes = [
+        named(f"{kind}_name" if kind == COURSE else kind, courses[kind][rows]) for kind in attributes_of(courses)
+    ]
+    given = with_keys(pl.concat(attributes)) if attributes else extracted.clear()
+    has_concepts = given.filter(pl.col("key").is_not_null(), kind=CONCEPTS)
+    return pl.concat([given, extracted.join(has_concepts, on="row", how="anti")])
 
 
 def distinct_entities(facts: pl.DataFrame) -> pl.DataFrame:

@@ -1,43 +1,17 @@
 """The knowledge graph: courses, the things they share, and what links any two of them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from coursewise.curriculum.advice import STATED
-from coursewise.curriculum.curriculum import Curriculum
 from coursewise.data.arrays import Bools, Ints, Offsets, owners_of
-from coursewise.data.histories import places_in
-from coursewise.data.links import Links
-from coursewise.data.wording import counted
-from coursewise.graph.edges import (
-    ADVISED,
-    BUILT_IN,
-    FOLLOWS,
-    REQUIRES,
-    SAME_AS,
-    both_ends,
-    fact_edges,
-    firm_edges,
-    index_ends,
-    link_edges,
-    shortest_links,
-)
-from coursewise.graph.entities import (
-    CONCEPTS,
-    COURSE,
-    ENTITY,
-    course_facts,
-    course_nodes,
-    distinct_entities,
-    node_numbers,
-    triple_ends,
-)
+from coursewise.graph.edges import ADVISED, FOLLOWS, REQUIRES, SAME_AS, shortest_links
+from coursewise.graph.entities import CONCEPTS, COURSE, ENTITY
 
-__all__ = ["ADVISED", "FOLLOWS", "REQUIRES", "SAME_AS", "Connection", "Edge", "KnowledgeGraph", "build_graph"]
+__all__ = ["ADVISED", "FOLLOWS", "REQUIRES", "SAME_AS", "Connection", "Edge", "KnowledgeGraph"]
 
 _NO_LINK = ("level", "language")
 
@@ -141,64 +115,3 @@ class KnowledgeGraph:
         kinds = self.nodes["kind"]
         named = {"head": self._names[heads], "relation": self.relations[relations], "tail": self._names[tails]}
         return pl.DataFrame({**named, "head_kind": kinds[heads], "tail_kind": kinds[tails]})
-
-    def with_course(self, row: int, courses: pl.DataFrame, curriculum: Curriculum, keywords: list[str]) -> Self:
-        """After a change to this row of `courses`, or its addition. Advice and the user's triples stay as they are."""
-        added = len(courses) - self.courses
-        facts = course_facts(courses[row], pl.Series([keywords], dtype=pl.List(pl.String)), row).drop_nulls("key")
-        known = self.nodes.filter(pl.col("key").is_in(facts["key"].implode()))
-        new = distinct_entities(facts).join(known, on=["kind", "key"], how="anti", maintain_order="left")
-        new_courses = course_nodes(courses[self.courses :])
-        nodes = pl.concat(
-            [self.nodes[: self.courses], new_courses, self.nodes[self.courses :], new[self.nodes.columns]]
-        )
-        relations = pl.concat([self.relations, facts["kind"]]).unique(maintain_order=True)
-
-        owners, others = (
-            ends + np.int32(added) * (ends >= self.courses) for ends in (owners_of(self.starts), self.others)
-        )
-        about_it = ((owners == row) & (others >= len(courses))) | ((others == row) & (owners >= len(courses)))
-        firm = (self.codes // 2 <= BUILT_IN.index(SAME_AS)) & (np.maximum(owners, others) < len(courses))
-        kept = self.given | ~(about_it | firm)
-        edges = np.concatenate([fact_edges(facts, nodes, relations), firm_edges(curriculum)])
-        held = (owners[kept], others[kept], self.codes[kept], self.given[kept])
-        starts, others, codes, given = index_ends(len(nodes), held, both_ends(edges, given=False))
-        return replace(
-            self,
-            nodes=nodes,
-            courses=len(courses),
-            relations=relations,
-            starts=starts,
-            others=others,
-            codes=codes,
-            given=given,
-        )
-
-
-def build_graph(
-    courses: pl.DataFrame, triples: pl.DataFrame, curriculum: Curriculum, advice: Links, keywords: pl.Series
-) -> KnowledgeGraph:
-    """Extract facts from the catalogue and `triples`, merge the spellings of each entity and drop placeholders."""
-    facts = course_facts(courses, keywords)
-    ends = triple_ends(triples, courses["course_id"], facts)
-    mentions = pl.concat([facts.drop("row"), ends.filter(pl.col("kind") != COURSE)])
-    entities = distinct_entities(mentions)
-    nodes = pl.concat([course_nodes(courses), entities.drop("spellings")], rechunk=True)
-    stated = triples["relation"].str.strip_chars()
-    relations = pl.concat([pl.Series("relation", BUILT_IN), facts["kind"].unique().sort(), stated.unique().sort()])
-    relations = relations.unique(maintain_order=True)
-
-    heads, tails = node_numbers(ends, nodes).reshape(2, -1)
-    given = np.column_stack([heads, places_in(stated, relations), tails])
-    given = given[(heads >= 0) & (tails >= 0) & (heads != tails)]
-    advised = link_edges(advice, np.where(advice.weights >= STATED, BUILT_IN.index(ADVISED), BUILT_IN.index(FOLLOWS)))
-    derived = np.concatenate([fact_edges(facts.drop_nulls("key"), nodes, relations), firm_edges(curriculum), advised])
-    starts, others, codes, kept = index_ends(len(nodes), both_ends(given, given=True), both_ends(derived, given=False))
-
-    note = f"Graph: {counted(len(others) // 2, 'link')} among {counted(len(courses), 'course')}"
-    note += f" and {counted(len(entities), 'other entity', 'other entities')}"
-    if merged := int(entities["spellings"].sum()) - len(entities):
-        note += f"; merged {counted(merged, 'spelling')}"
-    if dropped := mentions["key"].null_count():
-        note += f"; dropped {counted(dropped, 'placeholder')}"
-    return KnowledgeGraph(nodes, len(courses), relations, starts, others, codes, kept, (note + ".",))

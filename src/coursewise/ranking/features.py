@@ -8,8 +8,6 @@ import numpy as np
 from coursewise.data.arrays import Bools, Floats
 from coursewise.data.links import Links
 from coursewise.signals.base import Change, Signal
-from coursewise.signals.cold_start import with_neighbours_of
-from coursewise.signals.content import Content
 from coursewise.signals.recent import Candidates, RecentHistories
 
 
@@ -38,7 +36,5 @@ class Features:
         lengths = (recent.starts[1:] - recent.starts[:-1]).repeat(candidates.starts[1:] - candidates.starts[:-1])
         return np.concatenate([*rows, new[None], lengths[None]], dtype=np.float32)
 
-    def with_course(self, row: int, content: Content) -> Self:
-        taken = np.pad(self.taken, (0, len(content.resembles) - len(self.taken)))
-        change = Change(content, with_neighbours_of(row, self.cold_start, content, taken))
-        return type(self)(tuple(signal.with_course(change) for signal in self.signals), taken, change.cold_start)
+    def with_courses(self, change: Change, taken: Bools) -> Self:
+        return type(self)(tuple(signal.with_courses(change) for signal in self.signals), taken, change.cold_start)

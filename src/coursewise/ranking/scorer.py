@@ -1,22 +1,27 @@
 """How a fitted method scores courses. Every method is one `Scorer`, with some of its parts left out."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
 
-from coursewise.data.arrays import Floats, Ints, owners_of
+from coursewise.data.arrays import Bools, Floats, Ints, hash_texts, owners_of
 from coursewise.data.histories import Histories
 from coursewise.data.links import Links
+from coursewise.data.rows import added, relinked
+from coursewise.data.strongest import LINKS_A_COURSE, strongest, summed
 from coursewise.methods.kgmrm.model import Kgmrm
 from coursewise.ranking.features import Features
 from coursewise.ranking.network import Network
 from coursewise.ranking.shortlist import NO_DENSE, Prior
-from coursewise.signals.cold_start import borrow_for, with_neighbours_of
+from coursewise.signals.base import CatalogueSources, Change
+from coursewise.signals.cold_start import borrowed_links, cold_start_neighbours
 from coursewise.signals.content import Content
 from coursewise.signals.recent import Candidates, RecentHistories
 from coursewise.signals.views import RECENT, view_links, weights_table
+
+_NEXT_IN_CURRICULUM = 0.15  # what building on a taken course adds to a text similarity of up to 1
 
 
 @dataclass(frozen=True)
@@ -30,9 +35,9 @@ class Scorer:
     """The first stage is `prior`, plus `links` from the history, plus `graph_model`. `ranker` then ranks its best."""
 
     prior: Floats
-    order: Ints  # by prior, and among equals by a hash of the id
+    order: Ints
     links: Links
-    resemblance: float = 0  # the weight of `Content.resembles` within `links`; the rest is collaborative
+    resemblance: float = 0  # the weight of `Content.resembles` among collaborative `links`
     resembles: Links | None = None  # a further source of candidates
     graph_model: Kgmrm | None = None
     ranker: Ranker | None = None
@@ -61,23 +66,43 @@ class Scorer:
             return np.asarray((vectors[targets] - centre) @ (vectors[sources] - centre).T)
         return weights_table(self.links.rows, sources, targets)
 
-    def with_course(self, row: int, content: Content) -> Self:
-        """After a course was added or changed. One that nobody has taken borrows from those that it resembles."""
-        count = len(content.resembles)
-        added = (0, count - len(self.prior))
-        prior, links = np.pad(self.prior, added), self.links.padded(count)
-        if prior[row] == 0:
-            cold_start = Links.empty(count)
-            if self.resemblance < 1:
-                cold_start = with_neighbours_of(row, cold_start, content, np.diff(links.starts) > 0)
-            nearest, closeness = content.resembles.row(row)
-            links = borrow_for(row, links, cold_start, np.bincount(nearest, closeness * self.resemblance, count))
+    def with_courses(self, rows: Ints, ids: list[str], sources: CatalogueSources, links: Links | None) -> Self:
+        """After the courses in `rows` were changed or added. A method that reads only the catalogue has new `links`."""
+        content, added_rows = sources.content, rows[rows >= len(self.prior)]
+        prior, ranker = np.pad(self.prior, (0, len(added_rows))), self.ranker
+        if links is None:
+            taken = np.pad(ranker.features.taken if ranker else self.prior > 0, (0, len(added_rows)))
+            mixes = cold_start_neighbours(content, taken, rows)
+            links = self._relinked(rows[~taken[rows]], mixes.select(np.flatnonzero(~taken[rows])), content, taken)
+            if ranker:
+                change = Change(content, sources.leads_to, ranker.features.cold_start.with_rows(rows, mixes))
+                ranker = replace(ranker, features=ranker.features.with_courses(change, taken))
         return replace(
             self,
             prior=prior,
-            order=np.pad(self.order, added, constant_values=row),
+            order=order_of(prior, ids),
             links=links,
             resembles=None if self.resembles is None else content.resembles,
-            graph_model=self.graph_model and self.graph_model.with_course(row, content.resembles.row(row)[0]),
-            ranker=self.ranker and replace(self.ranker, features=self.ranker.features.with_course(row, content)),
+            graph_model=self.graph_model and self.graph_model.with_added(content.resembles.select(added_rows)),
+            ranker=ranker,
         )
+
+    def _relinked(self, rows: Ints, mixes: Links, content: Content, taken: Bools) -> Links:
+        """`links`, in which the courses in `rows`, which nobody took, borrow from the `mixes` that they resemble."""
+        links = self.links.padded(len(taken))
+        resembling = content.resembles.select(rows), content.resembles.into(rows).reversed().select(rows)
+        outgoing, incoming = (
+            added([borrowed, own.scaled(self.resemblance)], len(links))
+            for borrowed, own in zip(borrowed_links(links, mixes, taken), resembling, strict=True)
+        )
+        return relinked(links, rows, outgoing, incoming, partial(strongest, limit=LINKS_A_COURSE))
+
+
+def order_of(prior: Floats, ids: list[str]) -> Ints:
+    """By prior, and among equals by a hash of the id."""
+    return np.lexsort((hash_texts(ids), -prior)).astype(np.int32)
+
+
+def content_links(sources: CatalogueSources) -> Links:
+    """The first stage of the `content` method."""
+    return summed(sources.content.resembles, sources.leads_to.scaled(_NEXT_IN_CURRICULUM))

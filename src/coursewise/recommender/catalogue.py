@@ -5,7 +5,6 @@ import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 import polars as pl
@@ -93,13 +92,6 @@ class Catalogue:
     @cached_property
     def _holders(self) -> dict[str, dict[str, list[int]]]:
         return {}
-
-    def with_course(self, course: pl.DataFrame) -> tuple[Self, int]:
-        """With one checked course added or replaced, and its row."""
-        row = self.rows.get(course["course_id"].item(), len(self.courses))
-        courses = pl.concat([self.courses[:row], course, self.courses[row + 1 :]], how="diagonal", rechunk=True)
-        courses = courses.with_columns(pl.col(attributes_of(courses)).fill_null([]))
-        return type(self)(courses, self.curriculum.with_course(row, courses)), row
 
 
 def several(values: Iterable[object]) -> Iterable[object]:

@@ -7,10 +7,14 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from coursewise.curriculum.curriculum import build_curriculum
 from coursewise.data.arrays import Ints
 from coursewise.data.dataset import attributes_of
+from coursewise.data.links import Links
+from coursewise.ranking.scorer import content_links
 from coursewise.recommender.catalogue import Catalogue
-from coursewise.recommender.fitted import Fitted
+from coursewise.recommender.fitted import PUBLISHED_TEXT_METHODS, Fitted
+from coursewise.signals.base import CatalogueSources
 
 _UNSCORED = ("hidden", "available_until", "url")
 _PLACE = "@place"
@@ -60,16 +64,22 @@ def _in_order(batches: list[pl.DataFrame], field: str) -> pl.DataFrame:
 
 def with_catalogue(fitted: Fitted, courses: pl.DataFrame) -> Fitted:
     """The fitted arrays for `courses`, which holds the model's own courses in their rows, and any new ones after."""
-    known = len(fitted.catalogue.courses)
-    curriculum, knowledge, scorer = fitted.catalogue.curriculum, fitted.knowledge, fitted.scorer
-    for row in _changed_rows(fitted.catalogue.courses, courses).tolist():
-        so_far = courses[: max(known, row + 1)]
-        curriculum = curriculum.with_course(row, so_far)
-        knowledge = knowledge.with_course(row, so_far, curriculum)
-        scorer = scorer.with_course(row, knowledge.content)
+    rows, old = _changed_rows(fitted.catalogue.courses, courses), fitted.catalogue.curriculum
+    if not len(rows):
+        return replace(fitted, catalogue=Catalogue(courses, old))
+    catalogue = Catalogue(courses, build_curriculum(courses))
+    knowledge = fitted.knowledge.with_courses(rows, courses, catalogue.curriculum)
+    sources = knowledge.sources(catalogue.curriculum)
+    scorer = fitted.scorer.with_courses(rows, catalogue.ids, sources, _catalogue_links(fitted.summary.method, sources))
     summary = replace(fitted.summary, courses=len(courses))
-    catalogue = Catalogue(courses, curriculum)
     return replace(fitted, catalogue=catalogue, scorer=scorer, knowledge=knowledge, summary=summary)
+
+
+def _catalogue_links(method: str, sources: CatalogueSources) -> Links | None:
+    """The first stage of a method that reads only the catalogue."""
+    if method in PUBLISHED_TEXT_METHODS:
+        return sources.content.text.listed_neighbours
+    return content_links(sources) if method == "content" else None
 
 
 def _changed_rows(before: pl.DataFrame, after: pl.DataFrame) -> Ints:

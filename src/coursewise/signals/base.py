@@ -1,5 +1,6 @@
 """What a signal is, and what it may learn from."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar, Protocol, Self
 
@@ -11,9 +12,13 @@ from coursewise.signals.sums import LogSums
 
 
 @dataclass(frozen=True)
-class Sources:
+class CatalogueSources:
     content: Content
     leads_to: Links  # each course to those that require it or are advised after it
+
+
+@dataclass(frozen=True)
+class Sources(CatalogueSources):
     sums: LogSums
     linear: Links  # the weights of the linear method
     together: Links  # each course to those most often taken with it, by cosine
@@ -22,10 +27,9 @@ class Sources:
 
 
 @dataclass(frozen=True)
-class Change:
-    """A course was added or changed, and these already hold it."""
+class Change(CatalogueSources):
+    """The sources that follow the catalogue, after courses were added or changed."""
 
-    content: Content
     cold_start: Links
 
     @property
@@ -48,4 +52,18 @@ class Signal(Protocol):
     def features(self, recent: RecentHistories, candidates: Candidates) -> Floats:
         """A row for each name and a column for each candidate. A value never depends on the other candidates."""
 
-    def with_course(self, change: Change) -> Self: ...
+    def with_courses(self, change: Change) -> Self:
+        """What was learned from enrolments stays, and is only padded for the new courses."""
+
+
+class CatalogueSignal(ABC):
+    """A signal that reads no enrolments, and so is simply fitted again when courses change."""
+
+    needs_enrolments: ClassVar[bool] = False
+
+    @classmethod
+    @abstractmethod
+    def fit(cls, sources: CatalogueSources) -> Self: ...
+
+    def with_courses(self, change: Change) -> Self:
+        return self.fit(change)

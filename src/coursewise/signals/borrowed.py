@@ -38,7 +38,7 @@ class Borrowed:
             self.cold_start.rows, (self.linear.rows, self.together.rows), self.popularity, recent, candidates
         )
 
-    def with_course(self, change: Change) -> Self:
+    def with_courses(self, change: Change) -> Self:
         count = change.course_count
         popularity = np.pad(self.popularity, (0, count - len(self.popularity)))
         return type(self)(change.cold_start, self.linear.padded(count), self.together.padded(count), popularity)

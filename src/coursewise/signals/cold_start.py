@@ -4,15 +4,14 @@ The mix is a kernel ridge regression over the course's nearest neighbours. It ne
 every course with enrolments shows the ranker how a new one would fare.
 """
 
-from typing import Any
-
 import numpy as np
 
-from coursewise.data.arrays import Bools, Doubles, Floats, Ints, Offsets, owners_of
+from coursewise.data.arrays import Bools, Floats, Ints, owners_of
 from coursewise.data.links import Links, Rows
+from coursewise.data.rows import all_rows
 from coursewise.data.strongest import strongest, summed
 from coursewise.kernels import kernel, map_slices
-from coursewise.signals.content import Content, best_of
+from coursewise.signals.content import Content
 from coursewise.signals.ridge import conjugate_gradient
 
 _NEIGHBOURS = 48
@@ -22,52 +21,41 @@ _ATTRIBUTE_WEIGHT = 0.25  # in the kernel, against the text's 1
 _PLACE_WEIGHT = 0.2
 
 
-def cold_start_neighbours(content: Content, taken: Bools) -> Links:
-    return _mixes(content, content.resembles.keep(taken[content.resembles.targets]), first_row=0)
-
-
-def with_neighbours_of(row: int, cold_start: Links, content: Content, taken: Bools) -> Links:
-    neighbours, weights = content.resembles.row(row)
-    own = Links(np.array([0, len(neighbours)]), neighbours, weights).keep(taken[neighbours])
-    return cold_start.with_row(row, *_mixes(content, own, first_row=row).row(0))
+def cold_start_neighbours(content: Content, taken: Bools, rows: Ints | None = None) -> Links:
+    """The mix for each of `rows`; by default, for every course."""
+    rows = all_rows(len(taken)) if rows is None else rows
+    neighbours = content.resembles.select(rows)
+    neighbours = neighbours.keep(taken[neighbours.targets])
+    weights = np.empty_like(neighbours.weights)
+    # The ratio of two of these falls off exponentially with the distance between two places.
+    eras = np.exp(6 * content.places / len(content.places))
+    described = (content.text.vectors, content.attributes.held.rows, len(content.attributes.kinds), eras)
+    map_slices(lambda start, stop: _regress(*described, rows, neighbours.rows, weights, start, stop), len(rows), 128)
+    return strongest(Links(neighbours.starts, neighbours.targets, weights), _NEIGHBOURS)
 
 
 def borrow(links: Links, cold_start: Links, taken: Bools) -> Links:
     """`links`, with links to and from every course that is not `taken`."""
     if taken.all():
         return links
-    count = len(links)
-    shares, weights = cold_start.keep(~taken[owners_of(cold_start.starts)]).to_scipy(count), links.to_scipy(count)
-    outgoing, incoming = (_borrowed(shares, side) for side in (weights, weights.T.tocsr()))
+    outgoing, incoming = borrowed_links(links, cold_start.keep(~taken[owners_of(cold_start.starts)]), taken)
     return summed(links, outgoing, incoming.reversed())
 
 
-def borrow_for(row: int, links: Links, cold_start: Links, own: Doubles | Offsets) -> Links:
-    """`links`, with those to and from one course borrowed anew and added to its `own`, which run both ways."""
-    shares, weights = np.zeros(len(links), np.float32), links.to_scipy(len(links))
-    shares[cold_start.row(row)[0]] = cold_start.row(row)[1]
-    outgoing, incoming = (own.astype(np.float32) + side for side in (shares @ weights, weights @ shares))
-    outgoing[row] = incoming[row] = 0
-    return links.with_row(row, *best_of(outgoing, _BORROWED)).with_column(row, *best_of(incoming, _BORROWED))
+def borrowed_links(links: Links, mixes: Links, taken: Bools) -> tuple[Links, Links]:
+    """For each of `mixes`: its links to the `taken` courses, and theirs to it."""
+    shares = mixes.to_scipy(len(links))
 
+    def through(side: Links) -> Links:
+        weights = side.to_scipy(len(links))
 
-def _borrowed(shares: Any, weights: Any) -> Links:
-    def block(start: int, stop: int) -> Links:
-        links = Links.from_scipy(shares[start:stop] @ weights)
-        return strongest(links.keep(links.weights > 0), _BORROWED)
+        def block(start: int, stop: int) -> Links:
+            mixed = Links.from_scipy(shares[start:stop] @ weights)
+            return strongest(mixed.keep((mixed.weights > 0) & taken[mixed.targets]), _BORROWED)
 
-    return Links.stacked(map_slices(block, shares.shape[0], 2048))
+        return Links.stacked(map_slices(block, len(mixes), 2048))
 
-
-def _mixes(content: Content, neighbours: Links, first_row: int) -> Links:
-    weights = np.empty_like(neighbours.weights)
-    # The ratio of two of these falls off exponentially with the distance between two places.
-    eras = np.exp(6 * content.places / len(content.places))
-    described = (content.text.vectors, content.attributes.held.rows, len(content.attributes.kinds), eras)
-    map_slices(
-        lambda start, stop: _regress(*described, neighbours.rows, weights, first_row, start, stop), len(neighbours), 128
-    )
-    return strongest(Links(neighbours.starts, neighbours.targets, weights), _NEIGHBOURS)
+    return through(links), through(links.into(mixes.targets).reversed())
 
 
 @kernel
@@ -76,9 +64,9 @@ def _regress(
     held: Rows,
     value_count: int,
     eras: Floats,
+    rows: Ints,
     neighbours: Rows,
     weights: Floats,
-    first_row: int,
     start: int,
     stop: int,
 ) -> None:
@@ -88,7 +76,7 @@ def _regress(
         courses = np.empty(size + 1, np.int32)
         for slot in range(size):
             courses[slot] = neighbours.targets[first + slot]
-        courses[size] = first_row + line
+        courses[size] = rows[line]
         overlaps = _attribute_overlaps(held, courses, latest)
         gram, wanted = np.empty((size, size), np.float32), np.empty(size, np.float32)
         for a in range(size + 1):

@@ -6,9 +6,11 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from coursewise.data.arrays import Floats, Ints, owners_of
+from coursewise.data.arrays import Floats, Ints
 from coursewise.data.links import Links
+from coursewise.data.rows import all_rows
 from coursewise.data.strongest import strongest
+from coursewise.kernels import map_slices
 from coursewise.signals.attributes import Attributes, index_attributes
 from coursewise.text.index import TextIndex
 
@@ -24,42 +26,34 @@ class Content:
     resembles: Links  # each course's nearest by text and attributes
     places: Floats  # of each id among all, in natural order: ids tend to follow a series, or the date of launch
 
-    def with_course(self, row: int, courses: pl.DataFrame) -> Self:
-        """After a change to this row of `courses`, or its addition."""
-        course = courses[row]
-        text, attributes = self.text.with_course(row, course), self.attributes.with_course(row, course)
-        shares = _shares(attributes)
-        own = np.zeros(len(attributes.rarity), np.float32)
-        values, weights = shares.row(row)
-        own[values] = weights
-        scores = np.bincount(owners_of(shares.starts), shares.weights * own[shares.targets], len(shares)).astype(
-            np.float32
-        )
-        neighbours, similarities = text.neighbours.row(row)
-        scores[neighbours] += similarities
-        scores[row] = 0
-        nearest = best_of(scores, RESEMBLED)
-        resembles = self.resembles.with_row(row, *nearest).with_column(row, *nearest)
+    def with_courses(self, rows: Ints, courses: pl.DataFrame) -> Self:
+        """After these rows of `courses` were changed or added."""
+        text, attributes = self.text.with_courses(rows, courses), self.attributes.with_courses(rows, courses)
+        shares, before = _shares(attributes), self.resembles.padded(len(courses))
+        shares_a_value = shares.keep(np.isin(shares.targets, shares.select(rows).targets))
+        linked = shares_a_value.lengths + text.listed_neighbours.into(rows).lengths + before.into(rows).lengths
+        affected = np.union1d(np.flatnonzero(linked), text.with_cross_listings(rows)).astype(np.int32)
+        resembles = before.with_rows(affected, _resembling(affected, text, attributes))
         return type(self)(text, attributes, resembles, _natural_places(courses["course_id"]))
 
 
 def build_content(courses: pl.DataFrame, text: TextIndex) -> Content:
-    attributes, count = index_attributes(courses), len(courses)
-    shares = _shares(attributes).to_scipy(len(attributes.rarity))
-    holders, neighbours = shares.T.tocsr(), text.listed_neighbours.to_scipy(count)
-    blocks = []
-    for start in range(0, count, 4096):
-        block = Links.from_scipy(shares[start : start + 4096] @ holders + neighbours[start : start + 4096])
-        block.weights[block.targets == owners_of(block.starts) + start] = 0
-        blocks.append(strongest(block, RESEMBLED))
-    return Content(text, attributes, Links.stacked(blocks), _natural_places(courses["course_id"]))
+    attributes = index_attributes(courses)
+    resembles = _resembling(all_rows(len(courses)), text, attributes)
+    return Content(text, attributes, resembles, _natural_places(courses["course_id"]))
 
 
-def best_of(scores: Floats, count: int) -> tuple[Ints, Floats]:
-    """The places and values of the `count` greatest positive scores."""
-    positive = np.flatnonzero(scores > 0).astype(np.int32)
-    best = strongest(Links(np.array([0, len(positive)]), positive, scores[positive]), count)
-    return best.targets, best.weights
+def _resembling(rows: Ints, text: TextIndex, attributes: Attributes) -> Links:
+    shares, by_text = _shares(attributes).to_scipy(len(attributes.rarity)), text.listed_neighbours
+    holders = shares.T.tocsr()
+
+    def block(start: int, stop: int) -> Links:
+        own = rows[start:stop]
+        links = Links.from_scipy(shares[own] @ holders + by_text.select(own).to_scipy(len(by_text)))
+        links.weights[links.targets == own.repeat(links.lengths)] = 0
+        return strongest(links, RESEMBLED)
+
+    return Links.stacked(map_slices(block, len(rows), 1024))
 
 
 def _natural_places(ids: pl.Series) -> Floats:

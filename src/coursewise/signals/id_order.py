@@ -1,26 +1,24 @@
 """Where a candidate's id lies among the learner's. Ids tend to number the parts of a series, or follow launch dates."""
 
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 
 from coursewise.data.arrays import Floats
 from coursewise.kernels import kernel
-from coursewise.signals.base import Change, Sources
+from coursewise.signals.base import CatalogueSignal, CatalogueSources
 from coursewise.signals.recent import Candidates, RecentHistories
 
 _STEPS = 6  # of the latest, that a candidate is compared with
 
 
 @dataclass(frozen=True)
-class IdOrder:
-    needs_enrolments: ClassVar[bool] = False
-
+class IdOrder(CatalogueSignal):
     places: Floats
 
     @classmethod
-    def fit(cls, sources: Sources) -> Self:
+    def fit(cls, sources: CatalogueSources) -> Self:
         return cls(sources.content.places)
 
     @property
@@ -29,9 +27,6 @@ class IdOrder:
 
     def features(self, recent: RecentHistories, candidates: Candidates) -> Floats:
         return _compare_places(self.places, recent, candidates)
-
-    def with_course(self, change: Change) -> Self:
-        return type(self)(change.content.places)
 
 
 @kernel

@@ -7,8 +7,7 @@ import numpy as np
 
 from coursewise.data.arrays import Floats
 from coursewise.data.links import Links
-from coursewise.signals.base import Change, Sources
-from coursewise.signals.content import Content
+from coursewise.signals.base import CatalogueSignal, CatalogueSources, Change, Sources
 from coursewise.signals.pairs import AFTER, strongest_pairs
 from coursewise.signals.recent import Candidates, RecentHistories
 from coursewise.signals.views import VIEWS, view_links
@@ -24,9 +23,6 @@ class _Tables:
 
     def features(self, recent: RecentHistories, candidates: Candidates) -> Floats:
         return np.concatenate([view_links(links.rows, recent, candidates) for links in self.tables.values()])
-
-    def _padded(self, change: Change) -> dict[str, Links]:
-        return {name: links.padded(change.course_count) for name, links in self.tables.items()}
 
 
 @dataclass(frozen=True)
@@ -44,21 +40,13 @@ class EnrolmentLinks(_Tables):
             }
         )
 
-    def with_course(self, change: Change) -> Self:
-        return type(self)(self._padded(change))
+    def with_courses(self, change: Change) -> Self:
+        return type(self)({name: links.padded(change.course_count) for name, links in self.tables.items()})
 
 
 @dataclass(frozen=True)
-class CatalogueLinks(_Tables):
-    needs_enrolments: ClassVar[bool] = False
-
+class CatalogueLinks(_Tables, CatalogueSignal):
     @classmethod
-    def fit(cls, sources: Sources) -> Self:
-        return cls({"prerequisites": sources.leads_to, **_content_tables(sources.content)})
-
-    def with_course(self, change: Change) -> Self:
-        return type(self)(self._padded(change) | _content_tables(change.content))
-
-
-def _content_tables(content: Content) -> dict[str, Links]:
-    return {"similar text": content.text.neighbours, "similar content": content.resembles}
+    def fit(cls, sources: CatalogueSources) -> Self:
+        by_text, by_content = sources.content.text.neighbours, sources.content.resembles
+        return cls({"prerequisites": sources.leads_to, "similar text": by_text, "similar content": by_content})

@@ -65,7 +65,7 @@ class Peers:
         index = _Index(self.starts, self.courses, self.taker_starts, self.takers, self.taken_at)
         return _vote(index, self.rarity, recent, candidates)
 
-    def with_course(self, change: Change) -> Self:
+    def with_courses(self, change: Change) -> Self:
         added = (0, change.course_count - len(self.rarity))
         return replace(self, taker_starts=np.pad(self.taker_starts, added, "edge"), rarity=np.pad(self.rarity, added))
 

@@ -53,7 +53,7 @@ class Popularity:
     def features(self, recent: RecentHistories, candidates: Candidates) -> Floats:
         return _compare(self.table, recent, candidates)
 
-    def with_course(self, change: Change) -> Self:
+    def with_courses(self, change: Change) -> Self:
         return type(self)(self.columns, np.pad(self.table, ((0, 0), (0, change.course_count - self.table.shape[1]))))
 
 

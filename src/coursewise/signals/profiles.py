@@ -11,7 +11,7 @@ import numpy as np
 from coursewise.data.arrays import Floats, unit_rows
 from coursewise.data.links import Links
 from coursewise.kernels import kernel
-from coursewise.signals.base import Change, Sources
+from coursewise.signals.base import CatalogueSignal, CatalogueSources, Change, Sources
 from coursewise.signals.pairs import TOGETHER, PairSums, diagonal
 from coursewise.signals.recent import Candidates, RecentHistories
 
@@ -20,13 +20,11 @@ _VIEWS = ("latest", "recent", "mean")
 
 
 @dataclass(frozen=True)
-class Topics:
-    needs_enrolments: ClassVar[bool] = False
-
+class Topics(CatalogueSignal):
     vectors: Floats
 
     @classmethod
-    def fit(cls, sources: Sources) -> Self:
+    def fit(cls, sources: CatalogueSources) -> Self:
         return cls(sources.content.text.vectors)
 
     @property
@@ -35,9 +33,6 @@ class Topics:
 
     def features(self, recent: RecentHistories, candidates: Candidates) -> Floats:
         return _cosines(self.vectors, recent, candidates)
-
-    def with_course(self, change: Change) -> Self:
-        return type(self)(change.content.text.vectors)
 
 
 @dataclass(frozen=True)
@@ -59,7 +54,7 @@ class Audiences:
     def features(self, recent: RecentHistories, candidates: Candidates) -> Floats:
         return _cosines(self.vectors, recent, candidates)
 
-    def with_course(self, change: Change) -> Self:
+    def with_courses(self, change: Change) -> Self:
         return type(self)(np.pad(self.vectors, ((0, change.course_count - len(self.vectors)), (0, 0))))
 
 

@@ -1,7 +1,7 @@
 """How far a candidate shares each attribute (teacher, school, category...) with the learner's courses."""
 
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 
@@ -9,19 +9,17 @@ from coursewise.data.arrays import Floats, Ints
 from coursewise.data.links import Rows
 from coursewise.kernels import kernel
 from coursewise.signals.attributes import Attributes
-from coursewise.signals.base import Change, Sources
+from coursewise.signals.base import CatalogueSignal, CatalogueSources
 from coursewise.signals.recent import Candidates, RecentHistories
 from coursewise.signals.views import first_in_view
 
 
 @dataclass(frozen=True)
-class SharedAttributes:
-    needs_enrolments: ClassVar[bool] = False
-
+class SharedAttributes(CatalogueSignal):
     attributes: Attributes
 
     @classmethod
-    def fit(cls, sources: Sources) -> Self:
+    def fit(cls, sources: CatalogueSources) -> Self:
         return cls(sources.content.attributes)
 
     @property
@@ -32,9 +30,6 @@ class SharedAttributes:
         return _overlap(
             self.attributes.held.rows, self.attributes.kinds, len(self.attributes.names), recent, candidates
         )
-
-    def with_course(self, change: Change) -> Self:
-        return type(self)(change.content.attributes)
 
 
 @kernel

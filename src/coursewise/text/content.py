@@ -5,28 +5,46 @@ Two courses with no word in common still end up close if the courses around them
 
 import numpy as np
 
-from coursewise.data.arrays import Floats, unit_rows
+from coursewise.data.arrays import Floats, Ints, unit_rows
 from coursewise.data.links import Links
+from coursewise.data.rows import all_rows
 from coursewise.text.neighbours import closest_vectors, nearest, sharing_terms, two_steps
 from coursewise.text.series import Series
-from coursewise.text.similarity import LINKS, WITH_ENCODER, Mix
+from coursewise.text.similarity import Mix
 from coursewise.text.space import TermSpace
 
 DIMENSIONS = 64
+_LINKS = 25  # the closest few, which set a course's vector
+_WITH_ENCODER = Mix(terms=0.7, vectors=0.3, vector_floor=0)  # how an encoder's vectors count in finding them
+_COINCIDENCE = 0.03  # as close as two texts come by a chance likeness of words
 _STEPS = 3
 _STAY = 0.5  # a course's link to itself, so that one with only faint links keeps apart
 
 
 def fit_content(space: TermSpace, series: Series, encoded: Floats | None, seed: int) -> tuple[Links, Floats, Mix]:
-    """The neighbours, the vectors and their mix. An encoder's vectors help to find the closest few."""
-    candidates = [sharing_terms(space, 2 * LINKS)]
-    if encoded is None:
-        graph = nearest(candidates, space, np.zeros((len(space.rows), 0), np.float32), Mix(1, 0), LINKS)
-    else:
-        candidates.append(closest_vectors(encoded))
-        graph = nearest(candidates, space, encoded, WITH_ENCODER, LINKS)
+    """The neighbours, the vectors and their mix."""
+    rows = all_rows(len(space.rows))
+    graph, candidates = closest_few(rows, space, encoded)
     vectors, mix = _diffuse(graph, seed), Mix(terms=0.45, vectors=0.55, series=series, vector_floor=0)
-    return nearest([*candidates, two_steps(graph, graph)], space, vectors, mix), vectors, mix
+    return nearest(rows, [*candidates, two_steps(graph, graph, len(rows))], space, vectors, mix), vectors, mix
+
+
+def closest_few(rows: Ints, space: TermSpace, encoded: Floats | None) -> tuple[Links, list[Links]]:
+    """For each of `rows`, by its terms and any encoder's vectors; and the candidates that they were chosen from."""
+    vectors = np.zeros((len(space.rows), 0), np.float32) if encoded is None else encoded
+    candidates = [sharing_terms(rows, space, 2 * _LINKS), closest_vectors(rows, vectors)]
+    mix = Mix(terms=1, vectors=0) if encoded is None else _WITH_ENCODER
+    return nearest(rows, candidates, space, vectors, mix, _LINKS), candidates
+
+
+def with_borrowed_vectors(vectors: Floats, rows: Ints, closest: Links) -> Floats:
+    """Courses whose text came after the fit take the mean vector of their `closest`, which may be new themselves."""
+    shares = closest.keep(closest.weights > _COINCIDENCE).to_scipy(len(vectors)).power(2)
+    vectors = vectors.copy()
+    vectors[rows] = 0
+    for _ in range(_STEPS):
+        vectors[rows] = unit_rows(shares @ vectors)
+    return vectors
 
 
 def _diffuse(graph: Links, seed: int) -> Floats:

@@ -10,10 +10,10 @@ import numpy as np
 import polars as pl
 
 from coursewise import progress
-from coursewise.data.arrays import Floats, unit_rows
+from coursewise.data.arrays import Floats, Ints, unit_rows
+from coursewise.data.rows import put
 from coursewise.errors import InputError, require_extra
 from coursewise.text.pipeline import plain
-from coursewise.text.space import put
 from coursewise.text.tally import texts_of
 
 # An encoder finds something close to any string. A query must be closer to a course than it is to these.
@@ -47,8 +47,8 @@ class Encoding:
         matches: Floats = np.clip((self.vectors @ query - floor) / (1 - floor), 0, 1)
         return matches
 
-    def with_course(self, row: int, course: pl.DataFrame) -> Self:
-        return replace(self, vectors=put(self.vectors, row, _course_vectors(self.name, course)))
+    def with_courses(self, rows: Ints, courses: pl.DataFrame) -> Self:
+        return replace(self, vectors=put(self.vectors, rows, _course_vectors(self.name, courses[rows])))
 
 
 def encode_courses(name: str, courses: pl.DataFrame) -> Encoding:

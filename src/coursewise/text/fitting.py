@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
+from coursewise.data.rows import all_rows
 from coursewise.errors import InputError
 from coursewise.requirements.equivalents import home_listings
 from coursewise.text.content import fit_content
@@ -66,6 +67,6 @@ def _fit_published(courses: pl.DataFrame, lexicon: Lexicon, settings: FusionSett
         word_vectors = read_vectors(file, stems, terms) if file else train_vectors(documents, terms, settings, seed)
         vectors = semantic_vectors(space, word_vectors, settings.keywords)
     mix = Mix(settings.alpha, settings.beta)
-    candidates = [sharing_terms(space), *([closest_vectors(vectors)] if settings.beta else [])]
-    neighbours = nearest(candidates, space, vectors, mix)
+    rows = all_rows(len(courses))
+    neighbours = nearest(rows, [sharing_terms(rows, space), closest_vectors(rows, vectors)], space, vectors, mix)
     return TextIndex(neighbours, vectors, mix, lexicon, home_listings(courses), tfidf)

@@ -1,17 +1,17 @@
 """Content fusion, from Huang (2023), "Improved content recommendation algorithm integrating semantic information"."""
 
-from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 import polars as pl
 
-from coursewise.data.arrays import Floats, starts_of, unit_rows
+from coursewise.data.arrays import Floats, Ints, starts_of, unit_rows
 from coursewise.data.links import Links
+from coursewise.data.rows import all_rows
 from coursewise.text.pipeline import Pipeline
 from coursewise.text.similarity import best_first
-from coursewise.text.space import TermSpace, build_space
+from coursewise.text.space import TermSpace
 from coursewise.text.tally import titles_of
 
 
@@ -25,10 +25,9 @@ class TfIdf:
     fields: tuple[str, ...]
     space: TermSpace
 
-    def with_course(self, row: int, course: pl.DataFrame, pipeline: Pipeline) -> Self:
-        terms = Counter(pipeline.stems(field_words(course, self.fields, pipeline)[0]))
-        unseen = np.full(len(terms), np.log(len(self.space.rows) + 1), np.float32)
-        return replace(self, space=self.space.with_row(row, list(terms), np.array([*terms.values()], float), unseen))
+    def with_courses(self, rows: Ints, courses: pl.DataFrame, pipeline: Pipeline) -> Self:
+        documents = [pipeline.stems(words) for words in field_words(courses[rows], self.fields, pipeline)]
+        return replace(self, space=_with_documents(self.space, rows, documents, len(courses)))
 
 
 def field_words(courses: pl.DataFrame, fields: tuple[str, ...], pipeline: Pipeline) -> list[list[str]]:
@@ -43,14 +42,18 @@ def field_words(courses: pl.DataFrame, fields: tuple[str, ...], pipeline: Pipeli
 
 def fit_tfidf(documents: list[list[str]], fields: tuple[str, ...]) -> TfIdf:
     """`documents` holds each course's stems."""
+    return TfIdf(fields, _with_documents(TermSpace.empty(), all_rows(len(documents)), documents, len(documents)))
+
+
+def _with_documents(space: TermSpace, rows: Ints, documents: list[list[str]], course_count: int) -> TermSpace:
     terms = sorted({stem for stems in documents for stem in stems})
     numbers = {term: number for number, term in enumerate(terms)}
     used = np.array([numbers[stem] for stems in documents for stem in stems], np.int32)
     starts = starts_of(np.array([len(stems) for stems in documents], np.int64))
     counts = Links(starts, used, np.ones(len(used), np.float32)).to_scipy(len(terms))
     counts.sum_duplicates()
-    idf = np.log(len(documents) / np.bincount(counts.indices, minlength=len(terms))).astype(np.float32)
-    return TfIdf(fields, build_space(pl.Series("term", terms, pl.String), counts, idf))
+    idf = np.log(course_count / np.bincount(counts.indices, minlength=len(terms))).astype(np.float32)
+    return space.with_counts(rows, pl.Series("term", terms, pl.String), Links.from_scipy(counts), idf)
 
 
 def semantic_vectors(space: TermSpace, word_vectors: Floats, keywords: int) -> Floats:

@@ -1,22 +1,26 @@
 """What a fit keeps of the catalogue's text, and everything that is asked of it afterwards."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 import polars as pl
 
-from coursewise.data.arrays import Bools, Floats, Ints, spans
+from coursewise.data.arrays import Bools, Floats, Ints
 from coursewise.data.links import Links
-from coursewise.requirements.equivalents import only_points
+from coursewise.data.rows import relinked
+from coursewise.requirements.equivalents import home_listings
+from coursewise.text.content import closest_few, with_borrowed_vectors
 from coursewise.text.encoder import Encoding
 from coursewise.text.fusion import TfIdf
 from coursewise.text.lexicon import Lexicon
-from coursewise.text.similarity import WITH_ENCODER, Mix, best_first, borrowed_vector, similarities_to, with_neighbour
-from coursewise.text.space import put
+from coursewise.text.neighbours import closest_vectors, nearest, sharing_terms
+from coursewise.text.similarity import Mix, best_first, similarities_to
+from coursewise.text.space import TermSpace
 
 _POINTER_IN_LISTS = 0.5  # of its score, so that the home listing is the one shown
+_SMALL_EDIT = 0.9  # a course keeps its vector while its new terms have this cosine with its old ones
 
 
 @dataclass(frozen=True)
@@ -38,14 +42,17 @@ class TextIndex:
         """`neighbours` for showing: a cross-listing has those of its home listing, and gives way to it."""
         if not self._is_pointer.any():
             return self.neighbours
-        links = self.neighbours
-        starts, at = spans(links.starts[self.homes], np.diff(links.starts)[self.homes])
+        links = self.neighbours.select(self.homes)
         factors = np.where(self._is_pointer, _POINTER_IN_LISTS, 1).astype(np.float32)
-        return best_first(Links(starts, links.targets[at], links.weights[at] * factors[links.targets[at]]))
+        return best_first(Links(links.starts, links.targets, links.weights * factors[links.targets]))
+
+    @property
+    def _compared(self) -> TermSpace:
+        return (self.tfidf or self.lexicon).space
 
     def similarities(self, row: int) -> Floats:
         """Of every course to this one, in [0, 1]."""
-        return similarities_to(row, (self.tfidf or self.lexicon).space, self.vectors, self.mix)
+        return similarities_to(row, self._compared, self.vectors, self.mix)
 
     def keywords(self, row: int, k: int = 10) -> list[str]:
         return self.lexicon.keywords.of(self.homes[row], k)
@@ -53,24 +60,32 @@ class TextIndex:
     def shared_keywords(self, a: int, b: int, k: int = 3) -> list[str]:
         return self.lexicon.keywords.shared(self.homes[a], self.homes[b], k)
 
-    def keyword_lists(self, k: int = 10) -> pl.Series:
-        return self.lexicon.keywords.of_each(k).gather(self.homes)
+    def keyword_lists(self, rows: Ints | slice = slice(None), k: int = 10) -> pl.Series:
+        return self.lexicon.keywords.of_each(self.homes[rows], k)
 
-    def with_course(self, row: int, course: pl.DataFrame) -> Self:
-        """With the one-row `course` in place of `row`, or appended. It borrows its vector from those it resembles."""
-        lexicon = self.lexicon.with_course(row, course)
-        tfidf = self.tfidf and self.tfidf.with_course(row, course, lexicon.pipeline)
-        encoding = self.encoding and self.encoding.with_course(row, course)
+    def with_cross_listings(self, rows: Ints) -> Ints:
+        """`rows`, and the courses whose text only points to one of them."""
+        return np.union1d(rows, np.flatnonzero(np.isin(self.homes, rows))).astype(np.int32)
+
+    def with_courses(self, rows: Ints, courses: pl.DataFrame) -> Self:
+        """After these rows of `courses` were changed or added."""
+        lexicon, count = self.lexicon.with_courses(rows, courses), len(courses)
+        tfidf = self.tfidf and self.tfidf.with_courses(rows, courses, lexicon.pipeline)
+        encoding = self.encoding and self.encoding.with_courses(rows, courses)
+        mix = replace(self.mix, series=self.mix.series and self.mix.series.with_courses(rows, courses))
         space = (tfidf or lexicon).space
-        vectors, old_rows = self.vectors, (self.tfidf or self.lexicon).space.rows
-        if row == len(old_rows) or not np.array_equal(old_rows.row(row)[0], space.rows.row(row)[0]):
-            if encoding:
-                closeness = similarities_to(row, space, encoding.centred(), WITH_ENCODER)
-            else:
-                closeness = space.cosines(*space.rows.row(row))
-            vectors = put(vectors, row, borrowed_vector(row, closeness, vectors))
-        mix = self.mix.with_course(row, course)
-        neighbours = with_neighbour(self.neighbours, row, similarities_to(row, space, vectors, mix))
-        home = self.homes[row] if row < len(self.homes) and only_points(course).item() else row
-        homes = put(self.homes, row, np.array([home], np.int32))
-        return type(self)(neighbours, vectors, mix, lexicon, homes, tfidf, encoding)
+
+        old, new = (
+            each.rows.padded(count).select(rows).to_scipy(len(space.weights)) for each in (self._compared, space)
+        )
+        rewritten = rows[(old * new).sum(axis=1) < _SMALL_EDIT]
+        closest, _ = closest_few(rewritten, space, encoding.centred() if encoding else None)
+        vectors = np.pad(self.vectors, ((0, count - len(self.vectors)), (0, 0)))
+        vectors = with_borrowed_vectors(vectors, rewritten, closest)
+
+        lists = self.neighbours.padded(count)
+        listed_by = lists.into(rows).reversed().select(rows)
+        candidates = [sharing_terms(rows, space), closest_vectors(rows, vectors), listed_by]
+        similar = nearest(rows, candidates, space, vectors, mix, limit=count)
+        neighbours = relinked(lists, rows, similar, similar, best_first)
+        return type(self)(neighbours, vectors, mix, lexicon, home_listings(courses), tfidf, encoding)

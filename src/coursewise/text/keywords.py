@@ -24,6 +24,10 @@ class Keywords:
     terms: Ints  # that each form stands for
     rows: Links  # course → forms, in rising order of their terms, weighted by how telling each is
 
+    @classmethod
+    def empty(cls) -> Self:
+        return cls(pl.Series("spelling", dtype=pl.String), np.empty(0, np.int32), Links.empty(0))
+
     def of(self, row: int, k: int) -> list[str]:
         return self._best(*self.rows.row(row), k)
 
@@ -41,25 +45,24 @@ class Keywords:
         ranked = sorted(zip(scores.tolist(), forms.tolist(), strict=True), key=lambda pair: -pair[0])
         return _distinct((self.spellings.item(form) for score, form in ranked if score >= _FAINT), k)
 
-    def of_each(self, k: int) -> pl.Series:
-        """`of` for every row at once."""
-        scored = self.rows.keep(self.rows.weights >= _FAINT)
+    def of_each(self, rows: Ints, k: int) -> pl.Series:
+        """`of` for many rows at once."""
+        scored = self.rows.select(rows)
+        scored = scored.keep(scored.weights >= _FAINT)
         # The bits of a positive float order as it does.
         order = np.argsort(
             (owners_of(scored.starts).astype(np.int64) << 32) - scored.weights.view(np.int32), kind="stable"
         )
-        ranked, spelling = scored.targets[order], self.spellings.to_list().__getitem__
-        lists = [_distinct(map(spelling, ranked[start:stop].tolist()), k) for start, stop in pairwise(scored.starts)]
-        return pl.Series("keywords", lists, pl.List(pl.String))
+        ranked = self.spellings[scored.targets[order]].to_list()
+        lists = ["\n".join(_distinct(ranked[start:stop], k)) for start, stop in pairwise(scored.starts.tolist())]
+        return pl.Series("keywords", lists, pl.String).str.extract_all(".+")  # far quicker than from Python lists
 
-    def with_row(self, row: int, own: "Keywords") -> Self:
-        """With the one row of `own` at `row`."""
-        forms, weights = own.rows.row(0)
-        spellings = pl.concat([self.spellings, own.spellings.gather(forms)], rechunk=True)
-        appended = np.arange(len(self.terms), len(spellings), dtype=np.int32)
-        return type(self)(
-            spellings, np.append(self.terms, own.terms[forms]), self.rows.with_row(row, appended, weights)
-        )
+    def with_rows(self, rows: Ints, new: Self) -> Self:
+        """With the rows of `new` in place of `rows`."""
+        used, forms = np.unique(new.rows.targets, return_inverse=True)
+        appended = Links(new.rows.starts, (forms + len(self.terms)).astype(np.int32), new.rows.weights)
+        spellings = pl.concat([self.spellings, new.spellings[used]], rechunk=True)
+        return type(self)(spellings, np.append(self.terms, new.terms[used]), self.rows.with_rows(rows, appended))
 
 
 def _distinct(words: Iterable[str], k: int) -> list[str]:

@@ -6,12 +6,12 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from coursewise.data.arrays import Floats, Offsets
-from coursewise.data.links import Links
+from coursewise.data.arrays import Floats, Ints
+from coursewise.data.rows import all_rows
 from coursewise.text.keywords import Keywords
 from coursewise.text.pipeline import Pipeline
 from coursewise.text.salience import choose_keywords, find_forms, salience_of
-from coursewise.text.space import TermSpace, build_space
+from coursewise.text.space import TermSpace
 from coursewise.text.tally import BEGINNING, CHARACTER, PHRASE, Tally, tally, texts_of
 
 _KIND_WEIGHTS = {PHRASE: 0.8, CHARACTER: 0.8, BEGINNING: 0.45}  # against 1 for a word
@@ -26,42 +26,40 @@ class Lexicon:
     keywords: Keywords
     dictionary: pl.Series  # what a mistyped word may have been, in lower case, commonest first
 
-    def with_course(self, row: int, course: pl.DataFrame) -> Self:
-        found = tally(self.pipeline, map(self.pipeline.words, texts_of(course, self.attributes)), titles=3)
-        # A phrase that no fitted title holds is only two words that happen to meet.
-        unseen = _kind_weights(found.terms) * np.array([term[0] != PHRASE for term in found.terms], bool)
-        unseen *= _rarity(np.ones(1, np.int64), len(self.space.rows))
-        space = self.space.with_row(row, found.terms, np.log1p(found.totals(_field_weights(found))), unseen)
-        in_title = np.sign(found.totals(np.array([1, 0, 0], np.float32))).astype(np.int64)
-        forms, numbers = find_forms(found, 1), space.numbers(found.terms)
-        own = salience_of(self.pipeline, found.terms, forms, np.ones_like(in_title), in_title)
-        salience = np.append(self.salience, own[numbers >= len(self.salience)])
+    def with_courses(self, rows: Ints, courses: pl.DataFrame) -> Self:
+        """With these rows of `courses` read. They set the weight and salience of any term that is new."""
+        texts, size = texts_of(courses[rows], self.attributes), len(rows)
+        found = tally(self.pipeline, map(self.pipeline.words, texts), titles=size, known=self.space.terms)
+        terms, owners = pl.Series("term", found.terms, pl.String), np.tile(all_rows(size), 3)
+        counts = found.counts(owners, _field_weights(found), size)
+        in_titles = found.counts(owners, np.repeat(np.array([1, 0, 0], np.float32), size), size)
+        holders, title_holders = (np.bincount(each.targets, minlength=len(terms)) for each in (counts, in_titles))
+
+        kinds = terms.str.head(1).replace_strict(_KIND_WEIGHTS, default=1, return_dtype=pl.Float32).to_numpy()
+        rarity = np.log((len(courses) + 1) / (holders + 0.5))
+        # A text repeats the words of its subject, and uses its filler once.
+        uses = found.totals(np.repeat(np.array([1, 1, 0], np.float32), size))
+        burstiness = np.maximum((uses + 4) / (holders + 3), 1)
+        weights = (kinds * rarity * burstiness**0.35).astype(np.float32)
+        space = self.space.with_counts(rows, terms, replace(counts, weights=np.log1p(counts.weights)), weights)
+
+        numbers, forms = space.numbers(terms), find_forms(found, size)
+        new = numbers >= len(self.salience)
+        of_new_terms = forms.filter(np.append(new, False)[forms["term"].to_numpy()])
+        salience = np.append(
+            self.salience, salience_of(self.pipeline, terms, of_new_terms, holders, title_holders)[new]
+        )
         forms = forms.with_columns(term=np.append(numbers, -1)[forms["term"].to_numpy()])
-        terms, weights = space.rows.row(row)
-        keywords = choose_keywords(found, forms, Links(np.array([0, len(terms)]), terms, weights), salience, course)
-        keywords, words = self.keywords.with_row(row, keywords), _dictionary(found)
-        dictionary = pl.concat([self.dictionary, words.filter(~words.is_in(self.dictionary.implode()))])
+        chosen = choose_keywords(found, forms, space.rows.select(rows), salience, courses)
+        keywords = self.keywords.with_rows(rows, chosen)
+        dictionary = pl.concat([self.dictionary, _dictionary(found)]).unique(maintain_order=True)
         return replace(self, space=space, salience=salience, keywords=keywords, dictionary=dictionary)
 
 
 def build_lexicon(courses: pl.DataFrame, pipeline: Pipeline, attributes: tuple[str, ...]) -> Lexicon:
-    size = len(courses)
-    found = tally(pipeline, map(pipeline.words, texts_of(courses, attributes)), titles=size)
-    rows = np.tile(np.arange(size, dtype=np.int32), 3)
-    counts = found.counts(rows, _field_weights(found), size)
-    in_titles = found.counts(rows, np.repeat(np.array([1, 0, 0], np.float32), size), size)
-    holders, title_holders = (np.bincount(each.indices, minlength=len(found.terms)) for each in (counts, in_titles))
-
-    # A text repeats the words of its subject, and uses its filler once.
-    uses = found.totals(np.repeat(np.array([1, 1, 0], np.float32), size))
-    burstiness = np.maximum((uses + 4) / (holders + 3), 1)
-    weights = _kind_weights(found.terms) * _rarity(holders, size) * burstiness**0.35
-    counts.data = np.log1p(counts.data)
-    space = build_space(pl.Series("term", found.terms, pl.String), counts, weights.astype(np.float32))
-    forms = find_forms(found, size)
-    salience = salience_of(pipeline, found.terms, forms, holders, title_holders)
-    keywords = choose_keywords(found, forms, space.rows, salience, courses)
-    return Lexicon(pipeline, attributes, space, salience, keywords, _dictionary(found))
+    no_words = pl.Series("word", dtype=pl.String)
+    empty = Lexicon(pipeline, attributes, TermSpace.empty(), np.empty(0, np.float32), Keywords.empty(), no_words)
+    return empty.with_courses(all_rows(len(courses)), courses)
 
 
 def _field_weights(found: Tally) -> Floats:
@@ -69,15 +67,6 @@ def _field_weights(found: Tally) -> Floats:
     _, prose, topics = found.lengths.reshape(3, -1)
     title = 1.2 + 0.06 * prose
     return np.concatenate([title, np.ones(len(prose)), 3 / np.sqrt(np.maximum(topics, 9))], dtype=np.float32)
-
-
-def _kind_weights(terms: list[str]) -> Floats:
-    return np.array([_KIND_WEIGHTS.get(term[0], 1) for term in terms], np.float32)
-
-
-def _rarity(holders: Offsets, courses: int) -> Floats:
-    rarity: Floats = np.log((courses + 1) / (holders + 0.5)).astype(np.float32)
-    return rarity
 
 
 def _dictionary(found: Tally) -> pl.Series:

@@ -1,72 +1,77 @@
-"""Find each course's most similar courses without comparing every pair: gather candidates, then score those exactly."""
+"""Find each course's most similar courses without comparing every pair: gather candidates, then score those exactly.
+
+Each function gives a list for each of some `rows`: all courses in a fit, and afterwards those that change.
+"""
 
 from collections.abc import Sequence
-from functools import reduce
-from operator import add
 
 import numpy as np
 
-from coursewise.data.arrays import Floats, Ints, Offsets, owners_of
+from coursewise.data.arrays import Floats, Ints, Offsets
 from coursewise.data.links import Links, Rows
-from coursewise.data.strongest import strongest
+from coursewise.data.rows import added
+from coursewise.data.strongest import strongest, strongest_places
 from coursewise.kernels import kernel, map_slices
 from coursewise.text.similarity import NEIGHBOURS, Mix, best_first
 from coursewise.text.space import TermSpace
 
 _BLOCK = 128
 _TRACE = np.float32(1e-30)  # marks a course as reached even if a product rounds to 0
-_EXACT_UP_TO = 4000  # courses
+_EXACT_UP_TO = 4000**2  # pairs of courses
 _LEADING_TERMS = 64
 _FEWEST_HOLDERS = 160
 
 
-def sharing_terms(space: TermSpace, count: int = NEIGHBOURS) -> Links:
-    """In a large catalogue only a course's heaviest terms are followed, and only to the courses they weigh most in."""
-    if len(space.rows) <= _EXACT_UP_TO:
-        return two_steps(space.rows, space.postings, count)
-    shared = space.rows.keep((np.diff(space.postings.starts) > 1)[space.rows.targets])
-    holders = max(_FEWEST_HOLDERS, _EXACT_UP_TO**2 // len(space.rows))
-    return two_steps(strongest(shared, _LEADING_TERMS), strongest(space.postings, holders), count)
+def sharing_terms(rows: Ints, space: TermSpace, count: int = NEIGHBOURS) -> Links:
+    """Among many pairs only a course's heaviest terms are followed, and only to the courses they weigh most in."""
+    terms, postings = space.rows.select(rows), space.postings
+    if len(rows) * len(space.rows) > _EXACT_UP_TO:
+        terms = strongest(terms.keep((postings.lengths > 1)[terms.targets]), _LEADING_TERMS)
+        postings = strongest(postings, max(_FEWEST_HOLDERS, _EXACT_UP_TO // len(rows)))
+    return two_steps(terms, postings, len(space.rows), count)
 
 
-def two_steps(out: Links, back: Links, count: int = NEIGHBOURS) -> Links:
-    """The courses that each course reaches most strongly by a link of `out` and then one of `back`."""
+def two_steps(out: Links, back: Links, courses: int, count: int = NEIGHBOURS) -> Links:
+    """Those of so many `courses` that each row reaches most strongly by a link of `out` and then one of `back`."""
 
     def block(start: int, stop: int) -> Links:
-        return strongest(Links(*_product(out.rows, back.rows, start, stop)), count + 1)  # it reaches itself too
+        reached = Links(*_product(out.rows, back.rows, courses, start, stop))
+        return strongest(reached, count + 1)  # it reaches itself too
 
     return Links.stacked(map_slices(block, len(out), _BLOCK))
 
 
-def closest_vectors(vectors: Floats) -> Links:
+def closest_vectors(rows: Ints, vectors: Floats) -> Links:
     """Compares every pair, which costs little beside training or encoding the vectors."""
+    if not vectors.shape[1]:
+        return Links.empty(len(rows))
 
     def block(start: int, stop: int) -> Links:
-        cosines = vectors[start:stop] @ vectors.T
-        targets = np.tile(np.arange(len(vectors), dtype=np.int32), stop - start)
-        starts = np.arange(stop - start + 1) * len(vectors)
-        return strongest(Links(starts, targets, np.maximum(cosines, 0).ravel()), NEIGHBOURS + 1)
+        cosines = (vectors[rows[start:stop]] @ vectors.T).ravel()
+        starts, at = strongest_places(np.arange(stop - start + 1) * len(vectors), cosines, NEIGHBOURS + 1)
+        return Links(starts, (at % len(vectors)).astype(np.int32), cosines[at])
 
-    return Links.stacked(map_slices(block, len(vectors), _BLOCK))
+    return Links.stacked(map_slices(block, len(rows), _BLOCK))
 
 
-def nearest(candidates: Sequence[Links], space: TermSpace, vectors: Floats, mix: Mix, limit: int = NEIGHBOURS) -> Links:
+def nearest(
+    rows: Ints, candidates: Sequence[Links], space: TermSpace, vectors: Floats, mix: Mix, limit: int = NEIGHBOURS
+) -> Links:
     """The best of all the `candidates` of each course, by their exact similarity."""
-    pooled = reduce(add, (part.to_scipy(len(part)) for part in candidates))
+    pooled = added(candidates, len(vectors))
 
     def block(start: int, stop: int) -> Links:
-        pairs = Links.from_scipy(pooled[start:stop])
-        cosines = _cosines(pairs.rows, start, space.rows.rows, len(space.weights), vectors)
-        owners = owners_of(pairs.starts) + start
+        pairs = pooled.select(np.arange(start, stop))
+        cosines = _cosines(rows[start:stop], pairs.rows, space.rows.rows, len(space.weights), vectors)
+        owners = rows[start:stop].repeat(pairs.lengths)
         similarities = mix.of(owners, pairs.targets, *cosines) * (owners != pairs.targets)
         return best_first(Links(pairs.starts, pairs.targets, similarities), limit)
 
-    return Links.stacked(map_slices(block, len(vectors), 4 * _BLOCK))
+    return Links.stacked(map_slices(block, len(rows), 4 * _BLOCK))
 
 
 @kernel
-def _product(out: Rows, back: Rows, start: int, stop: int) -> tuple[Offsets, Ints, Floats]:
-    courses = len(out.starts) - 1
+def _product(out: Rows, back: Rows, courses: int, start: int, stop: int) -> tuple[Offsets, Ints, Floats]:
     room = 1
     for middle in out.targets[out.starts[start] : out.starts[stop]]:
         room += back.starts[middle + 1] - back.starts[middle]
@@ -90,13 +95,13 @@ def _product(out: Rows, back: Rows, start: int, stop: int) -> tuple[Offsets, Int
 
 
 @kernel
-def _cosines(pairs: Rows, first: int, terms: Rows, width: int, vectors: Floats) -> tuple[Floats, Floats]:
+def _cosines(rows: Ints, pairs: Rows, terms: Rows, width: int, vectors: Floats) -> tuple[Floats, Floats]:
     by_terms, by_vectors = np.empty(len(pairs.targets), np.float32), np.empty(len(pairs.targets), np.float32)
     own = np.zeros(width, np.float32)
-    for row in range(first, first + len(pairs.starts) - 1):
+    for line, row in enumerate(rows):
         for at in range(terms.starts[row], terms.starts[row + 1]):
             own[terms.targets[at]] = terms.weights[at]
-        for pair in range(pairs.starts[row - first], pairs.starts[row - first + 1]):
+        for pair in range(pairs.starts[line], pairs.starts[line + 1]):
             other, total = pairs.targets[pair], np.float32(0)
             for at in range(np.uint64(terms.starts[other]), np.uint64(terms.starts[other + 1])):
                 total += own[np.uint32(terms.targets[at])] * terms.weights[at]

@@ -21,9 +21,10 @@ _BLAND = """
 """
 _BLAND_ALONE = "application apply learn technique 学习"  # but "machine learning" is a subject
 _WHOLE_FIRST = 2  # so that a phrase or a compound is shown rather than its halves
+_NOT_A_WORD = r"^(\d*|[^cr])$"  # a number, or one character other than the languages C and R
 _ADVERB = r"(al|ive|[ae]nt|ous|ed|ful|ate|ar|ing)ly$"
-_CHINESE_NOUNS = ("n", "vn", "j", "l", "x")  # jieba's tags; x is a word that it does not know
-_CHINESE_GRAMMAR = tuple("cdfmpqrstu")  # adverbs, numbers, places, pronouns, times and the like
+_CHINESE_NOUNS = "^(n|vn|j|l|x)"  # jieba's tags; x is a word that it does not know
+_CHINESE_GRAMMAR = "^[cdfmpqrstu]"  # adverbs, numbers, places, pronouns, times and the like
 
 
 def find_forms(found: Tally, courses: int) -> pl.DataFrame:
@@ -48,35 +49,45 @@ def find_forms(found: Tally, courses: int) -> pl.DataFrame:
 
 
 def salience_of(
-    pipeline: Pipeline, terms: list[str], forms: pl.DataFrame, holders: Offsets, title_holders: Offsets
+    pipeline: Pipeline, terms: pl.Series, forms: pl.DataFrame, holders: Offsets, title_holders: Offsets
 ) -> Floats:
     """For each term: 0 if it is never shown, and higher the more of the courses that hold it have it in their title."""
-    in_titles = (title_holders + 0.3) / (holders + 3)
-    bland, salience = set(pipeline.stems(_BLAND.split())), np.zeros(len(terms), np.float32)
-    bland_alone = pipeline.stems(_BLAND_ALONE.split())
-    shortest = forms.filter(pl.col("term") >= 0).sort(pl.col("spelling").str.len_bytes(), "spelling")
-    for term, _, named, inside, word in shortest.unique("term", keep="first").iter_rows():
-        stems = terms[term].removeprefix(PHRASE).split(" ")
-        if any(stem in bland or not _is_word(stem) for stem in stems):
-            continue
-        if len(stems) > 1:
-            shown = holders[term] > 1
-        elif stems[0] in bland_alone:
-            shown = False
-        elif pipeline.is_common(word):
-            shown = title_holders[term] >= max(2, holders[term] / 8)
-        else:
-            shown = _names_a_thing(word, named, inside)
-        compound = len(stems) > 1 or (is_chinese(word) and len(word) > 2 and title_holders[term] > 0)
-        salience[term] = shown * in_titles[term] ** 0.5 * (_WHOLE_FIRST if compound else 1)
+    words = forms.filter(pl.col("term") >= 0).sort(pl.col("spelling").str.len_bytes(), "spelling")
+    words = words.unique("term", keep="first")
+    at, spellings = words["term"].to_numpy(), words["spelling"].to_list()
+    words = words.with_columns(
+        stem=terms[at].str.strip_prefix(PHRASE),
+        holders=holders[at],
+        titles=title_holders[at],
+        common=pl.Series(map(pipeline.is_common, spellings), dtype=pl.Boolean),
+        tag=pl.Series(map(_part_of_speech, spellings), dtype=pl.String),
+    )
+    stem, held, titles = pl.col("stem"), pl.col("holders"), pl.col("titles")
+    is_phrase, part = stem.str.contains(" ", literal=True), pl.element()
+    says_nothing = part.is_in(pipeline.stems(_BLAND.split())) | part.str.contains(_NOT_A_WORD)
+    shown = (
+        pl.when(
+            stem.str.split(" ").list.eval(says_nothing).list.any() | stem.is_in(pipeline.stems(_BLAND_ALONE.split()))
+        )
+        .then(False)
+        .when(is_phrase)
+        .then(held > 1)
+        .when("common")
+        .then((titles >= 2) & (titles >= held / 8))
+        .otherwise(_names_a_thing())
+    )
+    compound = is_phrase | (pl.col("tag").is_not_null() & (pl.col("spelling").str.len_chars() > 2) & (titles > 0))
+    score = shown * ((titles + 0.3) / (held + 3)).sqrt() * pl.when(compound).then(_WHOLE_FIRST).otherwise(1)
+    salience = np.zeros(len(terms), np.float32)
+    salience[at] = words.select(score).to_series().to_numpy()
     return salience
 
 
 def choose_keywords(
     found: Tally, forms: pl.DataFrame, rows: Links, salience: Floats, courses: pl.DataFrame
 ) -> Keywords:
-    """The salient terms in the `rows` of `courses`, each in the form that the course first uses."""
-    terms, size = forms["term"].to_numpy(), max(len(courses), 1)
+    """The salient terms of the courses that were `found` to have these `rows`, each in the form that it first uses."""
+    terms, size = forms["term"].to_numpy(), max(len(rows), 1)
     rows = Links(rows.starts, rows.targets, rows.weights * salience[rows.targets])
     rows = rows.keep(rows.weights > 0)
     written = forms["written"]
@@ -101,15 +112,18 @@ def _subject_codes(courses: pl.DataFrame) -> pl.Series:
     return names.str.extract(r"^([A-Z]{2,})[ _-]?[0-9]").drop_nulls().unique()
 
 
-def _names_a_thing(word: str, named: bool, inside: bool) -> bool:
+def _names_a_thing() -> pl.Expr:
     """Titles and topics name things. A word that only prose has must look like a noun."""
+    word, tag = pl.col("spelling"), pl.col("tag")
+    participle = (word == word.str.to_lowercase()) & word.str.ends_with("ed")
+    chinese = pl.when("named").then(~tag.str.contains(_CHINESE_GRAMMAR)).otherwise(tag.str.contains(_CHINESE_NOUNS))
+    return pl.coalesce(chinese, pl.col("named") | (pl.col("inside") & ~participle))
+
+
+def _part_of_speech(word: str) -> str | None:
+    """jieba's tag; None if the word is not Chinese."""
     if not is_chinese(word):
-        return named or (inside and not (word.islower() and word.endswith("ed")))
+        return None
     import rjieba
 
-    tag = rjieba.tag(word)[-1][1]
-    return not tag.startswith(_CHINESE_GRAMMAR) if named else tag.startswith(_CHINESE_NOUNS)
-
-
-def _is_word(stem: str) -> bool:
-    return stem in ("c", "r") or (len(stem) > 1 and not stem.isdigit())
+    return str(rjieba.tag(word)[-1][1])

@@ -9,8 +9,8 @@ import numpy as np
 import polars as pl
 
 from coursewise.data.arrays import Floats, Ints, Offsets
+from coursewise.data.rows import put
 from coursewise.text.pipeline import name_key, plain
-from coursewise.text.space import put
 from coursewise.text.tally import titles_of
 
 _PULL = 0.5  # parts of one series close this share of the distance between them
@@ -36,9 +36,9 @@ class Series:
         siblings = (self.names[a] == self.names[b]) & (self.parts[a] != self.parts[b])
         return np.where(siblings, similarities + _PULL * (1 - similarities), similarities)
 
-    def with_course(self, row: int, course: pl.DataFrame) -> Self:
-        own = find_series(course)
-        return type(self)(put(self.names, row, own.names), put(self.parts, row, own.parts))
+    def with_courses(self, rows: Ints, courses: pl.DataFrame) -> Self:
+        found = find_series(courses[rows])
+        return type(self)(put(self.names, rows, found.names), put(self.parts, rows, found.parts))
 
 
 def find_series(courses: pl.DataFrame) -> Series:

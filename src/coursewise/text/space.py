@@ -1,42 +1,35 @@
 """Courses as unit vectors of weighted terms, indexed both ways."""
 
 from dataclasses import dataclass
-from typing import Any, Self, TypeVar
+from typing import Self
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from coursewise.data.arrays import Doubles, Floats, Ints, owners_of, unit_rows
+from coursewise.data.arrays import Floats, Ints, owners_of
 from coursewise.data.links import Links
-
-T = TypeVar("T", bound=np.generic)
-
-
-def put(table: NDArray[T], row: int, one_row: NDArray[T]) -> NDArray[T]:
-    """A copy of `table` with `row` replaced, or appended when it is one past the end."""
-    return np.concatenate([table[:row], one_row, table[row + 1 :]])
 
 
 @dataclass(frozen=True)
 class TermSpace:
     terms: pl.Series  # sorted, so that a look-up needs no dictionary built at start
-    added: dict[str, int]  # the numbers of terms first seen after fitting
-    weights: Floats  # how much each term tells
+    term_numbers: Ints  # of each of `terms`: its place among them, until a changed course brings new ones
+    weights: Floats  # how much each term tells, by its number
     rows: Links  # course → terms, in rising order
     postings: Links  # term → courses
 
-    def numbers(self, terms: list[str]) -> Ints:
+    @classmethod
+    def empty(cls) -> Self:
+        terms, links = pl.Series("term", dtype=pl.String), Links.empty(0)
+        return cls(terms, np.empty(0, np.int32), np.empty(0, np.float32), links, links)
+
+    def numbers(self, terms: list[str] | pl.Series) -> Ints:
         """-1 for an unknown term."""
-        places = self.terms.search_sorted(pl.Series(terms, dtype=pl.String)).to_list()
-        size = len(self.terms)
-        return np.array(
-            [
-                place if place < size and self.terms[place] == term else self.added.get(term, -1)
-                for term, place in zip(terms, places, strict=True)
-            ],
-            np.int32,
-        )
+        if self.terms.is_empty():
+            return np.full(len(terms), -1, np.int32)
+        sought = pl.Series(terms, dtype=pl.String)
+        places = self.terms.search_sorted(sought).to_numpy().clip(max=len(self.terms) - 1)
+        return np.where((self.terms[places] == sought).to_numpy(), self.term_numbers[places], np.int32(-1))
 
     def cosines(self, terms: Ints, vector: Floats) -> Floats:
         """Of every course with the unit `vector` over `terms`."""
@@ -46,31 +39,21 @@ class TermSpace:
             np.add.at(cosines, courses, weight * held)
         return cosines
 
-    def with_row(self, row: int, terms: list[str], counts: Doubles, unseen_weights: Floats) -> Self:
-        """With a course's `counts` of `terms` at `row`. A term that is new takes its weight from `unseen_weights`."""
+    def with_counts(self, rows: Ints, terms: pl.Series, counts: Links, weights: Floats) -> Self:
+        """With the courses in `rows` described by their `counts` of the sorted `terms`.
+
+        A new term takes its weight from `weights`. A known one keeps its own, so no other course's vector changes.
+        """
         numbers = self.numbers(terms)
-        unseen = np.flatnonzero((numbers < 0) & (unseen_weights > 0))
-        numbers[unseen] = len(self.weights) + np.arange(len(unseen))
-        weights = np.append(self.weights, unseen_weights[unseen])
-        kept = np.flatnonzero(numbers >= 0)
-        kept = kept[np.argsort(numbers[kept])]
-        kept = kept[weights[numbers[kept]] > 0]
-        vector = unit_rows(counts[kept].astype(np.float32) * weights[numbers[kept]])
-        return type(self)(
-            self.terms,
-            self.added | {terms[at]: int(numbers[at]) for at in unseen},
-            weights,
-            self.rows.with_row(row, numbers[kept], vector),
-            self.postings.padded(len(weights)).with_column(row, numbers[kept], vector),
-        )
+        new = np.flatnonzero(numbers < 0)
+        numbers[new] = len(self.weights) + np.arange(len(new))
+        weights, vocabulary = np.append(self.weights, weights[new]), pl.concat([self.terms, terms[new]])
+        order = vocabulary.arg_sort().to_numpy()
 
-
-def build_space(terms: pl.Series, counts: Any, weights: Floats) -> TermSpace:
-    """From a SciPy matrix of `counts`, with a row for each course and a column for each of the sorted `terms`."""
-    rows = Links.from_scipy(counts)
-    owners, values = owners_of(rows.starts), rows.weights * weights[rows.targets]
-    lengths = np.sqrt(np.bincount(owners, values**2, len(rows))).astype(np.float32)
-    matrix = Links(rows.starts, rows.targets, values / np.maximum(lengths, 1e-20)[owners]).to_scipy(len(terms))
-    matrix.eliminate_zeros()
-    postings = matrix.T.tocsr()
-    return TermSpace(terms, {}, weights, Links.from_scipy(postings.T), Links.from_scipy(postings))
+        held = numbers[counts.targets]
+        owners, values = owners_of(counts.starts), counts.weights * weights[held]
+        lengths = np.sqrt(np.bincount(owners, values**2, len(counts))).astype(np.float32)
+        vectors = Links(counts.starts, held, values / np.maximum(lengths, 1e-20)[owners]).keep(values > 0)
+        by_course = self.rows.with_rows(rows, vectors.reversed(len(weights)).reversed(len(rows)))  # which sorts them
+        term_numbers = np.append(self.term_numbers, numbers[new])[order]
+        return type(self)(vocabulary[order], term_numbers, weights, by_course, by_course.reversed(len(weights)))

@@ -8,7 +8,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import count
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -33,13 +32,13 @@ class Tally:
     leading: Bools  # and whether it opens a sentence or follows "to" or "will", as a verb does
     lengths: Offsets  # of each text, in words that are not stop words
 
-    def counts(self, rows: Ints, weights: Floats, height: int) -> Any:
-        """A SciPy matrix of term counts, in which text `t` adds to row `rows[t]` with weight `weights[t]`."""
+    def counts(self, rows: Ints, weights: Floats, height: int) -> Links:
+        """Term counts, in which text `t` adds to row `rows[t]` with weight `weights[t]`."""
         from scipy.sparse import csr_array
 
         texts, uses = self.texts[weights[self.texts] > 0], self.uses[weights[self.texts] > 0]
         used = csr_array((weights[texts], (rows[texts], uses)), shape=(height, len(self.written)))
-        return used @ self.parts.to_scipy(len(self.terms))
+        return Links.from_scipy(used @ self.parts.to_scipy(len(self.terms)))
 
     def totals(self, weights: Floats) -> Doubles:
         """Each term's count over all the texts, text `t` with weight `weights[t]`."""
@@ -63,8 +62,11 @@ def texts_of(courses: pl.DataFrame, attributes: Sequence[str]) -> list[str]:
     return pl.concat([titles_of(courses), prose, topics]).to_list()
 
 
-def tally(pipeline: Pipeline, texts: Iterable[list[str]], titles: int) -> Tally:
-    """Count the words of each text. Two of them are a phrase if they stand together in one of the first `titles`."""
+def tally(pipeline: Pipeline, texts: Iterable[list[str]], titles: int, known: pl.Series | None = None) -> Tally:
+    """Count the words of each text.
+
+    Two words are a phrase if they stand together in one of the first `titles`, or are among the `known` terms.
+    """
     numbers = _numbering()
     flat, lengths = array("i"), []
     for words in texts:
@@ -77,7 +79,7 @@ def tally(pipeline: Pipeline, texts: Iterable[list[str]], titles: int) -> Tally:
 
     meaningful = np.array([stem != "" for stem in stems], bool)[uses]
     leading = np.roll(np.array([word in _BEFORE_A_VERB for word in written], bool)[uses], 1)
-    at = _phrase_starts(np.flatnonzero(meaningful[:-1] & meaningful[1:]), uses, stems, sum(lengths[:titles]))
+    at = _phrase_starts(np.flatnonzero(meaningful[:-1] & meaningful[1:]), uses, stems, sum(lengths[:titles]), known)
     pairs, phrases = np.unique(pair_keys(uses[at], uses[at + 1]), return_inverse=True)
     for first, second in zip((pairs >> 32).tolist(), pairs.astype(np.int32).tolist(), strict=True):
         gap = "" if is_chinese(written[first]) or is_chinese(written[second]) else " "
@@ -102,12 +104,17 @@ def _numbering() -> defaultdict[str, int]:
     return defaultdict(count().__next__)
 
 
-def _phrase_starts(pairs: Offsets, uses: Ints, stems: list[str], titles_end: int) -> Offsets:
+def _phrase_starts(pairs: Offsets, uses: Ints, stems: list[str], titles_end: int, known: pl.Series | None) -> Offsets:
     numbers = _numbering()
     stem_of = np.array([numbers[stem] for stem in stems], np.int64)
     keys = pair_keys(stem_of[uses[pairs]], stem_of[uses[pairs + 1]])
-    in_titles = np.unique(np.append(keys[pairs < titles_end], np.iinfo(np.int64).max), sorted=True)
-    found: Offsets = pairs[in_titles[np.searchsorted(in_titles, keys)] == keys]
+    phrases = keys[pairs < titles_end]
+    if known is not None and len(known):
+        distinct, names = np.unique(keys), pl.Series(list(numbers), dtype=pl.String)
+        spelt = PHRASE + names[distinct >> 32] + " " + names[distinct.astype(np.int32)]
+        phrases = np.append(phrases, distinct[spelt.is_in(known.filter(known.str.starts_with(PHRASE)).implode())])
+    phrases = np.unique(np.append(phrases, np.iinfo(np.int64).max), sorted=True)
+    found: Offsets = pairs[phrases[np.searchsorted(phrases, keys)] == keys]
     return found
 
 

@@ -93,7 +93,7 @@ def _fit_signals(job: Job, fold: Fold, sums: LogSums, linear: Links) -> _Fitted:
     content, taken = job.knowledge.content, sums.courses["learners"] > 0
     cold_start, together = cold_start_neighbours(content, taken), strongest_pairs(sums.pairs, TOGETHER, 0.5, 0.5)
     sample = recent_histories(fold.visible(job.log.split(fold)[0]))
-    sources = Sources(content, job.leads_to, sums, linear, together, cold_start, sample)
+    sources = Sources(content, job.sources.leads_to, sums, linear, together, cold_start, sample)
     links = summed(borrow(linear, cold_start, taken), content.resembles.scaled(RESEMBLANCE_WEIGHT))
     first_stage = replace(job.scorer(sums, links, resemblance=RESEMBLANCE_WEIGHT), resembles=content.resembles)
     return _Fitted(first_stage, Features(tuple(kind.fit(sources) for kind in SIGNALS), taken, cold_start))

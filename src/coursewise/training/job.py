@@ -7,21 +7,21 @@ import numpy as np
 import polars as pl
 
 from coursewise.curriculum.advice import advisory_links
-from coursewise.data.arrays import Floats, Ints, hash_texts
+from coursewise.data.arrays import Floats, Ints
 from coursewise.data.dataset import Dataset
 from coursewise.data.histories import places_in
 from coursewise.data.links import Links
 from coursewise.data.states import CREDITS
-from coursewise.data.strongest import summed
-from coursewise.graph.knowledge import build_graph
+from coursewise.graph.building import build_graph
 from coursewise.knowledge import Knowledge
 from coursewise.progress import stage
-from coursewise.ranking.scorer import Scorer
+from coursewise.ranking.scorer import Scorer, order_of
 from coursewise.recommender.catalogue import Catalogue
 from coursewise.recommender.fitted import PUBLISHED_TEXT_METHODS
 from coursewise.recommender.learners import Learners
 from coursewise.search.index import build_search
 from coursewise.settings import Settings
+from coursewise.signals.base import CatalogueSources
 from coursewise.signals.co_enrolments import count_co_enrolments
 from coursewise.signals.content import build_content
 from coursewise.signals.popularity import popular_now
@@ -68,10 +68,8 @@ class Job:
             return Knowledge(content, search, advice, graph, takers, count_co_enrolments(taken, len(courses)))
 
     @cached_property
-    def leads_to(self) -> Links:
-        """Each course to those that require it, or are advised after it in the catalogue's text."""
-        advice = self.knowledge.advice
-        return summed(self.catalogue.curriculum.requires, advice.keep(advice.weights >= 1).scaled(0.5)).reversed()
+    def sources(self) -> CatalogueSources:
+        return self.knowledge.sources(self.catalogue.curriculum)
 
     def scorer(self, sums: LogSums, links: Links, weight: float = PRIOR_WEIGHT, resemblance: float = 0) -> Scorer:
         """A first stage of `links`, over a prior of what is popular now and, failing that, what most builds on."""
@@ -79,7 +77,7 @@ class Job:
         required = np.bincount(self.catalogue.curriculum.requires.targets, minlength=self.course_count)
         prior: Floats = (popular if popular.any() else required).astype(np.float32)
         prior *= weight / max(prior.max(), 1e-9)
-        return Scorer(prior, np.lexsort((hash_texts(self.catalogue.ids), -prior)).astype(np.int32), links, resemblance)
+        return Scorer(prior, order_of(prior, self.catalogue.ids), links, resemblance)
 
     def pair_rows(self, pairs: pl.DataFrame) -> Ints:
         """A row for each pair: the learner (-1 if unknown), the course, and the label if the table has one."""

@@ -10,12 +10,10 @@ from coursewise.data.strongest import summed
 from coursewise.methods.kgmrm.training import fit_kgmrm
 from coursewise.methods.linear import Penalty, solve_regressions
 from coursewise.progress import stage
-from coursewise.ranking.scorer import Scorer
+from coursewise.ranking.scorer import Scorer, content_links
 from coursewise.training.folds import Fold
 from coursewise.training.job import Job
 from coursewise.training.penalty import choose_penalty
-
-NEXT_IN_CURRICULUM = 0.15  # what building on a taken course adds to a text similarity of up to 1
 
 
 @dataclass(frozen=True)
@@ -34,13 +32,13 @@ def train_popular(job: Job) -> Trained:
 
 
 def train_content(job: Job) -> Trained:
-    links = summed(job.knowledge.content.resembles, job.leads_to.scaled(NEXT_IN_CURRICULUM))
-    return _trained(job, "content", lambda fold: job.scorer(job.log.sums(fold), links, resemblance=1))
+    links = content_links(job.sources)
+    return _trained(job, "content", lambda fold: job.scorer(job.log.sums(fold), links))
 
 
 def train_published_text(job: Job) -> Trained:
     links = job.knowledge.content.text.listed_neighbours
-    return _trained(job, job.settings.method, lambda fold: job.scorer(job.log.sums(fold), links, resemblance=1))
+    return _trained(job, job.settings.method, lambda fold: job.scorer(job.log.sums(fold), links))
 
 
 def train_linear(job: Job) -> Trained:

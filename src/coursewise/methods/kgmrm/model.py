@@ -7,6 +7,7 @@ import numpy as np
 
 from coursewise.data.arrays import Doubles, Floats, Ints
 from coursewise.data.histories import Histories
+from coursewise.data.links import Links
 from coursewise.kernels import kernel, map_slices
 
 MOST_NEWTON_STEPS = 20
@@ -58,13 +59,13 @@ class Kgmrm:
             _solve(solved[row], examples, weights, self.prior_precision.copy())
         return solved
 
-    def with_course(self, row: int, neighbours: Ints) -> Self:
-        """A new course starts from the mean of its neighbours in the graph, or of all. A known one keeps its vector."""
-        if row < len(self.course_vectors):
-            return self
-        neighbours = neighbours[neighbours < row]
-        like = self.course_vectors[neighbours] if len(neighbours) else self.course_vectors
-        return replace(self, course_vectors=np.vstack([self.course_vectors, like.mean(axis=0)]))
+    def with_added(self, neighbours: Links) -> Self:
+        """With a course for each row of `neighbours`. It starts from the mean of its known neighbours, or of all."""
+        known = self.course_vectors
+        alike = (neighbours.row(row)[0] for row in range(len(neighbours)))
+        alike = (courses[courses < len(known)] for courses in alike)
+        means = [(known[courses] if len(courses) else known).mean(axis=0) for courses in alike]
+        return replace(self, course_vectors=np.vstack([known, *means]))
 
 
 @kernel
