@@ -1,9 +1,14 @@
 import numpy as np
 import pytest
 
+from coursewise.curriculum.advice import advisory_links
+from coursewise.curriculum.build import build_curriculum
 from coursewise.data.arrays import starts_of
 from coursewise.data.histories import Histories
 from coursewise.data.states import CODES, State
+from coursewise.planning.planner import plan_path
+from coursewise.planning.situation import Situation
+from coursewise.planning.wording import Wording
 
 
 @pytest.fixture(scope="session")
@@ -21,3 +26,23 @@ def histories():
         )
 
     return make
+
+
+@pytest.fixture(scope="session")
+def plan(catalogue, histories):
+    """Makes a planner for {id: cell}, which takes ids. `taken` holds ids, which are passed, or (id, state)."""
+
+    def for_catalogue(cells):
+        courses, ids = catalogue(cells), list(cells)
+        curriculum, advice = build_curriculum(courses), advisory_links(courses, histories([]))
+
+        def path(*goals, taken=(), interest=(), withdrawn=(), exclude=(), language="en"):
+            entries = [one if isinstance(one, tuple) else (one, State.PASSED) for one in taken]
+            history = histories([[(ids.index(course), state) for course, state in entries]])
+            aims, excluded = tuple(map(ids.index, goals)), {curriculum.groups[ids.index(one)] for one in exclude}
+            situation = Situation(curriculum, aims, history, ~np.isin(ids, withdrawn), excluded)
+            return plan_path(situation, dict(enumerate(interest)), advice, ids, Wording(language, ids))
+
+        return path
+
+    return for_catalogue

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from coursewise.curriculum.advice import advisory_links
-from coursewise.curriculum.curriculum import build_curriculum
+from coursewise.curriculum.build import build_curriculum
 from coursewise.data.links import Links
 from coursewise.data.states import State
 

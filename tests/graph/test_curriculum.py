@@ -1,9 +1,10 @@
 import random
+from itertools import combinations
 
 import numpy as np
 import pytest
 
-from coursewise.curriculum.curriculum import build_curriculum
+from coursewise.curriculum.build import build_curriculum
 from coursewise.data.states import MEANINGS, State
 from coursewise.requirements import read_prerequisites
 
@@ -29,34 +30,50 @@ def test_each_state_opens_and_closes_as_the_table_of_states_says(standing, state
     assert ("C1" in closed) == MEANINGS[state].closes
 
 
-def test_locks_agree_with_the_declared_logic(catalogue, histories, random_cells):
-    for seed in range(20):
-        rng = random.Random(seed)
-        cells = random_cells(rng, 10, cycles=seed % 2)
-        courses, learners = catalogue(cells), [rng.sample(range(10), rng.randint(0, 6)) for _ in range(12)]
-        curriculum, declared = build_curriculum(courses), read_prerequisites(courses)
-        opened, _ = curriculum.standing(histories(learners))
-        for learner, taken in enumerate(learners):
-            for row, course in enumerate(cells):
-                met = declared.requirement(course).met_by({f"C{one}" for one in taken})
-                assert met == (not curriculum.gated[row] or row in opened.row(learner)[0])
-                assert met == (curriculum.missing(row, taken) == "")
+@pytest.mark.parametrize("seed", range(20))
+def test_open_and_closed_are_exactly_what_follows_from_the_record(catalogue, histories, random_cells, seed):
+    rng = random.Random(seed)
+    cells = random_cells(rng, 9)
+    courses, learners = catalogue(cells), [rng.sample(range(9), rng.randint(0, 3)) for _ in range(12)]
+    curriculum, requirement = build_curriculum(courses), read_prerequisites(courses).requirement
+    sets = (set(some) for size in range(10) for some in combinations(cells, size))
+    coherent = [record for record in sets if all(requirement(course).met_by(record) for course in record)]
+    opened, closed = curriculum.standing(histories(learners))
+    for learner, rows in enumerate(learners):
+        taken, known = {f"C{row}" for row in rows}, curriculum.known(histories([rows]))
+        possible = [record for record in coherent if record >= taken]
+        assert {f"C{row}" for row in closed.row(learner)[0]} == set.intersection(*possible) - taken
+        for row, course in enumerate(cells):
+            met = all(map(requirement(course).met_by, possible))
+            assert met == (not curriculum.gated[row] or row in opened.row(learner)[0])
+            assert met == (curriculum.missing(row, known) == "")
 
 
-def test_closed_courses_are_exactly_those_that_a_taken_one_cannot_be_reached_without(
-    catalogue, histories, random_cells
-):
-    for seed in range(20):
-        cells = random_cells(random.Random(seed), 10)
-        courses = catalogue(cells)
-        declared = read_prerequisites(courses)
-        _, closed = build_curriculum(courses).standing(histories([[row] for row in range(10)]))
-        for left_out in range(10):
-            reached = set()
-            for course in cells:
-                if course != f"C{left_out}" and declared.requirement(course).met_by(reached):
-                    reached.add(course)
-            assert {f"C{row}" for row in closed.column(left_out)[0]} == set(cells) - reached - {f"C{left_out}"}
+def test_credit_bars_in_the_direction_given_and_an_inference_bars_nothing(standing):
+    cells = {"C0": "", "C1": "C0", "B1": {"exclusions": "C0"}, "B2": {"same_as": ["B1"]}}
+    assert standing(cells, ["C0"])[1] == {"B1", "B2"}
+    assert standing(cells, ["C0"], State.FAILED)[1] == set()
+    assert standing(cells, ["B1"])[1] == {"B2"}
+    assert standing(cells, ["C1"])[1] == {"C0"}
+
+
+def test_a_course_is_open_once_its_corequisites_are(standing, catalogue):
+    cells = {"M1": "", "M2": "M1", "P1": {"corequisites": "M2"}, "L1": {"corequisites": "P1"}}
+    assert standing(cells, [])[0] == {"M2", "P1", "L1"}
+    assert standing(cells, ["M1"])[0] == set()
+    assert build_curriculum(catalogue(cells)).conditions(2) == "take with or after M2"
+
+
+def test_the_corequisite_of_a_course_in_progress_is_still_offered(standing):
+    cells = {"C0": "", "M1": "", "P1": {"prerequisites": "C0", "corequisites": "M1"}}
+    assert standing(cells, ["P1"], State.IN_PROGRESS)[1] == {"C0"}
+    assert standing(cells, ["P1"])[1] == {"C0", "M1"}
+
+
+def test_a_choice_too_large_for_clauses_is_met_by_its_courses(standing):
+    basics = [f"C{number}" for number in range(30)]
+    cells = dict.fromkeys(basics, "") | {"G1": f"three of {', '.join(basics)}"}
+    assert [standing(cells, basics[:count])[0] for count in (2, 3)] == [{"G1"}, set()]
 
 
 def test_missing_names_only_what_is_left(catalogue):
@@ -69,7 +86,7 @@ def test_a_retired_code_neither_locks_nor_opens(standing, catalogue):
     cells = {"C0": "", "C1": "C99", "C2": "C99 or C0", "C3": "C99 and C0", "C4": "C99 and C0, or C1"}
     assert standing(cells, [])[0] == {"C2", "C3", "C4"}
     assert standing(cells, ["C0"])[0] == {"C4"}
-    assert standing(cells, ["C2"])[1] == set()
+    assert standing(cells | {"C5": "C0 or C99"}, ["C2"]) == ({"C3", "C4"}, set())
     curriculum = build_curriculum(catalogue(cells))
     assert curriculum.conditions(1) == "not in the catalogue: C99"
     assert any("C99" in note for note in curriculum.notes)
@@ -85,37 +102,10 @@ def test_courses_that_may_be_taken_with_each_other_are_open(catalogue):
     cells = {"C0": "Credit or concurrent registration in C1", "C1": "Credit or concurrent registration in C0"}
     curriculum = build_curriculum(catalogue(cells))
     assert not curriculum.gated.any()
-    assert curriculum.conditions(0) == "take together with C1"
+    assert curriculum.conditions(0) == "take with or after C1"
     assert not any("cycle" in note for note in curriculum.notes)
 
 
 def test_a_very_deep_catalogue_needs_no_recursion(standing):
     cells = {f"C{number}": f"C{number - 1}" if number else "" for number in range(2000)}
     assert len(standing(cells, ["C1999"])[1]) == 1999
-
-
-def test_changing_or_adding_a_course_equals_a_rebuild(catalogue, histories, random_cells):
-    everyone = histories([[row] for row in range(8)])
-    for seed in range(25):
-        rng = random.Random(seed)
-        cells = {course: {"prerequisites": text} for course, text in random_cells(rng, 9, concurrent=0.1).items()}
-        cells["C5"]["same_as"] = ["C4"]
-        cells["C7"]["prerequisites"] = "C8"
-        cells["C8"] = {"prerequisites": "C2", "same_as": rng.choice([[], ["C3"]])}
-        row = rng.choice([1, 3, 4, 5, 8, 8])
-        before = {course: cell for course, cell in cells.items() if row != 8 or course != "C8"}
-        after = cells if row == 8 else {**cells, f"C{row}": {"prerequisites": rng.choice(["", "C0", "C0 or C6"])}}
-        changed = build_curriculum(catalogue(before)).with_course(row, catalogue(after))
-        rebuilt = build_curriculum(catalogue(after))
-        assert changed.groups.tolist() == rebuilt.groups.tolist()
-        assert [changed.logic(one) for one in range(9)] == [rebuilt.logic(one) for one in range(9)]
-        assert changed.eligibility.to_list() == rebuilt.eligibility.to_list()
-        for ours, theirs in zip(changed.standing(everyone), rebuilt.standing(everyone), strict=True):
-            assert [set(ours.row(one)[0]) for one in range(8)] == [set(theirs.row(one)[0]) for one in range(8)]
-
-
-def test_a_change_leaves_the_original_as_it_was(catalogue):
-    curriculum = build_curriculum(catalogue({"intro": "", "next": "python"}))
-    changed = curriculum.with_course(2, catalogue({"intro": "", "next": "python", "python": ""}))
-    assert (changed.missing(1, []), changed.conditions(1)) == ("python", "")
-    assert (curriculum.missing(1, []), curriculum.conditions(1)) == ("", "python")

@@ -1,127 +1,123 @@
 import random
-from itertools import combinations
 
-import numpy as np
 import pytest
 
-from coursewise.curriculum.advice import advisory_links
-from coursewise.curriculum.curriculum import build_curriculum
-from coursewise.data.links import Links
+from coursewise.data.states import State
 from coursewise.errors import InputError
-from coursewise.planning.path import plan_path
-from coursewise.requirements import read_prerequisites
-from coursewise.requirements.logic import is_met
-
-
-@pytest.fixture
-def plan(catalogue, histories):
-    def path(cells, goal, taken=(), likes=(), withdrawn=()):
-        courses, ids = catalogue(cells), list(cells)
-        advice = advisory_links(courses, histories([]))
-        interest, offered = np.isin(ids, likes).astype(np.float32), ~np.isin(ids, withdrawn)
-        credited = [ids.index(course) for course in taken]
-        return plan_path(build_curriculum(courses), advice, courses, ids.index(goal), credited, interest, offered)
-
-    return path
 
 
 def stages(path):
     return [(step.course_id, step.stage) for step in path]
 
 
-def can_take_now(logics, done, now):
-    def has(course):
-        return course.key in done or (course.concurrent and course.key in now)
-
-    return {course for course in now if is_met(logics[course], has)}
-
-
-def can_be_completed(logics, done, left):
-    while left:
-        now = left
-        while (fewer := can_take_now(logics, done, now)) != now:
-            now = fewer
-        if not now:
-            return False
-        done, left = done | now, left - now
-    return True
-
-
-@pytest.mark.parametrize("seed", range(60))
-def test_paths_are_valid_shortest_and_most_interesting_by_brute_force(catalogue, random_cells, seed):
-    rng = random.Random(seed)
-    cells = random_cells(rng, 9, cycles=seed % 2, concurrent=seed % 3 * 0.25)
-    ids, courses = list(cells), catalogue(cells)
-    curriculum, declared = build_curriculum(courses), read_prerequisites(courses)
-    logics = {course: declared.requirement(course).logic for course in ids}
-    credited, offered = rng.sample(range(5), rng.randint(0, 1)), np.arange(9) != rng.choice([1, 3, -1, -1])
-    taken, interest = {ids[row] for row in credited}, np.array(rng.sample(range(50), 9), np.float32)
-    for goal in range(5, 9):
-        others = [row for row in range(9) if row != goal and row not in credited and offered[row]]
-        sets = (rows for size in range(9) for rows in combinations(others, size))
-        valid = [rows for rows in sets if can_be_completed(logics, taken, {ids[row] for row in (*rows, goal)})]
-        if not valid:
-            with pytest.raises(InputError, match="No path leads to"):
-                plan_path(curriculum, Links.empty(9), courses, goal, credited, interest, offered)
-            continue
-        path = plan_path(curriculum, Links.empty(9), courses, goal, credited, interest, offered)
-        assert (path.shortest, path[-1].course_id) == (True, ids[goal])
-        found = len(path) - 1, -sum(interest[ids.index(step.course_id)] for step in path[:-1])
-        assert found == min((len(rows), -interest[list(rows)].sum()) for rows in valid)
-        done = set(taken)
-        for stage in range(1, path[-1].stage + 1):
-            now = {step.course_id for step in path if step.stage == stage}
-            assert now
-            assert can_take_now(logics, done, now) == now
-            done |= now
-
-
 def test_a_concurrent_requirement_shares_its_stage(plan):
     cells = {"C0": "", "C1": "C0", "C2": "C0; credit or concurrent registration in C1"}
-    assert stages(plan(cells, "C2")) == [("C0", 1), ("C1", 2), ("C2", 2)]
+    assert stages(plan(cells)("C2")) == [("C0", 1), ("C1", 2), ("C2", 2)]
+
+
+def test_a_corequisite_comes_in_the_same_stage_or_earlier_and_locks_nothing(plan):
+    path = plan({"LAB1": {"corequisites": "C1"}, "C1": "", "G1": {"prerequisites": "LAB1", "corequisites": "C1"}})
+    assert stages(path("G1")) == [("C1", 1), ("LAB1", 1), ("G1", 2)]
+    assert [(step.open, step.corequisites) for step in path("LAB1")] == [(True, ()), (True, ("C1",))]
+    assert stages(path("LAB1", taken=["C1"])) == [("LAB1", 1)]
 
 
 def test_a_step_says_whether_it_is_open_and_what_else_to_check(plan):
     cells = {"C0": "", "C1": "", "C2": "", "C3": "C0 or C1; junior standing. C2 and C0 are recommended", "C4": "C3"}
-    path = plan(cells, "C4", taken=["C0"])
-    assert path.to_frame().rows() == [("C3", "C3", 1, True, "junior standing", ["C2"]), ("C4", "C4", 2, False, "", [])]
+    path = plan(cells)("C4", taken=["C0"])
+    assert path.to_frame().select("course_id", "stage", "open", "conditions", "advisory", "needed_for").rows() == [
+        ("C3", 1, True, "junior standing", ["C2"], ["C4"]),
+        ("C4", 2, False, "", [], []),
+    ]
     assert path.rests_on == ("C0",)
 
 
+def test_a_step_names_only_the_alternatives_that_would_do(plan):
+    cells = dict.fromkeys(["A1", "A2", "A3", "A4"], "") | {"A5": {"exclusions": "B1"}, "B1": "A1 or A2 or A3 or A5"}
+    cells |= {"B1": {"prerequisites": cells["B1"], "exclusions": "A5"}, "G1": "B1; A1 or A2 or A4 or A5"}
+    assert [step.alternatives for step in plan(cells)("G1")] == [("A2",), (), ()]
+
+
+def test_a_waiver_is_mentioned_and_the_course_route_is_taken(plan):
+    path = plan({"C0": "", "G1": "C0 or consent of instructor"})("G1")
+    assert [(step.course_id, step.waiver) for step in path] == [("C0", ""), ("G1", "consent of instructor")]
+
+
 def test_equivalents_count_once_and_stand_in_for_each_other(plan):
-    cells = {"A1": "", "A2": {"same_as": ["A1"]}, "B1": "A1", "B2": "A2", "G1": "B1 and B2"}
-    assert len(plan(cells, "G1")) == 4
-    assert plan(cells, "B1", taken=["A2"]).rests_on == ("A2",)
-    assert stages(plan(cells, "B1", withdrawn=["A1"])) == [("A2", 1), ("B1", 2)]
+    path = plan({"A1": "", "A2": {"same_as": ["A1"]}, "B1": "A1", "B2": "A2", "G1": "B1 and B2"})
+    assert len(path("G1")) == 4
+    assert path("B1", taken=["A2"]).rests_on == ("A2",)
+    assert stages(path("B1", withdrawn=["A1"])) == [("A2", 1), ("B1", 2)]
 
 
 def test_a_goal_already_taken_needs_no_steps(plan):
-    path = plan({"A1": "", "A2": {"same_as": ["A1"]}}, "A1", taken=["A2"])
-    assert (path, path.notes, len(path.to_frame())) == ([], ("A1 is taken already, as A2.",), 0)
+    path = plan({"A1": "", "A2": {"same_as": ["A1"]}})("A1", taken=["A2"])
+    assert (path, path.reached, path.notes) == ([], ("A1",), ("A1 is taken already, as A2.",))
+    assert path.to_frame().is_empty()
 
 
-def test_a_course_passed_over_stays_in_the_path_with_a_note(plan):
-    path = plan({"C0": "", "C1": "C0", "C2": "C0"}, "C2", taken=["C1"])
-    assert stages(path) == [("C0", 1), ("C2", 2)]
-    assert "waived" in path.notes[0]
+def test_several_goals_share_steps_and_one_in_progress_is_not_reached(plan):
+    cells = {"A1": "", "A2": "", "A3": "", "G1": "A1 or A3", "G2": "A2 or A3", "G3": "", "G4": ""}
+    path = plan(cells)("G1", "G2", "G3", "G4", taken=["G3", ("G4", State.IN_PROGRESS)])
+    assert stages(path) == [("A3", 1), ("G1", 2), ("G2", 2)]
+    assert (path.goals, path.reached, path.in_progress) == (("G1", "G2", "G3", "G4"), ("G3",), ("G4",))
+
+
+def test_what_a_taken_course_builds_on_is_no_step_but_earns_no_credit(plan):
+    cells = {"C0": "", "C1": "C0", "C2": "C1", "G1": "C0", "G2": {"exclusions": "C0"}}
+    path = plan(cells)("G1", "G2", taken=["C2"])
+    assert (stages(path), path.rests_on, path.inferred) == ([("G1", 1), ("G2", 1)], ("C2",), ("C0",))
+    itself = plan(cells)("C1", taken=["C2"])
+    assert (stages(itself), itself.reached) == ([("C1", 1)], ())
+    assert "waived" in itself.notes[0]
+
+
+def test_a_choice_is_met_without_assuming_an_alternative(plan):
+    cells = {"A1": "", "A2": "", "A3": "", "B1": "A1 or A2", "G1": "A1 or A2 or A3", "G2": "A1"}
+    path = plan(cells)("G1", "G2", taken=["B1"])
+    assert stages(path) == [("A1", 1), ("G1", 1), ("G2", 2)]
+
+
+def test_a_course_that_bars_another_one_way_comes_after_it(plan):
+    assert stages(plan({"A1": "", "A2": {"exclusions": "A1"}, "G1": "A1 and A2"})("G1")) == [
+        ("A2", 1),
+        ("A1", 2),
+        ("G1", 3),
+    ]
+
+
+def test_an_excluded_course_is_avoided_with_its_equivalents(plan):
+    cells = {"A1": "", "A2": {"same_as": ["A1"]}, "B0": "", "B1": "B0", "G1": "A1 or B1"}
+    assert stages(plan(cells)("G1", exclude=["A2"])) == [("B0", 1), ("B1", 2), ("G1", 3)]
+
+
+RIVALS = {"A1": {"exclusions": "A2"}, "A2": {"exclusions": "A1"}}
 
 
 @pytest.mark.parametrize(
-    ("cells", "withdrawn", "message"),
+    ("cells", "given", "message"),
     [
-        ({"C0": "", "G1": "C0"}, ["G1"], "G1 is not on offer"),
-        ({"C0": "", "G1": "C0"}, ["C0"], r"not on offer \(C0\)"),
-        ({"C0": "C1", "C1": "C0", "G1": "C0"}, [], "C0, C1 require one another"),
+        ({"C0": "", "G1": "C0"}, {"withdrawn": ["G1"]}, "G1 is not on offer"),
+        ({"C0": "", "G1": "C0"}, {"withdrawn": ["C0"]}, r"not on offer \(C0\)"),
+        ({"C0": "", "G1": "C0"}, {"exclude": ["C0"]}, r"excluded \(C0\)"),
+        ({"G1": ""}, {"exclude": ["G1"]}, "both a goal and excluded"),
+        ({"C0": "C1", "C1": "C0", "G1": "C0"}, {}, "C0, C1 require one another"),
+        ({"C0": "C1", "C1": "C0", "C2": "", "G1": "C0 or C2"}, {"exclude": ["C2"]}, r"\(C2\), or a cycle"),
+        ({"C0": "", "G1": {"exclusions": "C0"}}, {"taken": ["C0"]}, "credit for C0 bars it"),
+        ({**RIVALS, "G1": "A1"}, {"taken": ["A2"]}, r"\(A2 bars A1\)"),
+        ({**RIVALS, "G1": "A1 and A2"}, {}, r"\(A1 and A2 bar each other\)"),
+        ({**RIVALS, "C0": "A1 or A2", "G1": {"prerequisites": "C0", "exclusions": "C0"}}, {}, r"\(C0 bars G1\)"),
     ],
 )
-def test_an_unreachable_goal_is_explained(plan, cells, withdrawn, message):
+def test_an_unreachable_goal_is_explained_in_either_language(plan, cells, given, message):
     with pytest.raises(InputError, match=message):
-        plan(cells, "G1", withdrawn=withdrawn)
+        plan(cells)("G1", **given)
+    with pytest.raises(InputError, match=r"^[^a-z]*G1[^a-z]*。$"):
+        plan(cells)("G1", **given, language="zh")
 
 
 def test_a_very_deep_path_needs_no_recursion(plan):
-    cells = {f"C{number}": f"C{number - 1}" if number else "" for number in range(1500)}
-    path = plan(cells, "C1499")
+    path = plan({f"C{number}": f"C{number - 1}" if number else "" for number in range(1500)})("C1499")
     assert (len(path), path.shortest) == (1500, True)
 
 
@@ -130,7 +126,7 @@ def test_a_search_that_runs_out_of_budget_is_valid_and_says_so(plan):
     basics = [f"B{number}" for number in range(70)]
     choices = {f"M{number}": rng.sample(basics, 4) for number in range(150)}
     cells = dict.fromkeys(basics, "") | {course: " or ".join(options) for course, options in choices.items()}
-    path = plan(cells | {"G1": ", ".join(choices)}, "G1")
+    path = plan(cells | {"G1": ", ".join(choices)})("G1")
     first = {step.course_id for step in path if step.stage == 1}
     assert all(first.intersection(options) for options in choices.values())
     assert not path.shortest

@@ -5,6 +5,7 @@ import polars as pl
 
 from coursewise.curriculum.orders import followed_orders
 from coursewise.curriculum.subjects import PAIR, named_subjects
+from coursewise.data.arrays import Ints, Offsets, owners_of
 from coursewise.data.histories import Histories
 from coursewise.data.links import Links
 from coursewise.data.rows import links_from
@@ -20,10 +21,20 @@ def advisory_links(courses: pl.DataFrame, histories: Histories, similar: Links |
     """Each course to the earlier ones that it is advised to follow, strongest first. `similar` is by text."""
     taken = histories.keep(CREDITS[histories.states] & (histories.evidence > 0))
     takers = np.bincount(taken.courses, minlength=len(courses))
-    stated = pl.concat([_recommended(courses), named_subjects(courses, takers)]).with_columns(weight=STATED)
     followed = _plausible(followed_orders(taken, takers), courses["title"], similar)
-    followed = followed.with_columns(pl.col("weight").clip(upper_bound=0.99 * STATED))
-    links = pl.concat([stated, followed]).filter(pl.col("row") != pl.col("earlier"))
+    return _with_stated(followed.with_columns(pl.col("weight").clip(upper_bound=0.99 * STATED)), courses, takers)
+
+
+def with_stated_advice(advice: Links, courses: pl.DataFrame, takers: Ints) -> Links:
+    """After a change to the catalogue: what it states is read again, and the learners' orders are kept."""
+    orders = advice.keep(advice.weights < STATED)
+    followed = pl.DataFrame({"row": owners_of(orders.starts), "earlier": orders.targets, "weight": orders.weights})
+    return _with_stated(followed, courses, np.pad(takers, (0, len(courses) - len(takers))).astype(np.int64))
+
+
+def _with_stated(followed: pl.DataFrame, courses: pl.DataFrame, takers: Offsets) -> Links:
+    stated = pl.concat([_recommended(courses), named_subjects(courses, takers)]).with_columns(weight=STATED)
+    links = pl.concat([stated, followed], how="vertical_relaxed").filter(pl.col("row") != pl.col("earlier"))
     links = links.group_by("row", "earlier").max().sort("weight", "earlier", descending=[True, False])
     return links_from(links["row"].to_numpy(), links["earlier"].to_numpy(), links["weight"].to_numpy(), len(courses))
 

@@ -1,7 +1,7 @@
 """Requirements as flat postfix programs, which can be stored, and run by a kernel.
 
-A program is a row of `Links`. A course is (its row, 1 if it may be concurrent); a gate is (minus the number of
-its parts, how many it needs).
+A program is a row of `Links`. A course or clause is (its number, 1 if it may be concurrent); a gate is (minus the
+number of its parts, how many it needs).
 """
 
 from collections.abc import Iterator
@@ -10,11 +10,12 @@ import numpy as np
 
 from coursewise.data.arrays import Bytes, Floats, Ints, Offsets
 from coursewise.data.links import Links
-from coursewise.data.states import CLOSES, CREDITS
+from coursewise.data.states import CLOSES, CODES, CREDITS, State
 from coursewise.kernels import kernel
 from coursewise.requirements.logic import NOTHING, Course, Gate, Logic
 
 Rows = tuple[Offsets, Ints]
+_IN_PROGRESS = CODES[State.IN_PROGRESS]
 
 
 def encode(logic: Logic[int]) -> Iterator[tuple[int, float]]:
@@ -37,22 +38,50 @@ def decode(programs: Links, row: int) -> Logic[int]:
     return stack[0] if stack else NOTHING
 
 
+# In these kernels a mark holds the learner's number, from 1, so nothing is cleared between learners.
+
+
 @kernel
-def opened_by(
-    starts: Offsets, courses: Ints, states: Bytes, groups: Ints, unlocks: Rows, programs: Rows, needs: Floats
+def known_from(
+    starts: Offsets, courses: Ints, states: Bytes, groups: Ints, implies: Rows, implies_in_progress: Rows
 ) -> Rows:
-    """For each learner, the courses whose program their credit meets. Only those that name a taken course are run."""
-    credited, tried = np.zeros(len(groups), np.int32), np.zeros(len(groups), np.int32)  # hold the learner's number
-    stack = np.empty(len(needs), np.int32)
+    """For each learner, the nodes of their credit and all that those imply."""
+    marks = np.zeros(len(implies[0]), np.int32)
     ends = np.zeros(len(starts), np.int64)
     found = [np.int32(0) for _ in range(0)]
     for learner in range(1, len(starts)):
-        for entry in range(starts[learner - 1], starts[learner]):
-            if CREDITS[states[entry]]:
-                credited[groups[courses[entry]]] = learner
+        at = len(found)
         for entry in range(starts[learner - 1], starts[learner]):
             group = groups[courses[entry]]
-            for course in unlocks[1][unlocks[0][group] : unlocks[0][group + 1]]:
+            if states[entry] == _IN_PROGRESS:
+                _add_row(implies_in_progress, group, marks, learner, found)
+            elif CREDITS[states[entry]]:
+                _add(group, marks, learner, found)
+        while at < len(found):
+            _add_row(implies, found[at], marks, learner, found)
+            at += 1
+        # Courses in progress come last, so that `implies` is not followed from them.
+        for entry in range(starts[learner - 1], starts[learner]):
+            if states[entry] == _IN_PROGRESS:
+                _add(groups[courses[entry]], marks, learner, found)
+        ends[learner] = len(found)
+    return ends, np.array(found, np.int32)
+
+
+@kernel
+def opened_by(known: Rows, nodes: Ints, unlocks: Rows, programs: Rows, needs: Floats) -> Rows:
+    """For each learner, the courses whose program is met. Only those that name a known node are run."""
+    met, tried = np.zeros(len(nodes), np.int32), np.zeros(len(nodes), np.int32)
+    stack = np.empty(len(needs), np.int32)
+    ends = np.zeros(len(known[0]), np.int64)
+    found = [np.int32(0) for _ in range(0)]
+    for learner in range(1, len(ends)):
+        for entry in range(known[0][learner - 1], known[0][learner]):
+            met[known[1][entry]] = learner
+        for entry in range(known[0][learner - 1], known[0][learner]):
+            node = known[1][entry]
+            for link in range(unlocks[0][node], unlocks[0][node + 1]):
+                course = unlocks[1][link]
                 if tried[course] == learner:
                     continue
                 tried[course] = learner
@@ -60,10 +89,12 @@ def opened_by(
                 for at in range(programs[0][course], programs[0][course + 1]):
                     target = programs[1][at]
                     if target >= 0:
-                        stack[depth] = credited[groups[target]] == learner
+                        stack[depth] = met[nodes[target]] == learner
                     else:
                         depth += target
-                        stack[depth] = stack[depth : depth - target].sum() >= needs[at]
+                        for part in range(depth + 1, depth - target):
+                            stack[depth] += stack[part]
+                        stack[depth] = stack[depth] >= needs[at]
                     depth += 1
                 if stack[0]:
                     found.append(course)
@@ -72,34 +103,39 @@ def opened_by(
 
 
 @kernel
-def closed_by(starts: Offsets, courses: Ints, states: Bytes, groups: Ints, members: Rows, implies: Rows) -> Rows:
-    """For each learner, the equivalents of their closing entries and all that their credit implies."""
-    followed, listed = np.zeros(len(groups), np.int32), np.zeros(len(groups), np.int32)  # hold the learner's number
-    queue = np.empty(2 * len(groups), np.int32)
+def closed_by(
+    starts: Offsets, courses: Ints, states: Bytes, known: Rows, groups: Ints, members: Rows, bars: Rows
+) -> Rows:
+    """For each learner, the equivalents of their closing entries, the known courses, and those their credit bars."""
+    marks = np.zeros(len(groups), np.int32)
     ends = np.zeros(len(starts), np.int64)
     found = [np.int32(0) for _ in range(0)]
     for learner in range(1, len(starts)):
-        size = 0
-        for entry in range(starts[learner - 1], starts[learner]):
-            group = groups[courses[entry]]
-            if CREDITS[states[entry]] and followed[group] != learner:
-                followed[group], queue[size] = learner, group
-                size += 1
-        at = 0
-        while at < size:
-            for group in implies[1][implies[0][queue[at]] : implies[0][queue[at] + 1]]:
-                if followed[group] != learner:
-                    followed[group], queue[size] = learner, group
-                    size += 1
-            at += 1
         for entry in range(starts[learner - 1], starts[learner]):
             if CLOSES[states[entry]]:
-                listed[courses[entry]], queue[size] = learner, groups[courses[entry]]
-                size += 1
-        for group in queue[:size]:
-            for course in members[1][members[0][group] : members[0][group + 1]]:
-                if listed[course] != learner:
-                    listed[course] = learner
-                    found.append(course)
+                marks[courses[entry]] = learner
+        for entry in range(starts[learner - 1], starts[learner]):
+            group = groups[courses[entry]]
+            if CLOSES[states[entry]]:
+                _add_row(members, group, marks, learner, found)
+            if CREDITS[states[entry]]:
+                for link in range(bars[0][group], bars[0][group + 1]):
+                    _add_row(members, bars[1][link], marks, learner, found)
+        for entry in range(known[0][learner - 1], known[0][learner]):
+            if known[1][entry] < len(groups):
+                _add_row(members, known[1][entry], marks, learner, found)
         ends[learner] = len(found)
     return ends, np.array(found, np.int32)
+
+
+@kernel
+def _add_row(rows: Rows, row: int, marks: Ints, learner: int, found: list[np.int32]) -> None:
+    for link in range(rows[0][row], rows[0][row + 1]):
+        _add(rows[1][link], marks, learner, found)
+
+
+@kernel
+def _add(node: np.int32, marks: Ints, learner: int, found: list[np.int32]) -> None:
+    if marks[node] != learner:
+        marks[node] = learner
+        found.append(node)

@@ -1,36 +1,38 @@
-"""The firm rules of a catalogue: which courses are locked, which are one and the same, and which imply others."""
+"""The firm rules of a catalogue: which courses are locked, which are one and the same, and which imply or bar others.
 
-from collections.abc import Iterable
+A node is a group of equivalent courses, under the row of one of them, or else a clause (see `clauses`).
+"""
+
+from collections.abc import Container
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
-from coursewise.curriculum.compiled import Rows, closed_by, decode, encode, opened_by
-from coursewise.curriculum.rules import derive_rules
-from coursewise.curriculum.structure import reachable
+from coursewise.curriculum.compiled import Rows, closed_by, decode, known_from, opened_by
 from coursewise.data.arrays import Bools, Ints, owners_of
 from coursewise.data.histories import Histories
 from coursewise.data.links import Links
-from coursewise.data.rows import links_from, with_rows
-from coursewise.requirements import Prerequisites, read_prerequisites
-from coursewise.requirements.logic import Logic, courses_in, describe, remaining
-
-_UNKNOWN = pl.Schema({"row": pl.Int32(), "name": pl.String()})
+from coursewise.data.rows import links_from
+from coursewise.requirements.logic import NOTHING, Logic, describe, is_met, remaining, restricted
 
 
 @dataclass(frozen=True)
 class Curriculum:
     ids: pl.Series
     groups: Ints  # equivalent courses share the row of one of them
-    programs: Links  # each course's requirement, over the courses that the catalogue has
-    locks: Links  # the same, less partners that can only be taken together with it
-    requires: Links  # the courses named in each course's requirement
-    implies: Links  # group to groups that it cannot be reached without; to be followed transitively
-    eligibility: pl.Series
-    read_from: pl.Series  # each course's code and prerequisites cell, to tell whether a change matters
-    unknown: pl.DataFrame  # row, name: codes in a requirement that the catalogue lacks
+    programs: Links  # each course's prerequisites and corequisites, over rows and clauses
+    locks: Links  # what must be met before it is offered: the same, but a corequisite need only be open
+    requires: Links  # the courses named in each course's prerequisites
+    implies: Links  # a node to those that count as met once it is; to be followed transitively
+    implies_in_progress: Links  # the same for a course in progress, whose corequisites may be still to take
+    bars: Links  # a group to those that cannot be taken with it or after it
+    restricted: Bools  # limited to some students
+    stated_conditions: pl.Series  # standing, consent and the like, as written
+    waivers: pl.Series  # those of them that stand in for prerequisites
+    corequisites: pl.Series  # in words
+    unknown: pl.Series  # the codes in its rules that the catalogue lacks, in words
     notes: tuple[str, ...] = ()
 
     @cached_property
@@ -45,101 +47,76 @@ class Curriculum:
         return links_from(self.groups, np.arange(size), np.ones(size, np.float32), size)
 
     @cached_property
-    def _unlocks(self) -> Links:
-        """Group to the gated courses whose requirement names it."""
-        owners = owners_of(self.requires.starts)
-        kept = self.gated[owners]
-        named = self.groups[self.requires.targets[kept]]
-        return links_from(named, owners[kept], self.requires.weights[kept], len(self.groups))
+    def nodes(self) -> Ints:
+        """The node of each row and clause."""
+        return np.append(self.groups, np.arange(len(self.groups), len(self.implies), dtype=np.int32))
 
     @cached_property
-    def _closes_others(self) -> bool:
-        return len(self.implies.targets) > 0 or bool((self.groups != np.arange(len(self.groups))).any())
+    def _unlocks(self) -> Links:
+        """Each node to the courses whose lock names it."""
+        named = self.locks.keep(self.locks.targets >= 0)
+        return links_from(self.nodes[named.targets], owners_of(named.starts), named.weights, len(self.nodes))
+
+    @cached_property
+    def _has_rules(self) -> bool:
+        has_equivalents = (self.groups != np.arange(len(self.groups))).any()
+        return bool(len(self.programs.targets) or len(self.bars.targets) or has_equivalents)
 
     def standing(self, histories: Histories) -> tuple[Links, Links]:
         """For each learner: the gated courses that are open to them, and further courses never to offer them.
 
-        The latter are the equivalents of their closing entries, and what a course they have credit for could not
-        have been reached without. Such a course is not credit itself: only the record opens a course.
+        The latter are the equivalents of their closing entries, what their credit implies, and what it bars.
         """
-        entries = (histories.starts, histories.courses, histories.states, self.groups)
-        opened = closed = Links.empty(len(histories))
-        if len(self.locks.targets):
-            opened = _links(opened_by(*entries, _rows(self._unlocks), _rows(self.locks), self.locks.weights))
-        if self._closes_others:
-            closed = _links(closed_by(*entries, _rows(self.members), _rows(self.implies)))
-        return opened, closed
+        if not self._has_rules:
+            return Links.empty(len(histories)), Links.empty(len(histories))
+        known, entries = _rows(self.known_to_each(histories)), (histories.starts, histories.courses, histories.states)
+        opened = opened_by(known, self.nodes, _rows(self._unlocks), _rows(self.locks), self.locks.weights)
+        closed = closed_by(*entries, known, self.groups, _rows(self.members), _rows(self.bars))
+        return _links(opened), _links(closed)
 
-    def logic(self, row: int) -> Logic[int]:
+    def known_to_each(self, histories: Histories) -> Links:
+        """For each learner, the nodes that count as met: their credit, and all that it implies."""
+        entries = histories.starts, histories.courses, histories.states
+        return _links(known_from(*entries, self.groups, _rows(self.implies), _rows(self.implies_in_progress)))
+
+    def known(self, history: Histories) -> frozenset[int]:
+        """The same for one learner."""
+        return frozenset(self.known_to_each(history).targets.tolist())
+
+    def program(self, row: int) -> Logic[int]:
         return decode(self.programs, row)
 
-    def missing(self, row: int, credited: Iterable[int]) -> str:
-        """What a learner with credit for these rows still needs; empty when the course is open."""
-        if not self.gated[row]:
+    def logic(self, row: int, known: Container[int] = ()) -> Logic[int]:
+        """What the course asks for beyond the `known` nodes, over rows. A corequisite is a concurrent course."""
+        left = remaining(self.program(row), lambda one: self.nodes[one.key] in known)
+        return restricted(left, lambda one: one.key < len(self.groups)) or NOTHING
+
+    def missing(self, row: int, known: Container[int] = ()) -> str:
+        """The same in words; empty when the course is open."""
+        if not self.gated[row] or is_met(decode(self.locks, row), lambda one: self.nodes[one.key] in known):
             return ""
-        held = {self.groups[course] for course in credited}
-        left = remaining(decode(self.locks, row), lambda course: self.groups[course.key] in held)
-        return describe(left, self.ids.item)
+        return describe(self.logic(row, known), self.ids.item)
 
     def conditions(self, row: int) -> str:
-        """What the logic cannot check, to be shown as "check eligibility"; empty when there is nothing."""
-        return str(self.eligibility[int(row)])
+        """What does not lock the course, to be shown as "check eligibility"; empty when there is nothing."""
+        stated, corequisites, unknown = (
+            texts[int(row)] for texts in (self.stated_conditions, self.corequisites, self.unknown)
+        )
+        remarks = (
+            stated,
+            corequisites and f"take with or after {corequisites}",
+            unknown and f"not in the catalogue: {unknown}",
+        )
+        return "; ".join(filter(None, remarks))
 
     def with_course(self, row: int, courses: pl.DataFrame) -> "Curriculum":
-        """After a change to this row of `courses`, or its addition. Only the courses that it bears on are reread."""
-        prerequisites = read_prerequisites(courses)
-        groups = _group_rows(prerequisites, len(courses))
-        if np.array_equal(groups, self.groups) and _read_from(courses[row]).item() == self.read_from[row]:
-            return self
-        regrouped = (groups[: len(self.groups)] != self.groups) | np.isin(self.groups, self.groups[row : row + 1])
-        names = [name for name in courses[row].select("course_id", "code").row(0) if name]
-        naming = courses["prerequisites"].str.contains_any(names, ascii_case_insensitive=True)
-        changed = [row, *np.flatnonzero(regrouped).tolist(), *naming.arg_true()]
-        changed += [owner for owner, name in self.unknown.iter_rows() if prerequisites.names.resolve(name)]
-        owners = owners_of(self.requires.starts)
-        later = links_from(groups[self.requires.targets], groups[owners], self.requires.weights, len(groups))
-        affected = reachable(groups[changed].tolist(), lambda group: later.row(group)[0].tolist())
-        return self._reread(np.flatnonzero(np.isin(groups, affected)).tolist(), courses, prerequisites, groups)
-
-    def _reread(self, rows: list[int], courses: pl.DataFrame, read: Prerequisites, groups: Ints) -> "Curriculum":
-        """With new rules for `rows`, which hold whole groups and every course that builds on one of them."""
-        ids, size = courses["course_id"], len(courses)
-        implies = with_rows(self.implies, {}, size)
-        rules, notes = derive_rules(dict(zip(rows, ids.gather(rows), strict=True)), read, groups, implies)
-        named = {row: dict.fromkeys((one.key, 1.0) for one in courses_in(rule.logic)) for row, rule in rules.items()}
-        eligibility = self.eligibility.extend_constant("", size - len(self.eligibility)).clone()
-        unknown = [(row, name) for row, rule in rules.items() for name in rule.unknown]
-        return Curriculum(
-            ids,
-            groups,
-            with_rows(self.programs, {row: encode(rule.logic) for row, rule in rules.items()}, size),
-            with_rows(self.locks, {row: encode(rule.lock) for row, rule in rules.items()}, size),
-            with_rows(self.requires, named, size),
-            with_rows(implies, {row: ((one, 1) for one in rule.implies) for row, rule in rules.items()}, size),
-            eligibility.scatter(rows, [rules[row].conditions for row in rows]) if rows else eligibility,
-            _read_from(courses),
-            self.unknown.filter(~pl.col("row").is_in(rows)).vstack(pl.DataFrame(unknown, _UNKNOWN, orient="row")),
-            self.notes if len(self.groups) else notes,
-        )
+        return build_curriculum(courses)
 
 
 def build_curriculum(courses: pl.DataFrame) -> Curriculum:
-    prerequisites = read_prerequisites(courses)
-    rows = sorted(prerequisites.rows[course] for course in {*prerequisites.texts, *prerequisites.equivalents})
-    texts, links = pl.Series("eligibility", dtype=pl.String), Links.empty(0)
-    empty = Curriculum(texts, np.empty(0, np.int32), links, links, links, links, texts, texts, _UNKNOWN.to_frame())
-    return empty._reread(rows, courses, prerequisites, _group_rows(prerequisites, len(courses)))
+    from coursewise.curriculum.build import build_curriculum
 
-
-def _read_from(courses: pl.DataFrame) -> pl.Series:
-    return courses["code"] + "\n" + courses["prerequisites"]
-
-
-def _group_rows(prerequisites: Prerequisites, size: int) -> Ints:
-    groups = np.arange(size, dtype=np.int32)
-    for course, group in prerequisites.equivalents.items():
-        groups[prerequisites.rows[course]] = prerequisites.rows[group[0]]
-    return groups
+    return build_curriculum(courses)
 
 
 def _rows(links: Links) -> Rows:

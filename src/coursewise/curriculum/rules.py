@@ -1,105 +1,119 @@
-"""Turns declared requirements into rules that can be enforced, and says what is wrong with them."""
+"""Turns declared requirements into rules over the catalogue's rows, which can be enforced."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
 
-from coursewise.curriculum.structure import components, unavoidable
-from coursewise.data.arrays import Ints
-from coursewise.data.links import Links
-from coursewise.data.wording import counted, some_of
+from coursewise.curriculum.clauses import Clauses
 from coursewise.requirements import Prerequisites, Requirement
 from coursewise.requirements.logic import (
     NOTHING,
     Course,
+    Gate,
+    K,
     Logic,
+    all_of,
     any_of,
+    attainable,
     courses_in,
+    describe,
+    is_met,
     remaining,
     replace_courses,
 )
 
+_PARTNERS_DEEP = 2  # a laboratory goes with a lecture, which goes with calculus
+_LONGEST_PARTNER_LOCK = 100  # in courses and clauses; it bounds the size of the locks that include it
+_ALTERNATIVE = re.compile(r"^(or\b|或者?)[\s,]*|[\s,]*(\bor|或者?)$", re.IGNORECASE)
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, slots=True)
 class Rule:
-    logic: Logic[int] = NOTHING  # over the courses of the catalogue
-    lock: Logic[int] = NOTHING  # what must be met before the course is offered
+    program: Logic[int] = NOTHING  # prerequisites and corequisites, over rows and clauses
+    declared: Logic[int] = NOTHING  # what whoever took the course has met, over rows and unknown codes
+    requires: tuple[int, ...] = ()  # the rows that its prerequisites name
+    barred_by: tuple[int, ...] = ()
+    restricted: bool = False
     conditions: str = ""
+    waiver: str = ""  # the conditions that stand in for prerequisites
+    corequisites: str = ""  # in words
     unknown: tuple[str, ...] = ()
-    implies: tuple[int, ...] = ()  # held by the row that stands for the group
 
 
-def derive_rules(
-    ids: Mapping[int, str], prerequisites: Prerequisites, groups: Ints, implies: Links
-) -> tuple[dict[int, Rule], tuple[str, ...]]:
-    """The rule of each row of `ids`, and notes on them. `implies` is what is known of all other courses."""
-    requirements = {row: prerequisites.requirement(course) for row, course in ids.items()}
-    rules = {row: Rule(conditions="; ".join(one.conditions)) for row, one in requirements.items()}
-    firm = {row: one for row, one in requirements.items() if one.logic}
-    named: dict[int, set[int]] = defaultdict(set)
-    concurrent: dict[int, set[int]] = defaultdict(set)
-    for row, requirement in firm.items():
-        for course in courses_in(requirement.logic):
-            if (other := prerequisites.rows.get(course.key)) is not None:
-                named[int(groups[row])].add(int(groups[other]))
-                if course.concurrent:
-                    concurrent[int(groups[row])].add(int(groups[other]))
-    partners = {group: set(together) for together in components(concurrent) if len(together) > 1 for group in together}
-    ways: dict[int, list[Logic[int]]] = defaultdict(list)
-    for row, requirement in firm.items():
-        group = int(groups[row])
-        rules[row], way = _enforce(requirement, prerequisites.rows, groups, partners.get(group, set()))
-        ways[group].append(way)
-
-    order = components(named)
-    implied: dict[int, list[int]] = {row: [] for row in ids}
-
-    def implied_by(group: int) -> Iterable[int]:
-        return implied[group] if group in implied else implies.row(group)[0].tolist()
-
-    for component in order:
-        for group in component:
-            # Within a cycle the catalogue is at fault, so no course of it is taken to imply another.
-            needed = unavoidable(any_of(ways[group]), implied_by) if all(ways[group]) else set()
-            implied[group] = sorted(needed.difference(component))
-            rules[group] = replace(rules[group], implies=tuple(implied[group]))
-    cycles = [cycle for cycle in order if len(cycle) > 1 and set(cycle) != partners.get(cycle[0])]
-    return rules, _notes(rules, prerequisites, sorted(sorted(ids[group] for group in cycle) for cycle in cycles))
+def derive_rules(prerequisites: Prerequisites, clauses: Clauses) -> dict[int, Rule]:
+    """The rule of each row that may have one."""
+    rows = sorted((prerequisites.rows[course], course) for course in prerequisites.ruled)
+    return {row: _rule(prerequisites.requirement(course), prerequisites, clauses) for row, course in rows}
 
 
-def _enforce(
-    requirement: Requirement, rows: Mapping[str, int], groups: Ints, partners: set[int]
-) -> tuple[Rule, Logic[int]]:
-    """The rule, and the declared logic over groups, in which a code outside the catalogue has a negative key."""
-    unknown = requirement.unknown
-    keys = {course: rows.get(course, -1 - at) for at, course in enumerate(requirement.courses)}
-    logic = replace_courses(requirement.enforced, lambda course: Course(keys[course.key], course.concurrent))
-    # Courses that each ask for credit or concurrent registration in the other would lock each other for ever.
-    together = {one.key for one in courses_in(logic) if one.concurrent and groups[one.key] in partners}
-    conditions = list(requirement.conditions)
-    if unknown:
-        conditions.append(f"not in the catalogue: {', '.join(unknown)}")
-    if together:
-        conditions.append(f"take together with {', '.join(name for name, key in keys.items() if key in together)}")
-    lock = remaining(logic, lambda course: course.key in together) if together else logic
-    grouped = {course: Course(int(groups[key]) if key >= 0 else key) for course, key in keys.items()}
-    way = replace_courses(requirement.logic, lambda course: grouped[course.key])
-    return Rule(logic, lock, "; ".join(conditions), unknown), way
+def _rule(requirement: Requirement, prerequisites: Prerequisites, clauses: Clauses) -> Rule:
+    rows, conditions = prerequisites.rows, "; ".join(requirement.conditions)
+    barred_by = tuple(rows[course] for course in requirement.barred_by)
+    if not requirement.logic and not requirement.corequisites:
+        return Rule(barred_by=barred_by, restricted=requirement.restricted, conditions=conditions)
+
+    def numbered(named: Course[str]) -> Course[int]:
+        return Course(rows[named.key] if named.key in rows else clauses.unknown(named.key), named.concurrent)
+
+    alongside = replace_courses(requirement.corequisites, lambda one: Course(one.key, concurrent=True))
+    by_schooling = requirement.open_by_schooling and _is_entry_level(requirement, prerequisites)
+    logic = all_of([NOTHING if by_schooling else requirement.logic, alongside])
+    parts = {part: _enforced(part, clauses) for part in _conjuncts(replace_courses(logic, numbered))}
+    partners = [part for part in _conjuncts(logic) if any(one.concurrent for one in courses_in(part))]
+    unknown = (one.key for one in courses_in(logic) if one.key not in rows)
+    return Rule(
+        program=all_of(parts.values()),
+        declared=all_of(part for part, enforced in parts.items() if enforced),
+        requires=tuple(dict.fromkeys(rows[one.key] for one in courses_in(requirement.enforced))),
+        barred_by=barred_by,
+        restricted=requirement.restricted,
+        conditions=_with_course_route(requirement) if by_schooling else conditions,
+        waiver="" if by_schooling else _waiver(requirement),
+        corequisites=describe(replace_courses(all_of(partners), lambda one: Course(one.key))),
+        unknown=tuple(dict.fromkeys(unknown)),
+    )
 
 
-def _notes(rules: Mapping[int, Rule], prerequisites: Prerequisites, cycles: list[list[str]]) -> tuple[str, ...]:
-    notes = []
-    if firm := sum(bool(rule.logic) for rule in rules.values()):
-        notes.append(f"Prerequisites: {counted(firm, 'course requires', 'courses require')} other courses.")
-    if equivalents := prerequisites.equivalents:
-        groups = counted(len({group[0] for group in equivalents.values()}), "group")
-        notes.append(f"Equivalents: {len(equivalents):,} courses form {groups}.")
-    if unknown := sorted({name for rule in rules.values() for name in rule.unknown}):
-        codes = counted(len(unknown), "unknown code")
-        notes.append(f"Prerequisites name {codes}, which neither lock nor open a course: {some_of(unknown)}.")
-    if unknown := prerequisites.unknown_equivalents:
-        notes.append(f"The same_as column names {counted(len(unknown), 'unknown code')}: {some_of(unknown)}.")
-    if cycles:
-        listed = some_of([some_of(cycle) for cycle in cycles], 3, "; ")
-        notes.append(f"Prerequisites form {counted(len(cycles), 'cycle')}: {listed}.")
-    return tuple(notes)
+def _conjuncts(logic: Logic[K]) -> tuple[Logic[K], ...]:
+    return logic.parts if isinstance(logic, Gate) and logic.need == len(logic.parts) else (logic,)
+
+
+def _enforced(declared: Logic[int], clauses: Clauses) -> Logic[int]:
+    """Nobody can take an unknown code, but a taken course may show that a choice which names one is met."""
+    possible = attainable(declared, clauses.is_course)
+    if possible and possible != declared:
+        return any_of([clauses.added_to(possible), clauses.of(declared)])
+    return clauses.added_to(possible)
+
+
+def _is_entry_level(requirement: Requirement, prerequisites: Prerequisites) -> bool:
+    """Whether first courses, which ask for no other, are all that it needs."""
+    return is_met(requirement.enforced, lambda one: not prerequisites.requirement(one.key).enforced)
+
+
+def _with_course_route(requirement: Requirement) -> str:
+    return "; ".join(requirement.conditions)
+
+
+def _waiver(requirement: Requirement) -> str:
+    marked = [_ALTERNATIVE.sub("", text) for text in requirement.conditions if _ALTERNATIVE.search(text)]
+    return "; ".join(marked or (requirement.conditions if requirement.open_by_schooling else ()))
+
+
+def derive_locks(rules: Mapping[int, Rule]) -> dict[int, Logic[int]]:
+    """What must be met before each course is offered. A corequisite need only be open, to be taken alongside."""
+    programs = {row: rule.program for row, rule in rules.items() if rule.program}
+    partnered = [row for row in programs if rules[row].corequisites]
+    locks = programs | {row: _lock(programs[row], {}) for row in partnered}
+    for _ in range(_PARTNERS_DEEP):
+        locks |= {row: _lock(programs[row], locks) for row in partnered}
+    return locks
+
+
+def _lock(program: Logic[int], locks: Mapping[int, Logic[int]]) -> Logic[int]:
+    def lock_of(partner: Course[int]) -> Logic[int]:
+        lock = locks.get(partner.key, NOTHING)
+        return lock if len(list(courses_in(lock))) <= _LONGEST_PARTNER_LOCK else NOTHING
+
+    left = remaining(program, lambda one: one.concurrent and not lock_of(one))
+    return replace_courses(left, lambda one: any_of([one, lock_of(one)]) if one.concurrent else one)

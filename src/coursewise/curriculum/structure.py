@@ -1,12 +1,9 @@
-"""What follows from requirements taken together: their order, their cycles, and what a course implies."""
+"""Walks over a graph of courses: what can be reached, in which order, and where it has cycles."""
 
-from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
+from graphlib import TopologicalSorter
 
-from coursewise.requirements.logic import Course, Logic
-
-# How far back the alternatives of an "or" are compared. It keeps a very deep catalogue from taking quadratic time.
-_ANCESTORS_COMPARED = 200
+import numpy as np
 
 
 def reachable(first: Iterable[int], following: Callable[[int], Iterable[int]], limit: int | None = None) -> list[int]:
@@ -24,40 +21,22 @@ def reachable(first: Iterable[int], following: Callable[[int], Iterable[int]], l
 
 
 def components(edges: Mapping[int, Collection[int]]) -> list[list[int]]:
-    """The strongly connected components among the keys of `edges`, each after those it points to (Kosaraju)."""
-    backwards: dict[int, list[int]] = {node: [] for node in edges}
-    for node, targets in edges.items():
-        for target in targets:
-            if target in edges:
-                backwards[target].append(node)
-    finished: list[int] = []
-    unvisited = dict(backwards)
-    stack = [(-1, iter(edges))]
-    while stack:
-        node, others = stack[-1]
-        if (other := next((other for other in others if other in unvisited), None)) is None:
-            finished.append(stack.pop()[0])
-        else:
-            stack.append((other, iter(unvisited.pop(other))))
-    found, unplaced = [], set(edges)
-    for node in reversed(finished):
-        if node in unplaced:
-            found.append(reachable([node], lambda one: unplaced.intersection(edges[one])))
-            unplaced.difference_update(found[-1])
-    return found
+    """The strongly connected components among the keys of `edges`, each sorted, and after those it points to."""
+    if not edges:
+        return []
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
 
-
-def unavoidable(logic: Logic[int], implied: Callable[[int], Iterable[int]]) -> set[int]:
-    """Courses that every way of meeting `logic` includes, less those that they imply in turn.
-
-    A negative key is a course outside the catalogue: a way round its alternatives that implies nothing.
-    """
-    if isinstance(logic, Course):
-        return {logic.key} if logic.key >= 0 else set()
-    parts = [unavoidable(part, implied) for part in logic.parts]
-    spare = len(parts) - logic.need
-    if not spare:
-        return set().union(*parts)
-    counts = Counter(course for part in parts for course in reachable(sorted(part), implied, _ANCESTORS_COMPARED))
-    common = {course for course, count in counts.items() if count > spare}
-    return common.difference(*map(implied, common))
+    places = {node: place for place, node in enumerate(sorted(edges))}
+    pairs = [(places[node], places[other]) for node in places for other in edges[node] if other in places]
+    sources, targets = np.array(pairs, np.int32).reshape(-1, 2).T
+    matrix = coo_array((np.ones(len(pairs)), (sources, targets)), shape=(len(places), len(places)))
+    count, labels = connected_components(matrix, connection="strong")
+    members: list[list[int]] = [[] for _ in range(count)]
+    for node, label in zip(places, labels.tolist(), strict=True):
+        members[label].append(node)
+    earlier: dict[int, list[int]] = {label: [] for label in range(count)}
+    for source, target in zip(labels[sources].tolist(), labels[targets].tolist(), strict=True):
+        if source != target:
+            earlier[source].append(target)
+    return [members[label] for label in TopologicalSorter(earlier).static_order()]

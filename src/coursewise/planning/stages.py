@@ -1,13 +1,14 @@
 """Puts courses in the earliest stages that their requirements allow."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Set
 from math import inf
 
 from coursewise.curriculum.structure import reachable
-from coursewise.requirements.logic import Course, Logic, courses_in, is_met
+from coursewise.requirements.logic import Course, Logic, all_of, courses_in, is_met
 
 Needs = Mapping[int, Logic[int]]  # what each course still asks for
+Bars = Mapping[int, Set[int]]  # each course to those that cannot be taken with it or after it
 
 
 def schedule(courses: Collection[int], needs: Needs) -> dict[int, int]:
@@ -38,6 +39,12 @@ def schedule(courses: Collection[int], needs: Needs) -> dict[int, int]:
         woken = [course for done in ready for course in waiting[done] if course not in stages]
         ready = set(reachable(woken, lambda course: (other for other in partners[course] if other not in stages)))
     return stages
+
+
+def schedule_around(bars: Bars, courses: Set[int], needs: Needs) -> dict[int, int]:
+    """As `schedule`, but a course waits for those that it would bar. Two that bar each other get no stage."""
+    waits_for = {course: sorted(bars.get(course, set()) & courses) for course in courses}
+    return schedule(courses, {course: all_of([needs[course], *map(Course, waits_for[course])]) for course in courses})
 
 
 def in_time(named: Course[int], stage: int, stages: Mapping[int, int]) -> bool:

@@ -1,25 +1,66 @@
-"""The way to a goal, for one history."""
+"""The way to some goals, for one history."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
 from coursewise.data.histories import Histories
-from coursewise.data.states import CLOSES, CREDITS
-from coursewise.planning.path import Path, plan_path
+from coursewise.data.states import CLOSES
+from coursewise.errors import InputError
+from coursewise.explain.wording import LANGUAGES, Language
+from coursewise.planning.path import Path
+from coursewise.planning.planner import plan_path
+from coursewise.planning.situation import Situation
+from coursewise.planning.wording import Wording
 from coursewise.ranking.pipeline import score_pairs
+from coursewise.recommender.catalogue import Catalogue, several
 from coursewise.recommender.fitted import Fitted
 from coursewise.recommender.search import interest_in
 
+MOST_GOALS = 50
 
-def path(fitted: Fitted, history: Histories, goal: str, interests: str) -> Path:
-    catalogue = fitted.catalogue
-    everything = np.arange(len(catalogue.ids), dtype=np.int32)
-    scores = score_pairs(replace(fitted.scorer, ranker=None), history, np.zeros_like(everything), everything)
+
+def path(
+    fitted: Fitted,
+    history: Histories,
+    goals: str | Iterable[str],
+    interests: str,
+    exclude: Iterable[str] = (),
+    language: Language | None = None,
+    name_hidden: bool = True,
+    unknown: tuple[str, ...] = (),
+) -> Path:
+    catalogue, curriculum = fitted.catalogue, fitted.catalogue.curriculum
+    if (language := language or catalogue.language) not in LANGUAGES:
+        raise InputError(f"Paths come in {' or '.join(LANGUAGES)}, not in {language!r}.")
+    aims, excluded = _by_group(catalogue, goals), _by_group(catalogue, exclude)
+    if not 1 <= len(aims) <= MOST_GOALS:
+        raise InputError(f"A path takes from 1 to {MOST_GOALS} goals, not {len(aims):,}.")
+    situation = Situation(curriculum, tuple(aims.values()), history, catalogue.offered(), excluded.keys())
+    wording = Wording(language, catalogue.ids, () if name_hidden else set(catalogue.courses["hidden"].arg_true()))
+    interest = _interest(fitted, situation, interests)
+    return plan_path(situation, interest, fitted.knowledge.advice, catalogue.titles, wording, unknown)
+
+
+def _by_group(catalogue: Catalogue, codes: Iterable[str]) -> dict[int, int]:
+    """The first row named of each group of equivalents."""
+    rows: dict[int, int] = {}
+    for code in several(codes):
+        row = catalogue.row(catalogue.find(str(code)) or code)
+        rows.setdefault(int(catalogue.curriculum.groups[row]), row)
+    return rows
+
+
+def _interest(fitted: Fitted, situation: Situation, interests: str) -> dict[int, float]:
+    """How well each course that can lead to a goal suits the learner. A dismissed one comes last."""
+    history, groups = situation.history, situation.curriculum.groups
+    rows = np.array([row for some in situation.stand_ins.values() for row in some], np.int32)
+    # Courses on the way to a goal have no say, or completing one step could change the others.
+    elsewhere = history.keep(~np.isin(groups[history.courses], groups[rows]))
+    scores = score_pairs(replace(fitted.scorer, ranker=None), elsewhere, np.zeros_like(rows), rows)
     interest = (scores - scores.min()) / max(np.ptp(scores), 1e-12)
     if (matches := interest_in(fitted, interests)) is not None:
-        interest = interest / 10 + matches / matches.max()
-    interest[history.courses[CLOSES[history.states]]] = 0
-    advice, credited = fitted.knowledge.advice, history.courses[CREDITS[history.states]].tolist()
-    row, offered = catalogue.row(goal), catalogue.offered()
-    return plan_path(catalogue.curriculum, advice, catalogue.courses, row, credited, interest, offered)
+        interest = interest / 10 + matches[rows] / matches.max()
+    interest[np.isin(groups[rows], groups[history.courses[CLOSES[history.states]]])] = -1
+    return dict(zip(rows.tolist(), interest.tolist(), strict=True))

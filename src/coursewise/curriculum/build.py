@@ -1,0 +1,99 @@
+"""Compiles a catalogue's requirements into a `Curriculum`, and says what is wrong with them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+import polars as pl
+
+from coursewise.curriculum.clauses import Clauses
+from coursewise.curriculum.compiled import encode
+from coursewise.curriculum.curriculum import Curriculum
+from coursewise.curriculum.inference import implications
+from coursewise.curriculum.rules import Rule, derive_locks, derive_rules
+from coursewise.curriculum.structure import components
+from coursewise.data.links import Links
+from coursewise.data.rows import links_from
+from coursewise.data.wording import counted, some_of
+from coursewise.requirements import Prerequisites, read_prerequisites
+from coursewise.requirements.logic import courses_in
+
+
+def build_curriculum(courses: pl.DataFrame) -> Curriculum:
+    prerequisites, size = read_prerequisites(courses), len(courses)
+    groups = np.arange(size, dtype=np.int32)
+    for course, group in prerequisites.equivalents.items():
+        groups[prerequisites.rows[course]] = prerequisites.rows[group[0]]
+    clauses = Clauses(groups)
+    rules = derive_rules(prerequisites, clauses)
+    implies, implies_in_progress = implications(rules, clauses)
+    bars: dict[int, set[int]] = defaultdict(set)
+    for row, rule in rules.items():
+        for other in {clauses.node_of(other) for other in rule.barred_by} - {clauses.node_of(row)}:
+            bars[other].add(clauses.node_of(row))
+
+    def texts(cells: Iterable[str]) -> pl.Series:
+        column = np.full(size, "", object)
+        column[list(rules)] = list(cells)
+        return pl.Series(column.tolist(), dtype=pl.String)
+
+    return Curriculum(
+        ids=courses["course_id"],
+        groups=groups,
+        programs=_weighted({row: encode(rule.program) for row, rule in rules.items()}, size),
+        locks=_weighted({row: encode(lock) for row, lock in derive_locks(rules).items()}, size),
+        requires=_links({row: rule.requires for row, rule in rules.items()}, size),
+        implies=_links(implies, len(clauses)),
+        implies_in_progress=_links(implies_in_progress, len(clauses)),
+        bars=_links({group: sorted(barred) for group, barred in bars.items()}, size),
+        restricted=np.isin(np.arange(size), [row for row, rule in rules.items() if rule.restricted]),
+        stated_conditions=texts(rule.conditions for rule in rules.values()),
+        waivers=texts(rule.waiver for rule in rules.values()),
+        corequisites=texts(rule.corequisites for rule in rules.values()),
+        unknown=texts(", ".join(rule.unknown) for rule in rules.values()),
+        notes=_notes(rules, prerequisites, _cycles(rules, clauses, courses["course_id"])),
+    )
+
+
+def _weighted(rows: Mapping[int, Iterable[tuple[int, float]]], size: int) -> Links:
+    table = np.array([(row, *link) for row, links in rows.items() for link in links], np.int32).reshape(-1, 3)
+    return links_from(table[:, 0], table[:, 1], table[:, 2].astype(np.float32), size)
+
+
+def _links(rows: Mapping[int, Iterable[int]], size: int) -> Links:
+    return _weighted({row: [(target, 1) for target in targets] for row, targets in rows.items() if targets}, size)
+
+
+def _cycles(rules: Mapping[int, Rule], clauses: Clauses, ids: pl.Series) -> list[list[str]]:
+    """Courses that require one another, unless they are partners that can all be taken at once."""
+    named: dict[int, set[int]] = defaultdict(set)
+    earlier: dict[int, set[int]] = defaultdict(set)
+    for row, rule in rules.items():
+        for course in filter(clauses.is_course, courses_in(rule.program)):
+            for edges in (named,) if course.concurrent else (named, earlier):
+                edges[clauses.node_of(row)].add(clauses.node_of(course.key))
+    circles = (set(component) for component in components(named) if len(component) > 1)
+    cycles = (circle for circle in circles if any(earlier[group] & circle for group in circle))
+    return sorted(sorted(ids[group] for group in cycle) for cycle in cycles)
+
+
+def _notes(rules: Mapping[int, Rule], prerequisites: Prerequisites, cycles: list[list[str]]) -> tuple[str, ...]:
+    notes = []
+    if firm := sum(bool(rule.requires) for rule in rules.values()):
+        notes.append(f"Prerequisites: {counted(firm, 'course requires', 'courses require')} other courses.")
+    if partnered := sum(bool(rule.corequisites) for rule in rules.values()):
+        notes.append(f"Corequisites: {counted(partnered, 'course goes', 'courses go')} with or after another.")
+    if barred := sum(bool(rule.barred_by) for rule in rules.values()):
+        notes.append(f"Exclusions: {counted(barred, 'course is', 'courses are')} barred by credit for another.")
+    if equivalents := prerequisites.equivalents:
+        groups = counted(len({group[0] for group in equivalents.values()}), "group")
+        notes.append(f"Equivalents: {len(equivalents):,} courses form {groups}.")
+    if unknown := sorted({name for rule in rules.values() for name in rule.unknown}):
+        codes = counted(len(unknown), "unknown code")
+        notes.append(f"Prerequisites name {codes}, which neither lock nor open a course: {some_of(unknown)}.")
+    if unknown := prerequisites.unknown_equivalents:
+        notes.append(f"The same_as column names {counted(len(unknown), 'unknown code')}: {some_of(unknown)}.")
+    if cycles:
+        listed = some_of([some_of(cycle) for cycle in cycles], 3, "; ")
+        notes.append(f"Prerequisites form {counted(len(cycles), 'cycle')}: {listed}.")
+    return tuple(notes)
