@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from coursewise.curriculum.advice import STATED
+from coursewise.curriculum.advice import STATED, with_stated_advice
 from coursewise.curriculum.curriculum import Curriculum
 from coursewise.data.arrays import Ints
 from coursewise.data.links import Links
@@ -33,7 +33,7 @@ class Knowledge:
         """After the ascending `rows` of `courses` were changed or added."""
         content, count = self.content.with_courses(rows, courses), len(courses)
         takers = np.pad(self.takers, (0, count - len(self.takers)))
-        advice = self.advice.padded(count)
+        advice = with_stated_advice(self.advice, courses, takers)
         described = content.text.with_cross_listings(rows)
         keywords = content.text.keyword_lists(described)
         return replace(

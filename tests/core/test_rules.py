@@ -136,7 +136,7 @@ def test_a_changed_course_keeps_the_fields_not_given(blend):
 @pytest.mark.parametrize(
     ("request_", "message"),
     [
-        ({"taken": ["CS101"]}, "Did you mean 'CS 101'"),
+        ({"taken": ["CS 1O1"]}, "Did you mean 'CS 101'"),
         ({"taken": ["calculus i"]}, "title of 'MATH 101'"),
         ({"only": ["nope"]}, "No course has the id 'nope'"),
         ({"where": {"levle": "x"}}, "Did you mean 'level'"),

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from coursewise.curriculum.advice import advisory_links
+from coursewise.curriculum.advice import advisory_links, with_stated_advice
 from coursewise.curriculum.build import build_curriculum
 from coursewise.data.links import Links
 from coursewise.data.states import State
@@ -86,3 +86,11 @@ def test_an_order_is_no_advice_between_runs_of_a_title_or_unrelated_courses(cata
 )
 def test_a_welcome_is_not_a_condition(catalogue, text, shown):
     assert bool(build_curriculum(catalogue({"C0": text})).conditions(0)) == shown
+
+
+def test_after_a_change_the_catalogue_is_read_again_and_orders_are_kept(catalogue, histories):
+    cells = {"C0": "", "C1": "", "C2": "C0 is recommended", "C3": "Some linear algebra"}
+    advice = advisory_links(catalogue(cells), histories([[0, 1]] * 9 + [[2]] * 20))
+    changed = catalogue(cells | {"C2": "", "C4": {"title": "Linear Algebra"}})
+    after = with_stated_advice(advice, changed, np.zeros(5, np.int32))
+    assert [after.row(row)[0].tolist() for row in range(5)] == [[], [0], [], [4], []]

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from coursewise.curriculum.advice import advisory_links
-from coursewise.curriculum.curriculum import build_curriculum
+from coursewise.curriculum.build import build_curriculum
 from coursewise.data.dataset import TRIPLE_SCHEMA
 from coursewise.graph.building import build_graph, update_graph
 from coursewise.graph.graphml import write_graphml

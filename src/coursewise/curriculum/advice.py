@@ -29,7 +29,7 @@ def with_stated_advice(advice: Links, courses: pl.DataFrame, takers: Ints) -> Li
     """After a change to the catalogue: what it states is read again, and the learners' orders are kept."""
     orders = advice.keep(advice.weights < STATED)
     followed = pl.DataFrame({"row": owners_of(orders.starts), "earlier": orders.targets, "weight": orders.weights})
-    return _with_stated(followed, courses, np.pad(takers, (0, len(courses) - len(takers))).astype(np.int64))
+    return _with_stated(followed, courses, takers.astype(np.int64))
 
 
 def _with_stated(followed: pl.DataFrame, courses: pl.DataFrame, takers: Offsets) -> Links:

@@ -109,9 +109,6 @@ class Curriculum:
         )
         return "; ".join(filter(None, remarks))
 
-    def with_course(self, row: int, courses: pl.DataFrame) -> "Curriculum":
-        return build_curriculum(courses)
-
 
 def build_curriculum(courses: pl.DataFrame) -> Curriculum:
     from coursewise.curriculum.build import build_curriculum

@@ -8,7 +8,8 @@ import numpy as np
 import polars as pl
 
 from coursewise import splits
-from coursewise.curriculum.curriculum import Curriculum, build_curriculum
+from coursewise.curriculum.build import build_curriculum
+from coursewise.curriculum.curriculum import Curriculum
 from coursewise.data.arrays import Bools, Ints, Offsets
 from coursewise.data.dataset import LABELLED_SCHEMA, PAIR_SCHEMA, TIME_TYPE, Dataset
 from coursewise.data.histories import Histories, index_enrolments, places_in

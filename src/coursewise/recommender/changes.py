@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from coursewise.curriculum.curriculum import build_curriculum
+from coursewise.curriculum.build import build_curriculum
 from coursewise.data.arrays import Ints
 from coursewise.data.dataset import attributes_of
 from coursewise.data.links import Links

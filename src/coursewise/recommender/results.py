@@ -7,7 +7,6 @@ import polars as pl
 
 from coursewise.data.arrays import Floats, Ints
 from coursewise.data.histories import Histories
-from coursewise.data.states import CREDITS
 from coursewise.errors import InputError
 from coursewise.explain.evidence import Evidence
 from coursewise.explain.wording import LANGUAGES, Language, sentence
@@ -53,7 +52,7 @@ def recommendations(
     if (language := language or catalogue.language) not in LANGUAGES:
         raise InputError(f"Reasons come in {' or '.join(LANGUAGES)}, not in {language!r}.")
     states = {} if history is None else states_in(history, catalogue.ids)
-    credited = history.courses[CREDITS[history.states]].tolist() if history and include_locked else []
+    known = curriculum.known(history) if history and include_locked else ()
     return [
         Recommendation(
             catalogue.ids[row],
@@ -62,7 +61,7 @@ def recommendations(
             sentence(facts, states.get(facts.course_id or ""), catalogue.title_of, language),
             facts,
             curriculum.conditions(row),
-            curriculum.missing(row, credited) if include_locked else "",
+            curriculum.missing(row, known) if include_locked else "",
         )
         for row, score, facts in zip(rows.tolist(), scores.tolist(), evidence, strict=True)
     ]
