@@ -28,23 +28,30 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
     """Says once why a first run is slow. Loading from the cache raises no event."""
 
     said = False
+    outlook = "Only the first run needs this."
 
     def on_start(self, compiling: Any) -> None:
         if not self.said and compiling.data["dispatcher"].py_func.__module__.startswith("coursewise."):
             self.said = True
-            logger.info("Compiling for this machine as the work goes on. Only the first run needs this.")
+            logger.info("Compiling for this machine as the work goes on. %s", self.outlook)
 
     def on_end(self, compiling: Any) -> None:
         pass
 
 
-event.register("numba:compile", _CompileNotice())
+_notice = _CompileNotice()
+event.register("numba:compile", _notice)
 
 
 def kernel(function: F) -> F:
     """Compile `function` on its first call, and keep the machine code for later processes."""
     options = {"nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy", "no_cfunc_wrapper": True}
-    return cast("F", numba.njit(cache=True, **options)(function))
+    compiled = numba.njit(**options)(function)
+    try:
+        compiled.enable_caching()
+    except RuntimeError:  # no folder can be written, as in a read-only container
+        _notice.outlook = "Every run will, unless NUMBA_CACHE_DIR names a folder that can be written."
+    return cast("F", compiled)
 
 
 def map_slices(work: Callable[[int, int], T], total: int, size: int) -> list[T]:

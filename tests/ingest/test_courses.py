@@ -51,7 +51,15 @@ def test_prose_is_plain_text(written, expected):
 
 @pytest.mark.parametrize(
     ("header", "values"),
-    [("hidden", ["TRUE", "0", None]), ("Visible", [0, 1, None]), ("Status", ["Draft", "open", None])],
+    [
+        ("hidden", ["TRUE", "0", None]),
+        ("Visible", [0, 1, None]),
+        ("Status", ["Draft", "open", None]),
+        ("State", ["Draft", "published", None]),
+        ("visibility", ["Private", "public", None]),
+        ("visibility", [0, 1, None]),
+        ("deleted_at", ["2025-01-31", "NULL", None]),
+    ],
 )
 def test_ways_to_hide_a_course(header, values):
     courses = read(pl.DataFrame({"course_id": ["A", "B", "C"], header: values})).courses
@@ -118,13 +126,47 @@ def test_a_list_of_prerequisites_means_all_of_them(write):
         assert read(source).courses["prerequisites"][0] == "1; 2"
 
 
-def test_a_status_hides_a_course_and_one_that_is_not_understood_is_reported():
-    statuses = ["Not offered", "withdrawn", "Disabled", "停开", "Active", "0", None, "gesperrt"]
-    data = read(courses=pl.DataFrame({"course_id": list("ABCDEFGH"), "status": statuses}))
-    assert data.courses["hidden"].to_list() == [True] * 4 + [False] * 4
-    [note] = data.report.notes
-    assert "'0', 'gesperrt'" in note
-    assert "active" not in note
+def test_a_status_that_is_not_understood_stops_the_read():
+    statuses = ["Not offered", "withdrawn", "Disabled", "停开", "Active", None, "Internal", "0"]
+    courses = pl.DataFrame({"course_id": list("ABCDEFGH"), "status": statuses})
+    with pytest.raises(InputError, match=r"row 7: 'Internal' is not a known status.*--course-status"):
+        read(courses=courses)
+    data = read(courses=courses, course_statuses={"internal": "hidden", "0": "offered", "disabled": "offered"})
+    assert data.courses["hidden"].to_list() == [True, True, False, True, False, False, True, False]
+    assert not read(courses=courses, columns={"courses.status": ""}).courses["hidden"].any()
+
+
+def test_every_column_that_can_hide_a_course_counts():
+    columns = {"hidden": "yes", "Deleted": "1", "isPublic": "no", "Visibility": "none", "workflow_state": "draft"}
+    courses = read(pl.DataFrame([{"id": name, name: value} for name, value in columns.items()] + [{"id": "open"}]))
+    assert courses.courses.filter(~pl.col("hidden"))["course_id"].to_list() == ["open"]
+    assert courses.courses.schema == COURSE_SCHEMA
+
+
+def test_a_state_may_be_a_place():
+    assert check_course({"course_id": "A", "state": "Texas"}).select("hidden", "state").row(0) == (False, ["Texas"])
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "{{mlang en}}{}{{mlang}}{{mlang de,de_ch}}{}{{mlang}}",
+        "{{ MLANG de }}{1}{{mlang}} {{mlang other}}{0}{{mlang}}",
+        '<span lang="en" class="multilang"><span>{}</span></span> <span class="multilang" lang="de">{}</span>',
+        '<lang lang="en">{}</lang><lang lang="de">{}</lang>',
+    ],
+)
+def test_one_language_is_shown_and_the_rest_kept_for_search(marked):
+    texts = {"title": ("Knots", "Knoten"), "summary": ("<p>Ropes</p>", "<p>Seile</p>"), "category": ("Sea", "Meer")}
+    courses = pl.DataFrame([{"id": "A", **{name: marked.format(*two) for name, two in texts.items()}}, {"id": "B"}])
+    for language, expected in [
+        (None, ("Knots", "Ropes", ["Sea"], "Knoten\n\nSeile")),
+        ("fr", ("Knots", "Ropes", ["Sea"], "Knoten\n\nSeile")),
+        ("de-AT", ("Knoten", "Seile", ["Meer"], "Knots\n\nRopes")),
+    ]:
+        found = read(courses, language=language).courses
+        assert found.select("title", "description", "category", "translations").rows() == [expected, ("B", "", [], "")]
+        assert read(found).courses.equals(found)
 
 
 def test_headers_that_only_resemble_personal_ones_are_attributes():

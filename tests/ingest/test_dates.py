@@ -109,7 +109,10 @@ def test_a_year_and_a_season_in_two_columns():
     assert read(log).enrolments["course_id"].to_list() == ["B", "A"]
 
 
-@pytest.mark.parametrize("terms", [["Term 2", "Term 10"], ["S2 2024", "S1 2025"], ["202430", "202510"]])
+@pytest.mark.parametrize(
+    "terms",
+    [["Term 2", "Term 10"], ["S2 2024", "S1 2025"], ["202430", "202510"], ["S22002", "S12003"], ["2013J", "2014B"]],
+)
 def test_terms_that_only_order(terms):
     earlier, later = column("term", terms, "position")
     assert earlier < later
@@ -119,3 +122,31 @@ def test_terms_that_give_no_order_are_reported():
     data = read(pl.DataFrame({"user": "a", "course": ["A", "B"], "term": ["Red", "Blue"]}))
     assert data.enrolments["position"].is_null().all()
     assert any("give no order" in note for note in data.report.notes)
+
+
+@pytest.mark.parametrize(
+    ("terms", "order"),
+    [
+        (["2013J", "2013B", "2014J"], ["J", "B"]),
+        (["SS2002", "S12002", "SS2003"], ["ss", "S1"]),
+        (["202530", "202510", "202630"], ["30", "10"]),
+        (["Fall 2025", "Winter 2025", "Fall 2026"], ["Fall", "Winter"]),
+        (["Red", "blue", "Green"], ["Red", "Blue", "Green", "Unused"]),
+    ],
+)
+def test_the_user_gives_the_order_of_terms(terms, order):
+    log = pl.DataFrame({"user": "a", "course": ["C", "B", "A"], "term": terms})
+    assert read(log, term_order=order).enrolments["course_id"].to_list() == ["C", "B", "A"]
+    with pytest.raises(InputError, match=r"row 2: .* is not in --term-order"):
+        read(log, term_order=order[:1])
+
+
+def test_terms_with_letters_name_the_option():
+    data = read(pl.DataFrame({"user": "a", "course": ["A", "B"], "term": ["2013J", "2013B"]}))
+    assert data.enrolments["position"].n_unique() == 1
+    assert "no order within a year" in data.report.notes[-1] and "--term-order" in data.report.notes[-1]
+
+
+def test_a_mistyped_year_is_left_out_but_another_calendar_is_not():
+    assert column("date", ["2025-01-02", "2205-01-02", "2025-01-03"])[1] is None
+    assert None not in column("date", ["2568-01-02", "2568-01-03"])

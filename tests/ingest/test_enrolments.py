@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from coursewise.data.dataset import ENROLMENT_ORDER, ENROLMENT_SCHEMA
-from coursewise.data.states import State
+from coursewise.data.histories import index_enrolments
+from coursewise.data.states import CODES, State
 from coursewise.errors import InputError
 from coursewise.ingest import merge_enrolments, read
 from coursewise.ingest.shards import gather_shard, scatter_file
@@ -133,6 +134,52 @@ def test_most_rows_matching_no_course_shows_an_id_from_each_side():
     log = pl.DataFrame({"user": ["ada", "ada", "bo"], "course": ["7", "8", "009"]})
     with pytest.raises(InputError, match=r"2 of 3 rows match no course.*'7'.*'007'"):
         read(courses=pl.DataFrame({"id": ["007", "008", "009"]}), enrolments=log)
+
+
+def test_more_than_a_few_unknown_courses_need_consent():
+    courses = pl.DataFrame({"id": ["A"]})
+
+    def log(unknown):
+        return pl.DataFrame({"user": range(100), "course": ["gone"] * unknown + ["A"] * (100 - unknown)})
+
+    assert len(read(courses=courses, enrolments=log(10)).enrolments) == 90
+    with pytest.raises(InputError, match=r"11 of 100 rows match no course.*--drop-unknown-courses"):
+        read(courses=courses, enrolments=log(11))
+    assert len(read(courses=courses, enrolments=log(80), drop_unknown_courses=True).enrolments) == 20
+    with pytest.raises(InputError, match="100 of 100"):
+        read(courses=courses, enrolments=log(100), drop_unknown_courses=True)
+
+
+@pytest.mark.parametrize(
+    ("ratings", "liked_from", "disliked"),
+    [
+        ([1, 1, 1, 1], 4, 0),
+        ([1, 2, 3, 3], 4, 0),
+        ([1, 2, 3, 3], 2, 1),
+        ([0, 1, 1, 0], 4, 0),
+        ([0, 1, 1, 0], 1, 2),
+        ([0, -1, 2, 5], 4, 1),
+        ([-2, 0, 1, 2], 1, 2),
+        ([2, None, None, None], 4, 1),
+    ],
+)
+def test_only_a_true_low_rating_is_a_dislike(ratings, liked_from, disliked):
+    data = read(pl.DataFrame({"user": "a", "course": list("ABCD"), "rating": ratings}))
+    histories = index_enrolments(data.enrolments, data.courses["course_id"], liked_from)[1]
+    assert (histories.states == CODES[State.DISLIKED]).sum() == disliked
+
+
+def test_an_unusual_role_is_named_and_can_be_mapped():
+    log = pl.DataFrame({"user": list("abcd"), "course": "A", "role": ["Coach", "Coach", "Nurse", "Tutor"]})
+    assert "'Coach' (rows: 2), 'Nurse' (rows: 1)" in read(log).report.notes[-1]
+    data = read(log, roles={"coach": "staff", "Nurse": "ignore", "tutor": "learner"})
+    assert (data.enrolments["learner_id"].to_list(), data.staff["learner_id"].to_list()) == (["d"], ["a", "b"])
+    with pytest.raises(InputError, match="--role: 'boss' is not one of"):
+        read(log, roles={"coach": "boss"})
+
+
+def test_a_deleted_row_is_no_enrolment():
+    assert states(is_deleted=[1, 0, None]) == "in_progress in_progress"
 
 
 def test_a_transcript_may_name_courses_by_code():

@@ -1,6 +1,7 @@
 import gzip
 import zipfile
 
+import polars as pl
 import pytest
 import xlsxwriter
 
@@ -14,6 +15,27 @@ def test_a_file_that_unpacks_too_far(write, tmp_path):
     for path in (tmp_path / "export.zip", write("courses.csv.gz", gzip.compress(bytes(2**20)) * 1000)):
         with pytest.raises(InputError, match="unpacks to more"):
             read(path)
+
+
+def test_many_small_files_count_together(tmp_path):
+    part = gzip.compress(b"user,course,note\n" + (b"a,A," + b"x" * 2**20 + b"\n") * 20)
+    with zipfile.ZipFile(tmp_path / "export.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        for number in range(40):
+            archive.writestr(f"enrolments{number}.csv.gz", part)
+    with pytest.raises(InputError, match=r"export\.zip unpacks to more"):
+        read(tmp_path / "export.zip")
+
+
+@pytest.mark.parametrize(("rows", "course"), [(3_000_000, "A"), (1_000, "A" * 100_000)], ids=["rows", "long cells"])
+def test_parquet_of_one_repeated_row(tmp_path, rows, course):
+    pl.select(user=pl.repeat(1, rows), course=pl.lit(course)).write_parquet(tmp_path / "log.parquet")
+    with pytest.raises(InputError, match=r"log\.parquet unpacks to more"):
+        read(tmp_path / "log.parquet")
+
+
+def test_short_rows_count_for_more_than_their_bytes(write):
+    with pytest.raises(InputError, match="unpacks to more"):
+        read(write("log.csv.gz", gzip.compress(b"user,course\n" + b"1,A\n" * 3_000_000)))
 
 
 @pytest.mark.parametrize(

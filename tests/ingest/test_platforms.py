@@ -9,93 +9,7 @@ from coursewise.errors import InputError
 from coursewise.ingest import read
 
 
-def summary(data):
-    assert "FAKE" not in repr([data.report, data.courses.rows()])
-    return {
-        "courses": " ".join(
-            course + "?" * hidden for course, hidden in data.courses.select("course_id", "hidden").rows()
-        ),
-        "taken": sorted(f"{row[0]} {row[1]}{'!' * row[3]}" for row in data.enrolments.rows()),
-        "staff": [" ".join(pair) for pair in data.staff.rows()],
-    }
-
-
-def test_moodle_upload(write, tmp_path):
-    courses = """fullname,shortname,delete,visible,summary,category_path,enddate,enrolment_1_password
-        Knots,01,0,1,<p>Ropes &amp; hitches</p>,Sea / Deck I/O,2999-01-01,FAKE
-        Tides,T,0,0,,,,
-        Old,X,1,1,,,,"""
-    users = """course1,username,password,role1,type1,course4,enrolstatus4,deleted
-        01,ann,FAKE,,,T,1,0
-        X,bob,FAKE,5,,T,,0
-        01,cat,FAKE,,2,T,0,
-        01,dan,FAKE,student,,,,1"""
-    files = {"courses": write("autumn list.csv", courses), "enrolments": write("people.csv", users)}
-    data = read(tmp_path)
-    assert summary(data) == {"courses": "01 T?", "taken": ["ann 01", "bob T", "cat T"], "staff": ["cat 01"]}
-    assert data.courses.select("description", "category", "available_until").row(0) == (
-        "Ropes & hitches",
-        ["Sea", "Deck I/O"],
-        datetime(2999, 1, 1),
-    )
-    assert summary(read(**files)) == summary(data)
-    assert read(tmp_path, columns={"available_until": ""}).courses["available_until"].is_null().all()
-
-
-def test_moodle_tables(write, tmp_path):
-    tables = {
-        "course": "id,fullname,format,category,visible,summary\n"
-        "1,Home,site,0,1,\n2,Knots,topics,8,1,NULL\n3,Tides,weeks,7,0,",
-        "course_categories": "id,parent,name\n7,0,Sea\n8,7,Deck",
-        "enrol": "id,courseid,status,password\n20,2,0.0,FAKE\n30,3,1.0,FAKE",
-        "user_enrolments": "userid,enrolid,status,timestart,timecreated\n"
-        "5,20,0,0,1759190400\n5,30,0,0,0\n6,20,1,0,0\n9,20,0,0,0",
-        "context": "id,contextlevel,instanceid\n1,50,2\n2,50,3\n3,70,2",
-        "role": "id,archetype\n3,editingteacher\n11,student",
-        "role_assignments": "userid,contextid,roleid\n5,1,11\n5,2,11\n6,1,11\n9,1,3\n9,3,11",
-        "course_completions": "userid,course,timecompleted\n5,2,NULL\n6,3,1759190400",
-    }
-    for name, content in tables.items():
-        write(f"m2_{name}.csv", content)
-    data = read(tmp_path)
-    assert summary(data) == {"courses": "2 3?", "taken": ["5 2", "6 3!"], "staff": ["9 2"]}
-    assert data.courses.select("description", "category").rows() == [("", ["Sea", "Deck"]), ("", ["Sea"])]
-    assert data.enrolments["timestamp"].to_list() == [datetime(2025, 9, 30)] * 2
-    write("m2_context.csv", "id,contextlevel,instanceid\n1,50,2\n1.23457E+11,50,3")
-    with pytest.raises(InputError, match=r"m2_context\.csv, column 'id', row 3.*lost digits"):
-        read(tmp_path)
-    (tmp_path / "m2_context.csv").unlink()
-    with pytest.raises(InputError, match=r"m2_context\.csv is missing"):
-        read(tmp_path)
-
-
-def test_canvas_sis(write, tmp_path):
-    write(
-        "courses.csv", "status,long_name,short_name,course_id\nactive,Knots,K,01\ncompleted,Tides,T,1\ndeleted,Old,X,2"
-    )
-    write("sections.csv", "course_id,section_id\n1,s")
-    log = """user_id,status,role,course_id,section_id
-        a,completed,Student.,01,
-        a,active,student,,s
-        a,active,student,2,
-        b,inactive,student,01,
-        c,active,ta,01,
-        d,active,observer,01,"""
-    write("enrollments.csv", log)
-    assert summary(read(tmp_path)) == {"courses": "01 1?", "taken": ["a 01", "a 1"], "staff": ["c 01"]}
-
-
-def test_canvas_provisioning(write):
-    courses = "course_id,canvas_course_id,short_name,long_name,status\n2,1,K,Knots,active\n,2,T,Tides,unpublished"
-    log = """canvas_user_id,user_id,course_id,canvas_course_id,role,base_role_type,status
-        1,,2,1,Auditor,StudentEnrollment,concluded
-        2,1,2,1,student,TaEnrollment,active
-        3,,,2,student,StudentEnrollment,invited"""
-    data = read(courses=write("a.csv", courses), enrolments=write("b.csv", log))
-    assert summary(data) == {"courses": "1 2?", "taken": ["1 1"], "staff": ["2 1"]}
-
-
-def test_oneroster(write, tmp_path):
+def test_oneroster(write, tmp_path, summary):
     write("courses.csv", 'title,sourcedId,status,subjects\nKnots,K,,"Sea,Craft"\nOld,X,tobedeleted,')
     write("classes.csv", 'sourcedId,status,courseSourcedId,termSourcedIds\n1,,K,"t2,t1"\n2,tobedeleted,K,\n3,,X,')
     write("academicSessions.csv", "sourcedId,startDate\nt1,2025-09-01\nt2,2026-01-05")
@@ -125,7 +39,7 @@ EDX_LOG = """course_id→user_id→is_active→created
     course-v1:S+T+a→4→1→NULL"""
 
 
-def test_open_edx_dump(write, tmp_path):
+def test_open_edx_dump(write, tmp_path, summary):
     overviews = r"""id→display_name→short_description→catalog_visibility→start→end→_pre_requisite_courses_json
         S/K/old→Old knots→NULL→none→2014-01-01→NULL→[]
         course-v1:S+K+new→Knots→"A\tb\\n→both→2025-01-01→2999-01-01→["S/K/old"]
@@ -157,7 +71,7 @@ def test_open_edx_package(write, tmp_path):
     assert courses.rows() == [("S+K", False, ""), ("Tides", True, "S+K")]
 
 
-def test_recbole(write, tmp_path):
+def test_recbole(write, tmp_path, summary):
     write("x.item", 'film_title:token_seq→item_id:token→genre:token_seq\n"Sea" knots→1→sea craft\nTides→2→')
     write("x.inter", "item_id:token→user_id:token→rating:float\n1→a→1\n2→a→5")
     write("x.link", "item_id:token→entity_id:token\n1→e")
@@ -166,3 +80,51 @@ def test_recbole(write, tmp_path):
     assert summary(data) == {"courses": "1 2", "taken": ["a 1", "a 2"], "staff": []}
     assert data.courses.select("title", "genre").row(0) == ('"Sea" knots', ["sea", "craft"])
     assert data.triples.rows() == [("1", "covers", "entity 2")]
+
+
+def test_a_row_of_atomic_files_with_a_cell_too_many(write):
+    data = read(write("x.inter", "user_id:token→item_id:token\na→1\nb→2→0"))
+    assert len(data.enrolments) == 2 and "row 3: more cells" in data.report.notes[0]
+    with pytest.raises(InputError, match="row 2: more cells"):
+        read(write("edx/student_courseenrollment.sql", "user_id→course_id→is_active\n1→S/K/a→1→1").parent)
+
+
+def test_open_edx_runs_that_take_no_enrolments(write, tmp_path, summary):
+    overviews = """id→invitation_only→catalog_visibility→end→enrollment_end
+        S/A/1→1→both→NULL→NULL
+        S/B/1→0→both→2999-01-01→2020-01-01
+        S/B/2→0→both→2021-01-01→NULL
+        S/C/1→0→partners→NULL→NULL"""
+    write("course_overviews_courseoverview.sql", overviews)
+    write("grades_persistentcoursegrade.sql", "user_id→course_id→passed_timestamp\n1→S/A/1→2020-03-01\n2→S/A/1→NULL")
+    data = read(tmp_path)
+    assert summary(data) == {"courses": "S+A? S+B S+C?", "taken": ["1 S+A!"], "staff": []}
+    assert data.courses["available_until"][1] == datetime(2021, 1, 1)
+
+
+def test_an_encrypted_package_says_what_to_do(write, tmp_path):
+    name = "S-T-a-student_courseenrollment-prod-analytics.sql"
+    for source in (write(f"{name}.gpg", b"\x85\x02junk"), tmp_path, write("other/data.zip.gpg", b"\x85").parent):
+        with pytest.raises(InputError, match=r"is encrypted.*gpg --decrypt"):
+            read(source)
+    write(name, EDX_LOG)
+    write("S-T-a-auth_user-prod-analytics.sql.gpg", b"\x85\x02junk")
+    assert len(read(tmp_path).courses) == 2
+
+
+def test_school_data_sync(write, tmp_path, summary):
+    write("classes.csv", "sourcedId,orgSourcedId,title\n1,o,Knots A\n2,o,Tides")
+    write("orgs.csv", "sourcedId,name\no,Sea School")
+    write("enrollments.csv", "classSourcedId,userSourcedId,role\n1,a,Student\n2,a,student\n1,p,Professor\n2,q,Faculty")
+    data = read(tmp_path)
+    assert summary(data) == {"courses": "1 2", "taken": ["a 1", "a 2"], "staff": ["p 1", "q 2"]}
+    assert data.courses.select("title", "school").row(0) == ("Knots A", ["Sea School"])
+
+    write("classes.csv", "sourcedId,orgSourcedId,title,sessionSourcedIds,courseSourcedId\n1,o,Knots A,f,K\n2,o,Tides,,")
+    write("courses.csv", "sourcedId,orgSourcedId,title,code,subject\nK,o,Knots,SEA 1,Craft")
+    write("academicSessions.csv", "sourcedId,startDate\ny,8/25/2025\nf,9/1/2025")
+    data = read(tmp_path)
+    assert data.report.layout == "a School Data Sync export"
+    assert summary(data) == {"courses": "2 K", "taken": ["a 2", "a K"], "staff": ["p K", "q 2"]}
+    assert data.courses.select("code", "category").row(1) == ("SEA 1", ["Craft"])
+    assert data.enrolments["timestamp"].to_list() == [None, datetime(2025, 9, 1)]

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import sys
 from typing import Annotated
 
@@ -47,6 +48,10 @@ def main(arguments: list[str] | None = None) -> None:
     # Imports make many objects that are never garbage. Scanning them, then and at exit, is a fifth of a short command.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    # Windows gives a pipe its own code page, which cannot hold most of the world's names.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
     try:
         with reporting():
             app(arguments, prog_name="coursewise")

@@ -5,7 +5,7 @@ import logging
 import math
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -21,6 +21,7 @@ logger = logging.getLogger(__name__)
 _METHODS = "Any of fit's methods, or cke, dkn or lstm. By default linear and blend, beside popular."
 
 
+@options.reads
 def evaluate(
     source: options.Source = None,
     courses: options.Courses = None,
@@ -43,19 +44,24 @@ def evaluate(
     output: options.Output = None,
     seed: options.Seed = None,
     set_: options.Set = None,
-    column: options.Columns = None,
-    state: options.States = None,
-    date_order: options.DateOrder = None,
+    *,
+    reading: dict[str, Any],
 ) -> None:
     """Measure how well each method works on your own data."""
     from coursewise import evaluation
     from coursewise.cli.output import check_output, show
+    from coursewise.ingest import read
 
     check_output(output)
     if report is not None and (report.suffix.lower() not in (".html", ".htm") or not report.parent.is_dir()):
         raise InputError(f"The report {report} should end in .html, and be in a folder that exists.")
-    tables = {"courses": courses, "enrolments": enrolments, "validation": validation, "triples": triples}
-    data = options.read_data(source, column, state, date_order, **tables)
+    tables: dict[str, Any] = {
+        "courses": courses,
+        "enrolments": enrolments,
+        "validation": validation,
+        "triples": triples,
+    }
+    data = read(source, **tables, **reading)
     for line in data.report.short():
         logger.info(line)
     names = [name for text in methods or [] for name in text.replace(",", " ").split()]

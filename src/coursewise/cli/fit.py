@@ -2,7 +2,7 @@
 
 import logging
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -14,6 +14,7 @@ logger = logging.getLogger(__name__)
 _METHODS = "blend (the default), linear, popular, content, kgmrm, fusion, tfidf, word2vec or fasttext."
 
 
+@options.reads
 def fit(
     model: Annotated[Path, typer.Option(metavar="DIR", help="The folder to save the model in.")],
     source: options.Source = None,
@@ -25,12 +26,12 @@ def fit(
     encoder: Annotated[str | None, typer.Option(metavar="NAME", help="A sentence-transformers model to add.")] = None,
     seed: options.Seed = None,
     set_: options.Set = None,
-    column: options.Columns = None,
-    state: options.States = None,
-    date_order: options.DateOrder = None,
     cluster: options.Cluster = None,
+    *,
+    reading: dict[str, Any],
 ) -> None:
     """Fit a model to your courses and enrolments, and save it."""
+    from coursewise.ingest import read
     from coursewise.model import fit as fit_model
     from coursewise.progress import stage
     from coursewise.record.folder import check_destination
@@ -39,9 +40,14 @@ def fit(
     named = [*(set_ or []), *([f"text.encoder={encoder}"] if encoder else [])]
     settings = check_settings(options.settings_from(named), method=method, seed=seed)
     check_destination(model)
-    tables = {"courses": courses, "enrolments": enrolments, "validation": validation, "triples": triples}
+    tables: dict[str, Any] = {
+        "courses": courses,
+        "enrolments": enrolments,
+        "validation": validation,
+        "triples": triples,
+    }
     if cluster is None:
-        data = options.read_data(source, column, state, date_order, **tables)
+        data = read(source, **tables, **reading)
         for line in data.report.short():
             logger.info(line)
         fitted = fit_model(data, settings=settings)
@@ -54,9 +60,9 @@ def fit(
                 "--cluster takes --courses F and --enrolments FOLDER, of Parquet files, and no --validation."
             )
         # A column is named for the log, unless it is written as courses.NAME=HEADER.
-        for_courses = [text for text in column or [] if text.startswith("courses.")]
-        catalogue = options.read_data(None, for_courses, None, date_order, courses=courses, triples=triples)
-        fitted = fit_on_cluster(cluster, catalogue, log, settings, **options.reading_options(column, state, date_order))
+        columns = {name: header for name, header in reading["columns"].items() if name.startswith("courses.")}
+        catalogue = read(courses=courses, triples=triples, **reading | {"columns": columns})
+        fitted = fit_on_cluster(cluster, catalogue, log, settings, **reading)
     for line in fitted.graph.notes:
         logger.info(line)
     with stage("Saving"):

@@ -1,6 +1,9 @@
 """Options that several commands share, and how their text becomes arguments of the library."""
 
 import json
+from collections.abc import Callable
+from functools import wraps
+from inspect import Signature, signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -10,7 +13,6 @@ from typer.core import TyperCommand
 from coursewise.errors import InputError
 
 if TYPE_CHECKING:
-    from coursewise.data.dataset import Dataset
     from coursewise.recommender.rules import Rules
 
 ModelFolder = Annotated[Path, typer.Argument(metavar="DIR", help="The folder of a fitted model.")]
@@ -20,9 +22,6 @@ Courses = Annotated[Path | None, typer.Option(metavar="F", help="The table of co
 Enrolments = Annotated[Path | None, typer.Option(metavar="F", help="The table of enrolments.")]
 Validation = Annotated[Path | None, typer.Option(metavar="F", help="Labelled pairs to learn from and calibrate on.")]
 Triples = Annotated[Path | None, typer.Option(metavar="F", help="Your own graph: head, relation, tail.")]
-Columns = Annotated[list[str] | None, typer.Option(metavar="NAME=HEADER", help="Say which column is which.")]
-States = Annotated[list[str] | None, typer.Option(metavar="VALUE=STATE", help="Say what a status or grade means.")]
-DateOrder = Annotated[Literal["dmy", "mdy"] | None, typer.Option(help="How to read a date such as 01/02/2025.")]
 Seed = Annotated[int | None, typer.Option(metavar="N", help="The same seed and data give the same result. Default: 0.")]
 Set = Annotated[
     list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A setting, as in fusion.alpha=0.6.")
@@ -75,23 +74,59 @@ def assignments(option: str, texts: list[str] | None, last_sign: bool = False) -
     return [(name.strip(), value.strip()) for name, _, value in parts]
 
 
-def read_data(
-    source: Path | None,
-    column: list[str] | None = None,
-    state: list[str] | None = None,
-    date_order: Literal["dmy", "mdy"] | None = None,
-    **tables: Path | None,
-) -> "Dataset":
-    """`tables` are courses, enrolments, validation and triples."""
-    from coursewise.ingest import read
+def _reading_options(
+    column: Annotated[list[str] | None, typer.Option(metavar="NAME=HEADER", help="Say which column is which.")] = None,
+    state: Annotated[
+        list[str] | None, typer.Option(metavar="VALUE=STATE", help="Say what a status or grade means.")
+    ] = None,
+    role: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=KIND", help="Say that a role is learner, staff or ignore.")
+    ] = None,
+    course_status: Annotated[
+        list[str] | None, typer.Option(metavar="VALUE=KIND", help="Say that a course's status is offered or hidden.")
+    ] = None,
+    date_order: Annotated[
+        Literal["dmy", "mdy"] | None, typer.Option(help="How to read a date such as 01/02/2025.")
+    ] = None,
+    term_order: Annotated[
+        str | None, typer.Option(metavar="TERM,...", help="All the terms from the earliest, or those of one year.")
+    ] = None,
+    encoding: Annotated[
+        str | None, typer.Option(metavar="NAME", help="That of text files that are not UTF-8, such as gbk.")
+    ] = None,
+    language: Annotated[
+        str | None, typer.Option(metavar="CODE", help="The one to show where a course has names in several.")
+    ] = None,
+    drop_unknown_courses: Annotated[
+        bool, typer.Option("--drop-unknown-courses", help="Drop any number of enrolments in courses not listed.")
+    ] = False,
+) -> dict[str, Any]:
+    """The arguments of `read` that these options give."""
+    return {
+        "columns": dict(assignments("--column", column)),
+        "states": dict(assignments("--state", state, last_sign=True)),
+        "roles": dict(assignments("--role", role, last_sign=True)),
+        "course_statuses": dict(assignments("--course-status", course_status, last_sign=True)),
+        "date_order": date_order,
+        "term_order": term_order.split(",") if term_order else None,
+        "encoding": encoding,
+        "language": language,
+        "drop_unknown_courses": drop_unknown_courses,
+    }
 
-    arguments: dict[str, Any] = reading_options(column, state, date_order) | tables
-    return read(source, **arguments)
 
+def reads(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command all the options for reading data, which reach it as the keyword argument `reading`."""
+    shared = signature(_reading_options).parameters
+    own = [parameter for name, parameter in signature(command).parameters.items() if name != "reading"]
 
-def reading_options(column: list[str] | None, state: list[str] | None, date_order: str | None) -> dict[str, Any]:
-    columns, states = dict(assignments("--column", column)), dict(assignments("--state", state, last_sign=True))
-    return {"columns": columns, "states": states, "date_order": date_order}
+    @wraps(command)
+    def with_options(**arguments: Any) -> None:
+        reading = _reading_options(**{name: arguments.pop(name) for name in shared})
+        command(**arguments, reading=reading)
+
+    with_options.__signature__ = Signature([*own, *shared.values()])  # type: ignore[attr-defined]
+    return with_options
 
 
 def settings_from(texts: list[str] | None) -> dict[str, Any]:

@@ -26,6 +26,7 @@ COURSE_SCHEMA = pl.Schema(
         "url": pl.String(),
         "hidden": pl.Boolean(),
         "available_until": TIME_TYPE,  # null: no end
+        "translations": pl.String(),  # searched and never shown: the title and other text in further languages
     }
 )
 ENROLMENT_SCHEMA = pl.Schema(

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from coursewise.data.arrays import Bools, Bytes, Doubles, Floats, Ints, Offsets, owners_of, spans, starts_of
-from coursewise.data.states import CODES, EVIDENCE, State, rated_low
+from coursewise.data.states import CODES, EVIDENCE, State, rated_low, stay_below
 
 MICROSECONDS_A_DAY = 86_400e6
 
@@ -71,8 +71,9 @@ def index_enrolments(
     """The sorted learner ids and their histories. Entry `i` is row `i` of `enrolments`, a `Dataset`'s table."""
     learners = enrolments["learner_id"].rle().struct.unnest()
     states = enrolments["state"].to_physical().cast(pl.UInt8).to_numpy(writable=True)
-    low = (enrolments["rating"] < liked_from).fill_null(False).to_numpy()
-    states[low] = np.array([CODES[rated_low(state)] for state in State], np.uint8)[states[low]]
+    if not stay_below(enrolments["rating"], liked_from):
+        low = (enrolments["rating"] < liked_from).fill_null(False).to_numpy()
+        states[low] = np.array([CODES[rated_low(state)] for state in State], np.uint8)[states[low]]
     moved = pl.any_horizontal(pl.col(name).ne_missing(pl.col(name).shift()) for name in ("timestamp", "position"))
     steps = enrolments.select(moved.cum_sum().cast(pl.Int32)).to_series().to_numpy(writable=True)
     days = (enrolments["timestamp"].to_physical() / MICROSECONDS_A_DAY).to_numpy(writable=True)

@@ -57,6 +57,12 @@ CLOSES = np.array([MEANINGS[state].closes for state in State])
 CREDITS = np.array([MEANINGS[state].credits for state in State])
 
 
+def stay_below(ratings: pl.Series, liked_from: float) -> bool:
+    """Whether no rating is a like, among too many for that to be chance. They are then on another scale."""
+    enough = ratings.count() >= 20 or ratings.count() > max(2, len(ratings) / 2)
+    return enough and (ratings < liked_from).all()
+
+
 def rated_low(state: State) -> State:
     """What a low rating makes of `state`: never offered again and not liked, but any credit stays."""
     return State.DISLIKED if MEANINGS[state].credits else State.DISMISSED

@@ -6,23 +6,16 @@ from collections.abc import Mapping, Sequence
 import polars as pl
 
 from coursewise.data.dataset import COURSE_SCHEMA
-from coursewise.data.report import listed
 from coursewise.errors import InputError
 from coursewise.ingest.dates import times
 from coursewise.ingest.headers import ATTRIBUTES, FIELDS, snake_case
+from coursewise.ingest.hiding import with_hidden
 from coursewise.ingest.reading import ORIGIN, Reading
 from coursewise.ingest.table import Table, text, text_column
-from coursewise.ingest.values import BLANKS, as_numbers, flags, keywords, lists, prose, with_ids
+from coursewise.ingest.translations import in_one_language
+from coursewise.ingest.values import BLANKS, as_numbers, lists, prose, with_ids
 from coursewise.requirements import RULE_COLUMNS
 
-_NOT_OFFERED = (
-    "hidden|draft|unpublished|private|archived|retired|inactive|closed|cancell?ed|deleted|discontinued|withdrawn|"
-    "suspended|disabled|expired|unavailable|not (offered|available|published|active)|"
-    "隐藏|草稿|未发布|已?下架|停开|已?停用|已关闭|已取消"
-)
-_OFFERED = (
-    "active|open|published|public|visible|available|offered|live|current|running|upcoming|正常|已发布|已?上架|开课中?"
-)
 _PERSONAL = re.compile(
     r"e_?mail|passw|(^|_)(pwd|secret|token|phone|telephone|mobile_n\w+|contact(?!_hours)|owner|"
     r"(enrol+ment|access|api)_(key|code))(_|$)|(first|last|given|family|sur|user|student|learner)_?name|"
@@ -37,43 +30,22 @@ _MOST_NUMBERS = 50  # credits or weeks have few values; prices and counts have m
 
 def typed_courses(rows: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """One file's rows in `COURSE_SCHEMA`, with their origin, and with each other column as an attribute."""
-    rows = with_ids(rows, ("course_id",), reading)
+    rows = in_one_language(with_hidden(with_ids(rows, ("course_id",), reading), reading), reading.language)
     typed: dict[str, pl.Series] = {}
     for name in [name for name in rows.columns if name not in ("course_id", *ORIGIN)]:
         if name in RULE_COLUMNS and rows[name].dtype == pl.List:
             typed[name] = lists(rows[name]).list.join("; ")
         elif name in ("title", "description", "objectives", *RULE_COLUMNS):
             typed[name] = prose(rows, name)
-        elif name in ("code", "url"):
+        elif name in ("code", "url", "translations"):
             typed[name] = text(rows[name])
         elif name == "same_as":
             typed[name] = lists(rows[name], "|;,；，、")
         elif name == "available_until":
             typed[name] = times(rows, name, reading)
-        elif name in ("hidden", "visible"):
-            typed[name] = flags(rows, name, reading)
-        else:
+        elif name != "hidden":
             typed[name] = _attribute(rows[name])
-    return _with_hidden(rows.with_columns(**typed), reading)
-
-
-def _with_hidden(rows: pl.DataFrame, reading: Reading) -> pl.DataFrame:
-    """Folds the other ways in which a table hides a course into `hidden`."""
-    reasons = [pl.col("hidden")] if "hidden" in rows.columns else []
-    if "visible" in rows.columns:
-        reasons.append(~pl.col("visible"))
-    if "status" in rows.columns:
-        reasons.append(pl.lit(_hiding(keywords(rows["status"].list.first()), reading)))
-    return rows.with_columns(hidden=pl.any_horizontal(False, *reasons)).drop("visible", "status", strict=False)
-
-
-def _hiding(statuses: pl.Series, reading: Reading) -> pl.Series:
-    hiding = statuses.str.contains(f"^({_NOT_OFFERED})$")
-    unknown = statuses.filter(~hiding & ~statuses.str.contains(f"^({_OFFERED})$"))
-    if len(unknown):
-        shown = listed([repr(status[:40]) for status in unknown.unique().sort().head(5)], unknown.n_unique())
-        reading.notes.append(f"Courses with the status {shown} are offered. To hide any, add a hidden column.")
-    return hiding
+    return rows.with_columns(**typed)
 
 
 def catalogue(rows: pl.DataFrame, reading: Reading) -> pl.DataFrame:

@@ -1,7 +1,7 @@
 """`read`, and the smaller readers for lists of ids and pairs."""
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Literal
 
@@ -34,6 +34,12 @@ def read(
     columns: Mapping[str, str] | None = None,
     states: Mapping[str, str] | None = None,
     date_order: DateOrder | None = None,
+    encoding: str | None = None,
+    roles: Mapping[str, str] | None = None,
+    course_statuses: Mapping[str, str] | None = None,
+    term_order: Sequence[str] | None = None,
+    language: str | None = None,
+    drop_unknown_courses: bool = False,
 ) -> Dataset:
     """Read and check a catalogue and its enrolments. The result's `report` says what became of each column and row.
 
@@ -43,8 +49,24 @@ def read(
         columns: The header of each field whose name is not a usual one, as in `{"learner_id": "Matrikel"}`.
         states: The state that each unusual status or grade means, as in `{"bestanden": "passed"}`.
         date_order: "dmy" or "mdy", for dates like 01/02/2025.
+        encoding: That of the text files that are not UTF-8, such as "gbk".
+        roles: Whether each unusual role is "learner", "staff" or "ignore", as in `{"Auditor": "learner"}`.
+        course_statuses: Whether each unusual status of a course is "offered" or "hidden".
+        term_order: All the terms from the earliest, or those of any one year, as in `["B", "J"]` for 2013B and 2013J.
+        language: The one to show where a course has names in several, such as "de". By default, the first.
+        drop_unknown_courses: Drop the enrolments in courses that the catalogue lacks, however many they are.
     """
-    reading = Reading(columns or {}, states or {}, date_order)
+    reading = Reading.with_options(
+        columns=columns,
+        states=states,
+        date_order=date_order,
+        encoding=encoding,
+        roles=roles,
+        course_statuses=course_statuses,
+        term_order=term_order,
+        language=language,
+        drop_unknown_courses=drop_unknown_courses,
+    )
     given: dict[Kind, Source] = {
         "courses": courses,
         "enrolments": enrolments,

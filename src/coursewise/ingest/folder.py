@@ -10,6 +10,7 @@ import polars as pl
 from coursewise.ingest.files import File
 from coursewise.ingest.formats import TABLE_SUFFIXES, read_tables
 from coursewise.ingest.headers import Kind, key_of
+from coursewise.ingest.limits import Allowance
 from coursewise.ingest.reading import Reading
 from coursewise.ingest.table import Table
 
@@ -39,7 +40,8 @@ class Folder:
     @classmethod
     def of_tables(cls, tables: Mapping[Kind, list[Table]], reading: Reading) -> Self:
         """Tables that the user gave one by one, as if they lay in a folder under their usual names."""
-        read = {File(f"{kind}{at}.csv", bytes): [one] for kind, some in tables.items() for at, one in enumerate(some)}
+        named = {f"{kind}{at}.csv": one for kind, some in tables.items() for at, one in enumerate(some)}
+        read = {File(name, bytes, Allowance(name, 0)): [table] for name, table in named.items()}
         return cls(list(read), reading, read)
 
     def named(self, stem: str) -> File | None:
@@ -51,7 +53,7 @@ class Folder:
     def tables(self, file: File) -> list[Table]:
         """Each file is read once, though several platforms may look at it."""
         if file not in self._tables:
-            self._tables[file] = read_tables(file, self.reading.chosen_keys)
+            self._tables[file] = read_tables(file, self.reading)
         return self._tables[file]
 
     def table(self, file: File) -> Table:

@@ -1,6 +1,5 @@
 """A file or a frame as tables of cells. Nothing here guesses a type, so `007` stays `007`."""
 
-import codecs
 import io
 import json
 import re
@@ -11,9 +10,11 @@ import polars as pl
 
 from coursewise.errors import InputError
 from coursewise.ingest.delimited import HEADER_WITHIN_ROWS, read_delimited, read_unquoted
-from coursewise.ingest.files import File, open_archive, opening, read_member
+from coursewise.ingest.encodings import to_utf8
+from coursewise.ingest.files import File, open_archive, opening, read_member, refuse_encrypted
 from coursewise.ingest.headers import header_likeness
-from coursewise.ingest.limits import MAX_COLUMNS, MAX_NESTING, MAX_ROWS, MAX_SPARSE_CELLS, check_limit
+from coursewise.ingest.limits import MAX_COLUMNS, MAX_NESTING, MAX_ROWS, MAX_SPARSE_CELLS, ROW_BYTES, check_limit
+from coursewise.ingest.reading import Reading
 from coursewise.ingest.table import Table, text_column
 
 WORKBOOKS = (".xlsx", ".xlsm")
@@ -21,27 +22,29 @@ ATOMIC = (".inter", ".item", ".kg", ".link")
 _OLE = b"\xd0\xcf\x11\xe0"
 _JSON = (".jsonl", ".ndjson", ".json")
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".pq", *_JSON, *WORKBOOKS)
-# What Excel writes on Windows, in any language. Among the rarer ones are some that would misread plain ASCII.
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp874", "cp932", "cp949", "cp950"]
-_ENCODINGS += [f"cp{page}" for page in range(1250, 1259)]
-_CONTROLS_AS_SPACES = bytes.maketrans(bytes(range(1, 32)), b" " * 31)  # a few would make a short file pass for binary
 
 
-def read_tables(file: File, chosen: frozenset[str] = frozenset()) -> list[Table]:
-    """One table, or one a sheet. `chosen` are the keys of headers that the user has named."""
+def read_tables(file: File, reading: Reading) -> list[Table]:
+    """One table, or one a sheet."""
+    refuse_encrypted([file])
     name, data = file.name, file.read()
     if data.startswith(b"PAR1") or file.suffix in (".parquet", ".pq"):
-        return [_parquet(name, data)]
+        return [_parquet(file, data)]
     if data.startswith(b"PK\x03\x04"):
-        return _sheets(name, data, chosen)
+        return _sheets(file, data, reading.chosen_keys)
     if data.startswith(_OLE):
         raise InputError(f"{name} is an old Excel workbook, or has a password. Save it as xlsx, without one.")
-    data, encoding = to_utf8(name, data)
+    lines = data.count(b"\n") or data.count(b"\r")
+    check_limit(name, lines, MAX_ROWS, "rows")
+    file.count_as(max(len(data), lines * ROW_BYTES))
+    data, encoding = to_utf8(name, data, reading.encoding)
     if file.suffix in _JSON:
         return [_json_lines(name, data)]
     if file.suffix in (".sql", *ATOMIC):
-        return [read_unquoted(name, f"tab-separated, {encoding}", data)]
-    return [read_delimited(name, f"CSV, {encoding}", data, chosen)]
+        # RecBole itself reads only the columns that the header names.
+        notes = reading.notes if file.suffix in ATOMIC else None
+        return [read_unquoted(name, f"tab-separated, {encoding}", data, lines, notes)]
+    return [read_delimited(name, f"CSV, {encoding}", data, lines, reading.chosen_keys)]
 
 
 def frame_table(name: str, frame: Any) -> Table:
@@ -56,23 +59,6 @@ def frame_table(name: str, frame: Any) -> Table:
     return Table(
         name, "pandas", list(map(str, frame.columns)), [_from_pandas(name, cells) for _, cells in frame.items()]
     )
-
-
-def to_utf8(name: str, data: bytes) -> tuple[bytes, str]:
-    encoding = "utf-8"
-    if not data.isascii():  # most long logs are, and need no second copy
-        import chardet
-
-        plain = data.translate(_CONTROLS_AS_SPACES)
-        found = chardet.detect(plain, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, no_match_encoding=None)
-        try:
-            encoding = codecs.lookup(found["encoding"] or "").name
-            data = data.decode(encoding).lstrip("\ufeff").encode()
-        except (LookupError, UnicodeDecodeError):
-            raise InputError(f"{name} is not in a known encoding. Save it as CSV UTF-8, xlsx or Parquet.") from None
-    if not data or data.isspace():
-        raise InputError(f"{name} is empty. Export it again.")
-    return data, encoding
 
 
 def parse_json(where: str, source: bytes | str) -> Any:
@@ -95,20 +81,28 @@ def _from_pandas(name: str, cells: Any) -> pl.Series:
     return text_column(cells.astype(object).where(cells.notna(), None).tolist(), name)
 
 
-def _parquet(name: str, data: bytes) -> Table:
+def _parquet(file: File, data: bytes) -> Table:
+    """Repeated values take almost no room in this format, so the rows are counted before any is read."""
     try:
         scan = pl.scan_parquet(io.BytesIO(data))
-        check_limit(name, scan.select(pl.len()).collect().item(), MAX_ROWS, "rows")
+        rows = scan.select(pl.len()).collect().item()
+        check_limit(file.name, rows, MAX_ROWS, "rows")
+        file.count_as(rows * max(ROW_BYTES, len(scan.collect_schema())))
         cells = scan.collect()
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
-        raise InputError(f"{name} is empty, damaged or not a Parquet file. Export it again.") from None
-    return Table(name, "Parquet", cells.columns, cells.get_columns())
+        raise InputError(f"{file.name} is empty, damaged or not a Parquet file. Export it again.") from None
+    texts = (column for column in cells if column.dtype == pl.String)
+    file.count_as(sum(int(column.str.len_bytes().cast(pl.Int64).sum()) for column in texts))
+    cells = cells.unnest(pl.selectors.struct(), separator=".")
+    return Table(file.name, "Parquet", cells.columns, cells.get_columns())
 
 
-def _sheets(name: str, data: bytes, chosen: frozenset[str]) -> list[Table]:
+def _sheets(file: File, data: bytes, chosen: frozenset[str]) -> list[Table]:
     import fastexcel
 
+    name = file.name
     with opening(name), open_archive(name, data) as archive:
+        file.count_as(sum(member.file_size for member in archive.infolist()))
         for part in archive.namelist():
             check_limit(name, _extent(read_member(archive, part)), MAX_SPARSE_CELLS, "cells in a sheet")
     try:

@@ -48,10 +48,15 @@ _NAMES: dict[Kind, dict[str, str]] = {
         "prohibitions prohibition incompatible incompatible_with incompatibility incompatibilities excluded_courses "
         "mutually_exclusive mutually_exclusive_with non_allowed_subjects credit_exclusions 互斥课程 互斥课 排斥课程",
         "same_as": "same_as equivalent equivalents equivalent_to cross_listed_as 等同课程 等价课程",
+        "translations": "translations",
         "url": "url course_url link course_link 链接 网址 课程链接",
-        "hidden": "hidden is_hidden archived is_archived retired 隐藏 是否隐藏",
-        "visible": "visible is_visible published is_published active is_active 可见 是否可见",
-        "status": "status course_status 状态 课程状态",
+        "hidden": "hidden is_hidden archived is_archived retired is_retired deleted is_deleted private is_private "
+        "draft is_draft disabled is_disabled inactive invitation_only 隐藏 是否隐藏 是否删除 已删除",
+        "visible": "visible is_visible published is_published active is_active public is_public enabled is_enabled "
+        "可见 是否可见 是否公开 是否发布",
+        "deleted_at": "deleted_at archived_at retired_at 删除时间",
+        "status": "status course_status workflow_state publication_status publish_status 状态 课程状态 发布状态",
+        "visibility": "visibility course_visibility catalog_visibility catalogue_visibility 可见性",
         "available_until": "available_until end_date ends_at expires_at expiry_date 结束日期 结束时间 截止日期",
         **ATTRIBUTES,
     },
@@ -76,6 +81,7 @@ _NAMES: dict[Kind, dict[str, str]] = {
         "state_at": "state_at status_changed_at status_date 状态时间",
         "rating": "rating stars user_rating 评分",
         "label": _LABEL,
+        "deleted": "deleted is_deleted 是否删除 已删除",
         "role": "role user_role course_role 角色",
     },
     "validation": {"learner_id": _LEARNER, "course_id": _REFERENCE, "label": _LABEL},
@@ -113,7 +119,8 @@ _KNOWN_KEYS = frozenset(
 
 def header_likeness(cells: Sequence[str | None], chosen: frozenset[str]) -> tuple[int, bool, int]:
     """Sorts a table's header above the titles before it, and no lower than its data. `chosen` are the user's keys."""
-    filled = {at: key_of(cell[:100]) for at, cell in enumerate(cells) if cell and cell.strip()}
+    # Canvas Data 2 has headers like `value.name`.
+    filled = {at: key_of(cell[:100].removeprefix("value.")) for at, cell in enumerate(cells) if cell and cell.strip()}
     keys = set(filled.values())
     return len(keys & (ID_KEYS | chosen)), not keys.isdisjoint(_KNOWN_KEYS), max(filled, default=-1)
 

@@ -10,7 +10,7 @@ import polars as pl
 from coursewise.data.report import listed
 from coursewise.errors import InputError
 from coursewise.ingest.fields import REQUIRED, pick
-from coursewise.ingest.files import is_collection, list_files
+from coursewise.ingest.files import is_collection, list_files, refuse_encrypted
 from coursewise.ingest.folder import Folder, Picked, kind_named
 from coursewise.ingest.formats import TABLE_SUFFIXES, WORKBOOKS, frame_table, read_tables
 from coursewise.ingest.headers import FIELDS, Kind, match_headers
@@ -30,7 +30,7 @@ def pick_rows(source: Source, given: Mapping[Kind, Source], reading: Reading) ->
     elif source is not None:
         table = frame_table("the frame", source)
         tables.setdefault(_kind_of(table, reading) or _likeliest(table, reading), [table])
-    elif "courses" in tables:
+    else:
         picked = read_platform(Folder.of_tables(tables, reading))
         tables = {kind: some for kind, some in tables.items() if kind not in picked}
     return picked | {kind: [pick(table, kind, reading) for table in some] for kind, some in tables.items()}
@@ -52,7 +52,7 @@ def tables_of(source: Source, kind: Kind, reading: Reading, required: tuple[str,
         raise InputError(f"{path} holds no table. Give a CSV, TSV, xlsx, Parquet or JSON Lines file.")
     tables = []
     for file in files:
-        tables += _best_sheets(read_tables(file, reading.chosen_keys), kind, reading, required)
+        tables += _best_sheets(read_tables(file, reading), kind, reading, required)
     return tables
 
 
@@ -71,6 +71,7 @@ def _from_path(path: Path, given: Collection[Kind], reading: Reading) -> Picked:
     picked |= {kind: [pick(one, kind, reading) for one in some] for kind, some in tables.items() if kind not in given}
     reading.skipped += [*folder.unread(), *subfolders]
     if not picked and not given:
+        refuse_encrypted(files)
         names = [*(file.name for file in files), *subfolders]
         raise InputError(
             f"Nothing in {path} is a known export, or is named like courses.csv or enrolments.csv. It holds "

@@ -1,10 +1,13 @@
 """What is refused before it can exhaust the machine. Each limit is far above any real export."""
 
+from dataclasses import dataclass, field
+
 from coursewise.errors import InputError
 
 MAX_BYTES = 4 * 2**30  # of a file or a whole archive, unpacked
 MAX_RATIO = 200  # unpacked to packed; tables shrink about 5 to 30 times
 RATIO_FROM_BYTES = 64 * 2**20
+ROW_BYTES = 32  # the least that a row counts for, since reading it takes several times that
 MAX_ROWS = 100_000_000
 MAX_COLUMNS = 5_000
 MAX_SPARSE_CELLS = 50_000_000  # in a sheet, or to pad rows that are shorter than their header
@@ -20,7 +23,26 @@ def check_limit(name: str, amount: float, limit: int, what: str) -> None:
 
 def check_unpacked(name: str, unpacked: int, packed: int) -> None:
     check_limit(name, unpacked, MAX_BYTES, "bytes, unpacked")
+    _check_ratio(name, unpacked, packed)
+
+
+@dataclass
+class Allowance:
+    """Holds all the files of one source to the ratio together, however they are packed inside one another."""
+
+    source: str
+    packed: int  # the source's bytes on disk
+    unpacked: dict[str, int] = field(default_factory=dict)
+
+    def use(self, name: str, size: int) -> None:
+        """Count the file `name` as this many bytes at least."""
+        self.unpacked[name] = max(size, self.unpacked.get(name, 0))
+        _check_ratio(self.source, sum(self.unpacked.values()), self.packed)
+
+
+def _check_ratio(name: str, unpacked: int, packed: int) -> None:
     if unpacked > max(RATIO_FROM_BYTES, MAX_RATIO * packed):
         raise InputError(
-            f"{name} unpacks to more than the limit of {MAX_RATIO} times its size. If you trust it, unpack it first."
+            f"{name} unpacks to more than the limit of {MAX_RATIO} times its size. If you trust it, give its tables "
+            "as plain CSV files."
         )

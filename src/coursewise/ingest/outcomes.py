@@ -5,11 +5,10 @@ import re
 import polars as pl
 
 from coursewise.data.states import STATE_TYPE, State
-from coursewise.errors import InputError
 from coursewise.ingest.dates import times
 from coursewise.ingest.reading import Reading
 from coursewise.ingest.table import text
-from coursewise.ingest.values import FLAGS, as_numbers, keywords
+from coursewise.ingest.values import FLAGS, as_numbers, chosen_meanings, keywords
 
 IGNORE = "ignore"
 _WORDS = {
@@ -81,17 +80,11 @@ def with_states(rows: pl.DataFrame, reading: Reading) -> pl.DataFrame:
 
 def _chosen(reading: Reading) -> tuple[dict[str, str], float | None]:
     """The user's own meanings, and the pass mark that `--state 50+=passed` sets."""
-    values = keywords(pl.Series(list(map(str, reading.states)), dtype=pl.String))
-    chosen, pass_mark = {}, None
-    for value, written in zip(values, reading.states.values(), strict=True):
-        state = re.sub("[ -]", "_", written.strip().lower())
-        if state not in _PRECEDENCE:
-            raise InputError(f"--state: {written!r} is not one of {', '.join(reversed(_PRECEDENCE))}.")
-        if value and state == State.PASSED and re.fullmatch(r"\d+(\.\d+)?\+", value):
-            pass_mark = float(value[:-1])
-        elif value:
-            chosen[value] = state
-    return chosen, pass_mark
+    chosen = chosen_meanings("--state", reading.states, _PRECEDENCE[::-1])
+    marks = [
+        value for value, state in chosen.items() if state == State.PASSED and re.fullmatch(r"\d+(\.\d+)?\+", value)
+    ]
+    return chosen, float(marks[-1][:-1]) if marks else None
 
 
 def _by_mark(rows: pl.DataFrame, unread: pl.Series, pass_mark: float | None, reading: Reading) -> pl.Series:

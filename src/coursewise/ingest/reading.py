@@ -3,9 +3,9 @@
 "Rows" in this package are frames whose columns have our names, and in which `FILE` and `ROW` say where each came from.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal, Self
 
 import polars as pl
 
@@ -27,13 +27,30 @@ class Reading:
     columns: Mapping[str, str] = field(default_factory=dict)
     states: Mapping[str, str] = field(default_factory=dict)
     date_order: DateOrder | None = None
+    encoding: str | None = None
+    roles: Mapping[str, str] = field(default_factory=dict)
+    course_statuses: Mapping[str, str] = field(default_factory=dict)
+    term_order: Sequence[str] = ()
+    language: str | None = None
+    drop_unknown_courses: bool = False
     layout: str = "tables"
     files: dict[str, FileRead] = field(default_factory=dict)
     set_aside: list[RowsSetAside] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
+    @classmethod
+    def with_options(cls, **options: Any) -> Self:
+        """From the options of `read`, where None stands for the default."""
+        return cls(**{name: value for name, value in options.items() if value is not None})
+
     def __post_init__(self) -> None:
+        try:
+            "".encode(self.encoding or "utf-8")
+        except (LookupError, ValueError):
+            raise InputError(f"--encoding: {self.encoding!r} is no encoding. Try gbk, big5 or cp1252.") from None
+        if isinstance(self.term_order, str):
+            self.term_order = self.term_order.split(",")
         if self.date_order not in (None, "dmy", "mdy"):
             raise InputError(f"--date-order must be dmy or mdy, not {self.date_order!r}.")
         known = {name for kind, fields in FIELDS.items() for own in fields for name in (own, f"{kind}.{own}")}
@@ -58,8 +75,8 @@ class Reading:
         others = {header: (unused or {}).get(at, "not used") for at, header in enumerate(table.headers)}
         others = {header: why for header, why in others.items() if header and header not in used}
         self.files[table.name] = FileRead(table.name, table.form, len(table), used, others)
-        if ", " in table.form and ", utf" not in table.form:  # any other encoding is a guess
-            self.notes.append(f"{table.name} was read as {table.form}. If its text looks wrong, save it as UTF-8.")
+        if ", " in table.form and ", utf" not in table.form and not self.encoding:
+            self.notes.append(f"{table.name} was read as {table.form}. If its text looks wrong, give --encoding.")
         rows = pl.DataFrame({name: _tidy(table, at) for name, at in places.items()})
         rows = rows.with_row_index(ROW, table.first_row).with_columns(pl.lit(table.name).alias(FILE))
         rows = self.drop(rows, pl.all_horizontal(pl.col(list(places)).is_null()), "empty")

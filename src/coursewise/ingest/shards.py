@@ -13,13 +13,13 @@ from coursewise.ingest.reading import Reading
 
 def scatter_file(path: Path, courses: pl.DataFrame, shards: int, options: dict[str, Any]) -> tuple[Any, ...]:
     """Lines that say what was set aside, then the file's checked rows for each shard. The options are `read`'s."""
-    reading = Reading(**{name: value for name, value in options.items() if value is not None})
+    reading = Reading.with_options(**options)
     tables = pick_rows(None, {"enrolments": path}, reading)["enrolments"]
     rows = in_catalogue(pl.concat(typed_enrolments(table, reading) for table in tables), courses, reading)
     parts = rows.with_columns(shard=pl.col("learner_id").hash() % shards).partition_by(
         "shard", as_dict=True, include_key=False
     )
-    lines = [f"{aside.file}: {aside}" for aside in reading.set_aside]
+    lines = [*(f"{aside.file}: {aside}" for aside in reading.set_aside), *reading.notes]
     return lines, *(parts.get((shard,), rows.clear()) for shard in range(shards))
 
 

@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
+from collections.abc import Callable, Sequence
 from datetime import datetime
-from functools import reduce
 
 import polars as pl
 
@@ -24,6 +24,8 @@ _NUMBERED_TERMS = {1: 9, 2: 2, 3: 7}  # of a year that starts in the autumn
 _YEAR_STARTS_IN = 8
 _YEARS = re.compile(r"(?<!\d)((?:19|20)\d\d)(?:\s*[-/–~]\s*(\d{4}|\d\d))?(?!\d)")
 _SHORT_YEARS = re.compile(r"(?<!\d)(\d\d)(?:[-/](\d\d))?(?!\d)")
+_LEADING_YEAR = re.compile(r"((?:19|20)\d\d)")  # as in 202530
+_TERM_THEN_YEAR = re.compile(r"(?<!\d)(\d)((?:19|20)\d\d)(?!\d)")  # as in S12002
 _ORDINALS = str.maketrans("一二三四五六七八九上下", "12345678912")
 
 
@@ -36,21 +38,48 @@ def term_starts(terms: pl.Series) -> pl.Series:
 
 def term_positions(terms: pl.Series) -> pl.Series | None:
     """Numbers in the order of the terms, if their names differ in nothing but numbers."""
-    distinct = terms.drop_nulls().unique()
-    names = [_plain(term) for term in distinct]
+    names = [_plain(term) for term in terms.drop_nulls().unique()]
     if len({re.sub(r"\d+", "#", name) for name in names}) != 1 or not re.search(r"\d", names[0]):
         return None
-    positions = pl.Series([_position(name) for name in names], dtype=pl.Float64)
+    return _each(terms, lambda name: _position(sorted(re.findall(r"\d+", name), key=lambda digits: len(digits) != 4)))
+
+
+def term_years(terms: pl.Series) -> pl.Series:
+    """Positions by the year alone; null where a name has none."""
+    return _each(terms, lambda name: _position([year[1]]) if (year := _YEARS.search(name)) else None)
+
+
+def given_positions(terms: pl.Series, order: Sequence[str]) -> pl.Series:
+    """Positions by the user's `order`, of whole names or of what they have besides a year; null for any other."""
+    places = {_bare(_plain(str(name))): at for at, name in enumerate(order)}
+
+    def position(name: str) -> float | None:
+        if _bare(name) in places:
+            return places[_bare(name)]
+        year = _YEARS.search(name) or _LEADING_YEAR.match(name)
+        place = places.get(_bare(name.replace(year[0], "", 1))) if year else None
+        return _position([year[1], place]) if year and place is not None else None
+
+    return _each(terms, position)
+
+
+def _each(terms: pl.Series, position: Callable[[str], float | None]) -> pl.Series:
+    distinct = terms.drop_nulls().unique()
+    positions = pl.Series([position(_plain(term)) for term in distinct], dtype=pl.Float64)
     return terms.replace_strict(distinct, positions, default=None, return_dtype=pl.Float64)
 
 
 def _plain(term: str) -> str:
-    return unicodedata.normalize("NFKC", term[:60]).lower().translate(_ORDINALS)
+    return _TERM_THEN_YEAR.sub(r"\1 \2", unicodedata.normalize("NFKC", term[:60]).lower().translate(_ORDINALS))
 
 
-def _position(term: str) -> float:
-    years_first = sorted(re.findall(r"\d+", term), key=lambda digits: len(digits) != 4)
-    return reduce(lambda sofar, digits: sofar * 10_000 + int(digits), years_first, 0.0)
+def _bare(name: str) -> str:
+    return re.sub(r"[\W_]", "", name)
+
+
+def _position(numbers: Sequence[str | int]) -> float:
+    """The first number leads, however many follow it, so that files with different kinds of name agree."""
+    return sum(int(number) / 10_000.0**at for at, number in enumerate(numbers))
 
 
 def _start(term: str) -> datetime | None:

@@ -1,8 +1,12 @@
 """Ids, numbers, yes and no, lists and prose, as people write them."""
 
+import re
+from collections.abc import Mapping, Sequence
+
 import polars as pl
 
 from coursewise.data.markup import BLOCKS, without_html
+from coursewise.errors import InputError
 from coursewise.ingest.limits import MAX_HTML_TAGS, check_limit
 from coursewise.ingest.reading import FILE, Reading
 from coursewise.ingest.table import LIST_SEPARATOR, text
@@ -26,6 +30,19 @@ def keywords(cells: pl.Series) -> pl.Series:
     words = distinct.str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".。 ")
     words = words.str.replace_all(r"(\pL)[\s_-]+(\pL)", "$1 $2").replace(BLANKS, None)
     return cells.replace_strict(distinct, words, default=None, return_dtype=pl.String)
+
+
+def chosen_meanings(option: str, given: Mapping[str, str], allowed: Sequence[str]) -> dict[str, str]:
+    """What the user says that each value means, with the values as `keywords` spells them."""
+    values = keywords(pl.Series(list(map(str, given)), dtype=pl.String))
+    chosen = {}
+    for value, written in zip(values, given.values(), strict=True):
+        meaning = re.sub("[ -]", "_", str(written).strip().lower())
+        if meaning not in allowed:
+            raise InputError(f"{option}: {written!r} is not one of {', '.join(allowed)}.")
+        if value:
+            chosen[value] = meaning
+    return chosen
 
 
 def ids(rows: pl.DataFrame, name: str, reading: Reading) -> pl.Series:
@@ -86,8 +103,9 @@ def as_flags(cells: pl.Series) -> pl.Series:
     return keywords(cells).replace_strict(FLAGS, default=None, return_dtype=pl.Boolean)
 
 
-def flags(rows: pl.DataFrame, name: str, reading: Reading) -> pl.Series:
-    problem = f"is not 1 or 0, true or false, yes or no. {fix_or_omit(name)}"
+def flags(rows: pl.DataFrame, name: str, reading: Reading, field: str = "") -> pl.Series:
+    """`field` is what `--column` calls the column, if not `name`."""
+    problem = f"is not 1 or 0, true or false, yes or no. {fix_or_omit(field or name)}"
     return refuse_unread(rows, name, as_flags(rows[name]), reading, problem)
 
 

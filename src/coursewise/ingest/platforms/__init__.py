@@ -1,16 +1,26 @@
 """Each platform's export, mapped onto the rows that ordinary tables give. The same checks follow for both."""
 
 from coursewise.ingest.folder import Folder, Picked
-from coursewise.ingest.platforms import canvas, moodle_tables, moodle_upload, oneroster, openedx, recbole
+from coursewise.ingest.platforms import (
+    canvas,
+    moodle_flat_file,
+    moodle_tables,
+    moodle_upload,
+    oneroster,
+    openedx,
+    recbole,
+)
 
 # A reader returns nothing unless the folder is its platform's. Those that go by file names alone come first.
 _READERS = {
     "RecBole atomic files": recbole.read,
     "an Open edX export": openedx.read,
     "Moodle tables": moodle_tables.read,
+    "a School Data Sync export": oneroster.read_school_data_sync,
     "a OneRoster export": oneroster.read,
     "a Canvas export": canvas.read,
     "Moodle upload files": moodle_upload.read,
+    "a Moodle flat file": moodle_flat_file.read,
 }
 
 

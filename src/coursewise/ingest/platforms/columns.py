@@ -4,15 +4,16 @@ from collections.abc import Mapping
 
 import polars as pl
 
+from coursewise.data.dataset import TIME_TYPE
 from coursewise.errors import InputError
-from coursewise.ingest.enrolments import STAFF_ROLE
+from coursewise.ingest.dates import times
 from coursewise.ingest.folder import Folder
 from coursewise.ingest.headers import key_of
 from coursewise.ingest.reading import ORIGIN, Reading
 from coursewise.ingest.table import Table, text
 from coursewise.ingest.values import ids, without_points
 
-_NULLS = ("NULL", "\\N")
+_NULLS = ("NULL", "\\N", "<delete>")  # the last is how a Canvas import clears a cell
 
 
 def columns(table: Table, reading: Reading, needed: Mapping[str, str], **optional: str) -> pl.DataFrame:
@@ -31,6 +32,11 @@ def columns(table: Table, reading: Reading, needed: Mapping[str, str], **optiona
     rows = rows.with_columns(ids(rows, name, reading) for name in keys)
     rows = rows.with_columns(without_points(text(rows[name]).replace(_NULLS, None)) for name in places.keys() - keys)
     return rows.with_columns(pl.lit(None, pl.String).alias(name) for name in found if name not in places)
+
+
+def with_times(rows: pl.DataFrame, reading: Reading, *names: str) -> pl.DataFrame:
+    """Dates are read in the table that has them, so that an error names its file and row."""
+    return rows.with_columns(times(rows, name, reading).cast(TIME_TYPE).alias(name) for name in names)
 
 
 def needed_table(folder: Folder, stem: str, platform: str) -> Table:
@@ -56,7 +62,7 @@ def is_among(name: str, values: pl.Series) -> pl.Expr:
     return pl.col(name).is_in(values.implode()).fill_null(False)
 
 
-def enrolments(rows: pl.DataFrame, *fields: str, staff: pl.Expr | bool = False, passed: bool = False) -> pl.DataFrame:
-    """The rows as an ordinary table of enrolments would give them."""
-    rows = rows.with_columns(role=pl.when(staff).then(pl.lit(STAFF_ROLE)), completed=pl.lit("1" if passed else "0"))
-    return rows.select("learner_id", "course_id", "role", "completed", *fields, *ORIGIN)
+def enrolments(rows: pl.DataFrame, *fields: str, passed: bool = False) -> pl.DataFrame:
+    """The rows as an ordinary table of enrolments would give them. They are learners', unless marked as `staff`."""
+    completed = pl.lit("1" if passed else "0").alias("completed")
+    return rows.select("learner_id", "course_id", pl.col("^staff$"), *fields, *ORIGIN).with_columns(completed)

@@ -5,10 +5,11 @@ import polars as pl
 from coursewise.ingest.folder import Folder, Picked
 from coursewise.ingest.merge import PAIR
 from coursewise.ingest.platforms.columns import columns, enrolments, is_one_of, looked_up, needed_table
+from coursewise.ingest.platforms.moodle_flat_file import ROLES
+from coursewise.ingest.roles import with_platform_staff
 
 _PLATFORM = "a dump of Moodle's tables"
 _COURSE_CONTEXT = "50"
-_NOT_STAFF = ("student", "guest", "user", "frontpage")
 _DEEPEST_CATEGORY = 20
 
 
@@ -40,12 +41,13 @@ def read(folder: Folder) -> Picked:
         courses = _with_categories(courses, table("course_categories", {"id": "id", "name": "name"}, parent="parent"))
 
     contexts = table("context", {"id": "id", "level": "contextlevel", "course_id": "instanceid"})
-    archetypes = table("role", {"id": "id", "archetype": "archetype"})
+    defined = table("role", {"id": "id", "archetype": "archetype"}, role="shortname")
     roles = table("role_assignments", {"learner_id": "userid", "context": "contextid", "role": "roleid"}).with_columns(
         course_id=looked_up("context", contexts.filter(level=_COURSE_CONTEXT), "course_id"),
-        role=looked_up("role", archetypes, "archetype"),
+        role=pl.coalesce(looked_up("role", defined, "role"), "role"),
+        base_role=looked_up("role", defined, "archetype"),
     )
-    roles = roles.join(courses, on="course_id", how="semi")
+    roles = with_platform_staff(roles.join(courses, on="course_id", how="semi"), ROLES, reading)
 
     methods = table("enrol", {"id": "id", "course_id": "courseid", "status": "status"})
     rows = table(
@@ -56,10 +58,10 @@ def read(folder: Folder) -> Picked:
     ).with_columns(_first_time("timestamp", "created"), course_id=looked_up("method", methods, "course_id"))
     rows = reading.drop(rows, ~is_one_of("status", "0"), "the enrolment is suspended")
     rows = reading.drop(rows, looked_up("method", methods, "status") != "0", "its enrolment method is disabled")
-    students = roles.filter(role="student").select(*PAIR, student=True).unique()
+    students = roles.filter(~pl.col("staff")).select(*PAIR, student=True).unique()
     rows = rows.join(students, on=PAIR, how="left", maintain_order="left")
     rows = reading.drop(rows, pl.col("student").is_null(), "no student role in the course")
-    logs = [enrolments(rows, "timestamp"), enrolments(roles.filter(~is_one_of("role", *_NOT_STAFF)), staff=True)]
+    logs = [enrolments(rows, "timestamp"), enrolments(roles.filter("staff"))]
 
     if folder.named(f"{prefix}course_completions"):
         done = table(

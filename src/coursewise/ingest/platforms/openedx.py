@@ -4,12 +4,11 @@ import re
 
 import polars as pl
 
-from coursewise.data.dataset import TIME_TYPE
-from coursewise.ingest.dates import times
-from coursewise.ingest.files import File
+from coursewise.ingest.encodings import to_utf8
+from coursewise.ingest.files import File, refuse_encrypted
 from coursewise.ingest.folder import Folder, Picked
-from coursewise.ingest.formats import parse_json, to_utf8
-from coursewise.ingest.platforms.columns import columns, enrolments, is_one_of
+from coursewise.ingest.formats import parse_json
+from coursewise.ingest.platforms.columns import columns, enrolments, is_one_of, with_times
 from coursewise.ingest.reading import ORIGIN, Reading
 from coursewise.ingest.table import Table, text_column
 
@@ -22,8 +21,10 @@ _RUN_FIELDS = {
     "prerequisites": "_pre_requisite_courses_json pre_requisite_courses",
     "visibility": "catalog_visibility",
     "staff_only": "visible_to_staff_only",
+    "invitation_only": "invitation_only",
     "start": "start start_date",
     "available_until": "end end_date",
+    "enrolment_end": "enrollment_end",
     "language": "language",
     "url": "marketing_url",
 }
@@ -38,8 +39,9 @@ def read(folder: Folder) -> Picked:
     certificates = _table(
         folder, "certificates_generatedcertificate", person | {"status": "status"}, timestamp="created_date"
     )
+    grades = _table(folder, "grades_persistentcoursegrade", person | {"timestamp": "passed_timestamp"})
     roles = _table(folder, "student_courseaccessrole", person, org="org")
-    runs = _runs(folder, pl.concat([table.select("run", *ORIGIN) for table in (rows, certificates)]))
+    runs = _runs(folder, pl.concat([table.select("run", *ORIGIN) for table in (rows, certificates, grades)]))
 
     everywhere = roles.filter(pl.col("run").is_null()).drop("run").with_columns(pl.col("org").str.to_lowercase())
     organisations = runs.select("run", org=_part("${1}").str.to_lowercase())
@@ -48,16 +50,20 @@ def read(folder: Folder) -> Picked:
     )
     rows = reading.drop(rows, ~is_one_of("active", "1", "true"), "the enrolment is not active")
     certificates = reading.drop(certificates, ~is_one_of("status", *_PASSING), "a certificate that proves no pass")
+    grades = reading.drop(grades, pl.col("timestamp").is_null(), "a grade that is no pass")
     logs = [
         enrolments(_with_course(_learners(rows, roles, reading)), "timestamp"),
         enrolments(_with_course(_learners(certificates, roles, reading)), "timestamp", passed=True),
-        enrolments(_with_course(roles), staff=True),
+        enrolments(_with_course(_learners(grades, roles, reading)), "timestamp", passed=True),
+        enrolments(_with_course(roles).with_columns(staff=True)),
     ]
     return {"courses": [_courses(runs, reading)], "enrolments": logs}
 
 
 def _files(folder: Folder, table: str) -> list[File]:
-    return [file for file in folder.files if re.search(rf"(^|-){table}(-|$)", file.stem)]
+    files = [file for file in folder.files if re.search(rf"(^|-){table}([-.]|$)", file.stem)]
+    refuse_encrypted(files)
+    return files
 
 
 def _table(folder: Folder, name: str, needed: dict[str, str], **optional: str) -> pl.DataFrame:
@@ -81,7 +87,7 @@ def _with_course(rows: pl.DataFrame) -> pl.DataFrame:
 def _learners(rows: pl.DataFrame, roles: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     staff = roles.select("learner_id", "run", staff=True).unique()
     rows = rows.join(staff, on=("learner_id", "run"), how="left", maintain_order="left")
-    return reading.drop(rows, pl.col("staff"), "staff of that run")
+    return reading.drop(rows, pl.col("staff"), "staff of that run").drop("staff")
 
 
 def _runs(folder: Folder, mentioned: pl.DataFrame) -> pl.DataFrame:
@@ -89,7 +95,7 @@ def _runs(folder: Folder, mentioned: pl.DataFrame) -> pl.DataFrame:
     overviews = _table(folder, "course_overviews_courseoverview", {"run": "id"}, **_RUN_FIELDS)
     overviews = overviews.with_columns(pl.col("title", "description").str.replace_many(_ESCAPES))
     structures = [
-        columns(_structure(file), folder.reading, {"run": "id"}, **_RUN_FIELDS)
+        columns(_structure(file, folder.reading), folder.reading, {"run": "id"}, **_RUN_FIELDS)
         for file in _files(folder, "course_structure")
         if file.suffix == ".json" and not file.is_empty()
     ]
@@ -97,9 +103,9 @@ def _runs(folder: Folder, mentioned: pl.DataFrame) -> pl.DataFrame:
     return runs.drop_nulls("run").unique("run", keep="first", maintain_order=True)
 
 
-def _structure(file: File) -> Table:
+def _structure(file: File, reading: Reading) -> Table:
     """The settings in a run's top block, as a table of one row."""
-    blocks = parse_json(file.name, to_utf8(file.name, file.read())[0])
+    blocks = parse_json(file.name, to_utf8(file.name, file.read(), reading.encoding)[0])
     settings: dict[str, object] = {"id": None}
     for key, block in blocks.items() if isinstance(blocks, dict) else ():
         if isinstance(block, dict) and block.get("category") == "course" and isinstance(block.get("metadata"), dict):
@@ -110,12 +116,13 @@ def _structure(file: File) -> Table:
 
 
 def _courses(runs: pl.DataFrame, reading: Reading) -> pl.DataFrame:
-    """The text is that of the latest run on offer, and a course ends when all such runs have."""
+    """The text is that of the latest run on offer, and a course ends when no such run takes enrolments."""
     required = pl.col("prerequisites").str.extract_all(r"[^\s\"\[\],|]+").list.eval(_part("${1}+${2}", pl.element()))
-    runs = _with_course(runs).with_columns(
-        *(times(runs, name, reading).cast(TIME_TYPE) for name in ("start", "available_until")),
+    listed = pl.col("visibility").is_null() | is_one_of("visibility", "both")
+    runs = with_times(_with_course(runs), reading, "start", "available_until", "enrolment_end").with_columns(
         required,
-        hidden=is_one_of("visibility", "none", "about") | is_one_of("staff_only", "1", "true"),
+        available_until=pl.min_horizontal("available_until", "enrolment_end"),
+        hidden=~listed | is_one_of("staff_only", "1", "true") | is_one_of("invitation_only", "1", "true"),
         school=_part("${1}"),
         code=_part("${2}"),
     )
