@@ -45,7 +45,7 @@ class Fold:
 
 def end_of(histories: Histories) -> float:
     """The day on which a log ends, unmoved by a few mistyped dates; NaN without times."""
-    return float(np.nanquantile(histories.days, 0.999)) if splits.has_times(histories) else np.nan
+    return float(np.nanquantile(histories.days, 0.999, method="lower")) if splits.has_times(histories) else np.nan
 
 
 def plan_folds(sample: Histories, now: float, seed: int, count: int) -> list[Fold]:
