@@ -1,13 +1,27 @@
 PYTHON ?= python3
+NEWEST_PYTHON ?= python3.14
 BIN := .venv/bin
 
-.PHONY: demo test lint benchmark
+.PHONY: demo test test-lowest test-newest lint benchmark
 
 demo: .venv/ready
 	$(BIN)/coursewise demo
 
 test: .venv/ready
 	$(BIN)/pytest
+
+# Run this with the oldest Python supported: old releases have no wheels for later ones.
+test-lowest:
+	$(PYTHON) -m venv --clear .venv-lowest
+	$(PYTHON) -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"], sep="\n")' \
+		| sed 's/>=/==/' > .venv-lowest/lowest.txt
+	.venv-lowest/bin/pip install --quiet --only-binary :all: --requirement .venv-lowest/lowest.txt ".[test]"
+	.venv-lowest/bin/pytest
+
+test-newest:
+	$(NEWEST_PYTHON) -m venv --clear .venv-newest
+	.venv-newest/bin/pip install --quiet --only-binary :all: ".[test]"
+	.venv-newest/bin/pytest
 
 lint: .venv/ready
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev,neural,postgres,dask]"

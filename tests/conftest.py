@@ -1,8 +1,21 @@
+from importlib.util import find_spec
+
 import polars as pl
 import pytest
 
 import coursewise
 from coursewise.data.dataset import COURSE_SCHEMA
+from coursewise.errors import CoursewiseError
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    """On a Python that has no gensim, a test that stops for want of it is skipped."""
+    report = yield
+    error = call.excinfo and call.excinfo.value
+    if isinstance(error, CoursewiseError) and "need gensim" in str(error) and not find_spec("gensim"):
+        report.outcome, report.longrepr = "skipped", (str(item.path), item.location[1], "needs gensim")
+    return report
 
 
 @pytest.fixture(scope="session")

@@ -1,13 +1,14 @@
 """Word vectors for the published method: trained on the catalogue with gensim, or read from a file."""
 
 from collections import Counter
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 
 from coursewise import progress
 from coursewise.data.arrays import Floats
-from coursewise.errors import InputError
+from coursewise.errors import CoursewiseError, InputError
 from coursewise.text.settings import FusionSettings
 
 _MOST_BUCKETS = 200_000  # for fastText's character n-grams; gensim's 2 million take 2.4 GB at 300 dimensions
@@ -15,6 +16,7 @@ _MOST_BUCKETS = 200_000  # for fastText's character n-grams; gensim's 2 million 
 
 def train_vectors(documents: list[list[str]], terms: list[str], settings: FusionSettings, seed: int) -> Floats:
     """A vector for each of `terms`; zeros where word2vec saw it too seldom."""
+    _require_gensim()
     from gensim.models import FastText, Word2Vec
     from gensim.models.callbacks import CallbackAny2Vec
 
@@ -48,6 +50,7 @@ def train_vectors(documents: list[list[str]], terms: list[str], settings: Fusion
 
 def read_vectors(path: str, stems: dict[str, str], terms: list[str]) -> Floats:
     """A vector for each of `terms`: the mean over the words, the keys of `stems`, that the file has for it."""
+    _require_gensim()
     from gensim.models import KeyedVectors
 
     file = Path(path).expanduser().resolve()
@@ -69,3 +72,11 @@ def read_vectors(path: str, stems: dict[str, str], terms: list[str]) -> Floats:
         raise InputError(f"fusion.vector_file: {path} has none of the catalogue's words. Is it in another language?")
     sums /= counts.clip(1)
     return sums
+
+
+def _require_gensim() -> None:
+    if find_spec("gensim") is None:
+        raise CoursewiseError(
+            "The methods fusion, word2vec and fasttext need gensim, which is left out on Python 3.14 and later because "
+            "it has no wheel there. Use another method or Python 3.13, or try: pip install gensim"
+        )
