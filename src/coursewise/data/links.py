@@ -86,6 +86,10 @@ class Links:
         wanted[courses] = True
         return self.keep(wanted[self.targets])
 
+    def incoming(self, courses: Ints | Offsets) -> Self:
+        """For each of `courses`, the links that end at it, turned round."""
+        return self.into(courses).reversed().select(courses)
+
     def scaled(self, factor: float) -> Self:
         return type(self)(self.starts, self.targets, self.weights * np.float32(factor))
 

@@ -57,7 +57,7 @@ def update_graph(
     """After these rows of `courses`, which have these `keywords`, were changed or added. The user's triples stay."""
     facts = course_facts(rows, courses, keywords).drop_nulls("key")
     known = graph.nodes[graph.courses :]
-    new = distinct_entities(facts).join(known, on=["kind", "key"], how="anti", maintain_order="left")
+    new = distinct_entities(facts.filter(node_numbers(facts, known) < 0))
     nodes = pl.concat([course_nodes(courses), known, new.drop("spellings")], rechunk=True)
     relations = pl.concat([graph.relations, facts["kind"].unique().sort()]).unique(maintain_order=True)
 

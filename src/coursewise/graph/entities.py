@@ -1,5 +1,6 @@
 """The nodes of the graph: courses, and the entities that they have, under one key for all spellings."""
 
+import numpy as np
 import polars as pl
 
 from coursewise.data.arrays import Ints
@@ -8,6 +9,7 @@ from coursewise.data.dataset import attributes_of
 COURSE = "course"
 ENTITY = "entity"  # the kind of a node that only the user's triples name
 CONCEPTS = "concepts"
+_FACT = pl.Schema({"row": pl.Int32(), "kind": pl.String(), "name": pl.String(), "key": pl.String()})
 _PLACEHOLDERS = (
     *("", "none", "null", "nil", "nan", "na", "n/a", "n.a", "tba", "tbd", "tbc", "unknown", "undefined"),
     *("unspecified", "notapplicable", "notavailable", "other", "others", "uncategorized", "uncategorised"),
@@ -21,25 +23,22 @@ def entity_key(name: pl.Expr) -> pl.Expr:
     return pl.when(~key.is_in(_PLACEHOLDERS) & key.str.contains(r"[\p{L}\p{N}]")).then(key)
 
 
-def with_keys(named: pl.DataFrame) -> pl.DataFrame:
-    """The rows that have a `name`, each with its `key`."""
+def attribute_facts(rows: Ints, columns: pl.DataFrame) -> pl.DataFrame:
+    """row, kind, name, key: each value in these list `columns` of the courses in `rows`. Its kind is its column."""
+    if not columns.width:
+        return _FACT.to_frame()
+    cells = columns.with_columns(pl.Series("@row", rows)).unpivot(index="@row")
+    named = cells.select(row="@row", kind="variable", name="value").explode("name")
     keys = named.select(pl.col("name").unique()).with_columns(key=entity_key(pl.col("name")))
     return named.join(keys, on="name")
 
 
 def course_facts(rows: Ints, courses: pl.DataFrame, keywords: pl.Series) -> pl.DataFrame:
-    """row, kind, name, key: each attribute value of these rows. Keywords are the concepts of a course that has none."""
-
-    def named(kind: str, values: pl.Series) -> pl.DataFrame:
-        return pl.DataFrame({"row": rows, "kind": kind, "name": values}).explode("name")
-
-    extracted = with_keys(named(CONCEPTS, keywords)).drop_nulls("key")
-    attributes = [
-        named(f"{kind}_name" if kind == COURSE else kind, courses[kind][rows]) for kind in attributes_of(courses)
-    ]
-    given = with_keys(pl.concat(attributes)) if attributes else extracted.clear()
-    has_concepts = given.filter(pl.col("key").is_not_null(), kind=CONCEPTS)
-    return pl.concat([given, extracted.join(has_concepts, on="row", how="anti")])
+    """The `attribute_facts` of these rows. Keywords are the concepts of a course that has none."""
+    attributes = courses[rows].select(attributes_of(courses))
+    given = attribute_facts(rows, attributes.rename({COURSE: f"{COURSE}_name"}, strict=False))
+    lacking = ~np.isin(rows, given.filter(pl.col("key").is_not_null(), kind=CONCEPTS)["row"].to_numpy())
+    return pl.concat([given, attribute_facts(rows[lacking], keywords.filter(lacking).to_frame(CONCEPTS)).drop_nulls()])
 
 
 def distinct_entities(facts: pl.DataFrame) -> pl.DataFrame:
@@ -67,6 +66,6 @@ def triple_ends(triples: pl.DataFrame, ids: pl.Series, facts: pl.DataFrame) -> p
 
 def node_numbers(named: pl.DataFrame, nodes: pl.DataFrame) -> Ints:
     """The node of each kind and key; -1 for a placeholder."""
-    numbered = nodes.select("kind", "key").with_row_index("node")
+    numbered = nodes.select("kind", "key").with_row_index("node").filter(pl.col("key").is_in(named["key"].implode()))
     found = named.join(numbered, on=["kind", "key"], how="left", maintain_order="left")
     return found["node"].cast(pl.Int32).fill_null(-1).to_numpy()

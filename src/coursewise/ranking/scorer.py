@@ -90,7 +90,7 @@ class Scorer:
     def _relinked(self, rows: Ints, mixes: Links, content: Content, taken: Bools) -> Links:
         """`links`, in which the courses in `rows`, which nobody took, borrow from the `mixes` that they resemble."""
         links = self.links.padded(len(taken))
-        resembling = content.resembles.select(rows), content.resembles.into(rows).reversed().select(rows)
+        resembling = content.resembles.select(rows), content.resembles.incoming(rows)
         outgoing, incoming = (
             added([borrowed, own.scaled(self.resemblance)], len(links))
             for borrowed, own in zip(borrowed_links(links, mixes, taken), resembling, strict=True)

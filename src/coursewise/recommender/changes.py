@@ -1,7 +1,7 @@
 """Add and change courses in a fitted model, any number at once."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +10,7 @@ import polars as pl
 from coursewise.curriculum.build import build_curriculum
 from coursewise.data.arrays import Ints
 from coursewise.data.dataset import attributes_of
+from coursewise.data.histories import places_in
 from coursewise.data.links import Links
 from coursewise.ranking.scorer import content_links
 from coursewise.recommender.catalogue import Catalogue
@@ -17,7 +18,6 @@ from coursewise.recommender.fitted import PUBLISHED_TEXT_METHODS, Fitted
 from coursewise.signals.base import CatalogueSources
 
 _UNSCORED = ("hidden", "available_until", "url")
-_PLACE = "@place"
 
 
 def changed_courses(courses: pl.DataFrame, changes: Sequence[Mapping[str, object]]) -> pl.DataFrame:
@@ -25,41 +25,37 @@ def changed_courses(courses: pl.DataFrame, changes: Sequence[Mapping[str, object
 
     Known courses keep their rows, and new ones are appended in order.
     """
-    from coursewise.ingest.courses import check_courses
-
     if not changes:
         return courses
-    batches = list(_checked(changes))
-    ids = _in_order(batches, "course_id")["course_id"].unique(maintain_order=True)
-    if new := ids.filter(~ids.is_in(courses["course_id"].implode())).to_list():
-        courses = pl.concat([courses, check_courses({"course_id": new})], how="diagonal")
-    for field in sorted({field for batch in batches for field in batch.columns} - {_PLACE, "course_id"}):
-        latest = _in_order(batches, field).unique("course_id", keep="last")
-        if field not in courses.columns:
-            courses = courses.with_columns(pl.lit(None, latest[field].dtype).alias(field))
-        courses = courses.update(latest, on="course_id", include_nulls=True)
-    return courses.with_columns(pl.col(attributes_of(courses)).fill_null([])).rechunk()
+    versions, given = _checked(changes)
+    table = pl.concat([courses, versions], how="diagonal")
+    ids = table["course_id"]
+    firsts = ids.is_first_distinct().arg_true().to_numpy()
+    rows = places_in(ids[len(courses) :], ids[firsts]).tolist()
+    sources = {name: firsts.copy() for name in table.columns}  # the row of `table` that gives each cell
+    for version, (row, names) in enumerate(zip(rows, given, strict=True), len(courses)):
+        for name in names:
+            sources[name][row] = version
+    changed = pl.DataFrame([table[name][source] for name, source in sources.items()])
+    return changed.with_columns(pl.col(attributes_of(changed)).fill_null([])).rechunk()
 
 
-def _checked(changes: Sequence[Mapping[str, object]]) -> Iterator[pl.DataFrame]:
-    """A frame for each set of changes that give the same fields: their places in `changes`, and those fields."""
+def _checked(changes: Sequence[Mapping[str, object]]) -> tuple[pl.DataFrame, list[set[str]]]:
+    """A row for each change, and the columns that each one gives. Changes of one form are checked together."""
     from coursewise.ingest.courses import check_courses
     from coursewise.ingest.headers import snake_case
 
     alike = defaultdict(list)
     for place, change in enumerate(changes):
         alike[frozenset((name, type(value)) for name, value in change.items())].append(place)
+    batches, given = [], []
     for places in alike.values():
         names = list(changes[places[0]])
-        checked = check_courses({name: [changes[place][name] for place in places] for name in names})
-        given = {"hidden" if name in ("visible", "status") else name for name in map(snake_case, names)}
-        yield checked.select(*(checked[name] for name in given), pl.Series(_PLACE, places))
-
-
-def _in_order(batches: list[pl.DataFrame], field: str) -> pl.DataFrame:
-    """course_id and `field`, from each change that gives it."""
-    columns = list(dict.fromkeys([_PLACE, "course_id", field]))
-    return pl.concat(batch[columns] for batch in batches if field in batch.columns).sort(_PLACE).drop(_PLACE)
+        batches.append(check_courses({name: [changes[place][name] for place in places] for name in names}))
+        columns = {"hidden" if name in ("visible", "status") else name for name in map(snake_case, names)}
+        given += [columns] * len(places)
+    order = np.argsort(np.concatenate(list(alike.values())))
+    return pl.concat(batches, how="diagonal")[order], [given[at] for at in order]
 
 
 def with_catalogue(fitted: Fitted, courses: pl.DataFrame) -> Fitted:

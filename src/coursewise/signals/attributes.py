@@ -10,9 +10,7 @@ from coursewise.data.arrays import Floats, Ints
 from coursewise.data.dataset import attributes_of
 from coursewise.data.links import Links
 from coursewise.data.rows import all_rows, links_from
-from coursewise.graph.entities import with_keys
-
-_MENTION = pl.Schema({"row": pl.Int32(), "kind": pl.Int32(), "key": pl.String()})
+from coursewise.graph.entities import attribute_facts, node_numbers
 
 
 @dataclass(frozen=True)
@@ -25,31 +23,22 @@ class Attributes:
 
     def with_courses(self, rows: Ints, courses: pl.DataFrame) -> Self:
         """With these rows of `courses` read. They set the rarity of the values that they are first to have."""
-        mentions = _mentions(courses[rows], self.names)
-        new = (
-            mentions.group_by("kind", "key").len().join(self.values, on=["kind", "key"], how="anti").sort("kind", "key")
-        )
+        facts = attribute_facts(rows, courses[rows].select(self.names))
+        kind = pl.col("kind").cast(pl.Enum(self.names)).to_physical().cast(pl.Int32)
+        mentions = facts.select("row", kind, "key").drop_nulls().unique()
+        new = mentions.filter(node_numbers(mentions, self.values) < 0).group_by("kind", "key").len().sort("kind", "key")
         values = pl.concat([self.values, new.drop("len")], rechunk=True)
         rarity = np.append(self.rarity, 1 - np.log(new["len"].to_numpy()) / np.log(len(courses) + 1)).astype(np.float32)
 
-        held = mentions.join(values.with_row_index("value").with_columns(weight=rarity), on=["kind", "key"])
+        numbers = node_numbers(mentions, values)
+        held = mentions.with_columns(value=numbers, weight=rarity[numbers]).sort("value")
         weight = pl.col("weight") / pl.col("weight").pow(2).sum().over("row", "kind").sqrt()
-        lines, numbers, weights = (column.to_numpy() for column in held.sort("value").select("row", "value", weight))
-        links = self.held.with_rows(rows, links_from(lines, numbers, weights, len(rows)))
+        owners, numbers, weights = (column.to_numpy() for column in held.select("row", "value", weight))
+        links = self.held.with_rows(rows, links_from(rows.searchsorted(owners), numbers, weights, len(rows)))
         return type(self)(self.names, values, values["kind"].to_numpy(writable=True), rarity, links)
 
 
 def index_attributes(courses: pl.DataFrame) -> Attributes:
-    names, values = tuple(sorted(attributes_of(courses))), _MENTION.to_frame().drop("row")
+    names, values = tuple(sorted(attributes_of(courses))), pl.DataFrame(schema={"kind": pl.Int32, "key": pl.String})
     empty = Attributes(names, values, np.empty(0, np.int32), np.empty(0, np.float32), Links.empty(0))
     return empty.with_courses(all_rows(len(courses)), courses)
-
-
-def _mentions(courses: pl.DataFrame, names: tuple[str, ...]) -> pl.DataFrame:
-    rows = pl.int_range(pl.len(), dtype=pl.Int32)
-    parts = [
-        courses.select(row=rows, kind=pl.lit(kind, pl.Int32), name=pl.col(name)).explode("name")
-        for kind, name in enumerate(names)
-    ]
-    named = pl.concat([_MENTION.to_frame().rename({"key": "name"}), *parts])
-    return with_keys(named).drop("name").drop_nulls().unique()

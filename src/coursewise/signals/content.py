@@ -1,6 +1,7 @@
 """What the catalogue alone says about how courses relate. It is all there is for a course that nobody has taken."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -24,7 +25,12 @@ class Content:
     text: TextIndex
     attributes: Attributes
     resembles: Links  # each course's nearest by text and attributes
-    places: Floats  # of each id among all, in natural order: ids tend to follow a series, or the date of launch
+    padded_ids: pl.Series  # which sort in natural order
+
+    @cached_property
+    def places(self) -> Floats:
+        """Of each id among all. Ids tend to follow a series, or the date of launch."""
+        return self.padded_ids.rank("ordinal").cast(pl.Float32).to_numpy(writable=True)
 
     def with_courses(self, rows: Ints, courses: pl.DataFrame) -> Self:
         """After these rows of `courses` were changed or added."""
@@ -34,13 +40,14 @@ class Content:
         linked = shares_a_value.lengths + text.listed_neighbours.into(rows).lengths + before.into(rows).lengths
         affected = np.union1d(np.flatnonzero(linked), text.with_cross_listings(rows)).astype(np.int32)
         resembles = before.with_rows(affected, _resembling(affected, text, attributes))
-        return type(self)(text, attributes, resembles, _natural_places(courses["course_id"]))
+        padded_ids = pl.concat([self.padded_ids, _padded(courses["course_id"][len(self.resembles) :])], rechunk=True)
+        return type(self)(text, attributes, resembles, padded_ids)
 
 
 def build_content(courses: pl.DataFrame, text: TextIndex) -> Content:
     attributes = index_attributes(courses)
     resembles = _resembling(all_rows(len(courses)), text, attributes)
-    return Content(text, attributes, resembles, _natural_places(courses["course_id"]))
+    return Content(text, attributes, resembles, _padded(courses["course_id"]))
 
 
 def _resembling(rows: Ints, text: TextIndex, attributes: Attributes) -> Links:
@@ -56,10 +63,9 @@ def _resembling(rows: Ints, text: TextIndex, attributes: Attributes) -> Links:
     return Links.stacked(map_slices(block, len(rows), 1024))
 
 
-def _natural_places(ids: pl.Series) -> Floats:
-    """Each id's rank when its numbers count as numbers, so that CS 99 comes before CS 100."""
-    padded = ids.str.replace_all(r"\d+", "0" * 20 + "${0}").str.replace_all(r"0*(\d{20})", "${1}")
-    return padded.rank("ordinal").cast(pl.Float32).to_numpy(writable=True)
+def _padded(ids: pl.Series) -> pl.Series:
+    """With zeros before each number, so that CS 99 sorts before CS 100."""
+    return ids.str.replace_all(r"\d+", "0" * 20 + "${0}").str.replace_all(r"0*(\d{20})", "${1}")
 
 
 def _shares(attributes: Attributes) -> Links:

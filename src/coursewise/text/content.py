@@ -24,15 +24,15 @@ _STAY = 0.5  # a course's link to itself, so that one with only faint links keep
 def fit_content(space: TermSpace, series: Series, encoded: Floats | None, seed: int) -> tuple[Links, Floats, Mix]:
     """The neighbours, the vectors and their mix."""
     rows = all_rows(len(space.rows))
-    graph, candidates = closest_few(rows, space, encoded)
+    graph, candidates = closest_few(rows, sharing_terms(rows, space, 2 * _LINKS), space, encoded)
     vectors, mix = _diffuse(graph, seed), Mix(terms=0.45, vectors=0.55, series=series, vector_floor=0)
     return nearest(rows, [*candidates, two_steps(graph, graph, len(rows))], space, vectors, mix), vectors, mix
 
 
-def closest_few(rows: Ints, space: TermSpace, encoded: Floats | None) -> tuple[Links, list[Links]]:
-    """For each of `rows`, by its terms and any encoder's vectors; and the candidates that they were chosen from."""
+def closest_few(rows: Ints, by_terms: Links, space: TermSpace, encoded: Floats | None) -> tuple[Links, list[Links]]:
+    """Of the candidates `by_terms` and those by any encoder's vectors, the best for each of `rows`; and all of them."""
     vectors = np.zeros((len(space.rows), 0), np.float32) if encoded is None else encoded
-    candidates = [sharing_terms(rows, space, 2 * _LINKS), closest_vectors(rows, vectors)]
+    candidates = [by_terms, closest_vectors(rows, vectors)]
     mix = Mix(terms=1, vectors=0) if encoded is None else _WITH_ENCODER
     return nearest(rows, candidates, space, vectors, mix, _LINKS), candidates
 

@@ -75,17 +75,20 @@ class TextIndex:
         mix = replace(self.mix, series=self.mix.series and self.mix.series.with_courses(rows, courses))
         space = (tfidf or lexicon).space
 
-        old, new = (
-            each.rows.padded(count).select(rows).to_scipy(len(space.weights)) for each in (self._compared, space)
-        )
-        rewritten = rows[(old * new).sum(axis=1) < _SMALL_EDIT]
-        closest, _ = closest_few(rewritten, space, encoding.centred() if encoding else None)
+        by_terms = sharing_terms(rows, space)
+        closest, _ = closest_few(rows, by_terms, space, encoding.centred() if encoding else None)
+        rewritten = np.flatnonzero(_cosines_between(self._compared, space, rows) < _SMALL_EDIT)
         vectors = np.pad(self.vectors, ((0, count - len(self.vectors)), (0, 0)))
-        vectors = with_borrowed_vectors(vectors, rewritten, closest)
+        vectors = with_borrowed_vectors(vectors, rows[rewritten], closest.select(rewritten))
 
         lists = self.neighbours.padded(count)
-        listed_by = lists.into(rows).reversed().select(rows)
-        candidates = [sharing_terms(rows, space), closest_vectors(rows, vectors), listed_by]
+        candidates = [by_terms, closest_vectors(rows, vectors), lists.incoming(rows)]
         similar = nearest(rows, candidates, space, vectors, mix, limit=count)
         neighbours = relinked(lists, rows, similar, similar, best_first)
         return type(self)(neighbours, vectors, mix, lexicon, home_listings(courses), tfidf, encoding)
+
+
+def _cosines_between(before: TermSpace, after: TermSpace, rows: Ints) -> Floats:
+    """Of each course's old terms with its new ones."""
+    old, new = (space.rows.padded(len(after.rows)).select(rows) for space in (before, after))
+    return np.asarray((old.to_scipy(len(after.weights)) * new.to_scipy(len(after.weights))).sum(axis=1))

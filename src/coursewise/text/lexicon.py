@@ -30,7 +30,7 @@ class Lexicon:
         """With these rows of `courses` read. They set the weight and salience of any term that is new."""
         texts, size = texts_of(courses[rows], self.attributes), len(rows)
         found = tally(self.pipeline, map(self.pipeline.words, texts), titles=size, known=self.space.terms)
-        terms, owners = pl.Series("term", found.terms, pl.String), np.tile(all_rows(size), 3)
+        terms, owners = found.terms, np.tile(all_rows(size), 3)
         counts = found.counts(owners, _field_weights(found), size)
         in_titles = found.counts(owners, np.repeat(np.array([1, 0, 0], np.float32), size), size)
         holders, title_holders = (np.bincount(each.targets, minlength=len(terms)) for each in (counts, in_titles))

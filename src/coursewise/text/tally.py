@@ -13,6 +13,7 @@ import numpy as np
 import polars as pl
 
 from coursewise.data.arrays import Bools, Doubles, Floats, Ints, Offsets, owners_of, pair_keys, starts_of
+from coursewise.data.histories import places_in
 from coursewise.data.links import Links
 from coursewise.text.pipeline import Pipeline, is_chinese
 
@@ -25,7 +26,7 @@ _BEFORE_A_VERB = frozenset([*".!?\n", "to", "will", "ll", "can", "you"])
 @dataclass(frozen=True)
 class Tally:
     written: list[str]  # each distinct word or phrase
-    terms: list[str]  # sorted
+    terms: pl.Series  # sorted
     parts: Links  # written → its terms, of which the first stands for the whole; none for a stop word
     texts: Ints  # for each use of a word or phrase, the text that it is in
     uses: Ints  # and which of `written` it is
@@ -75,7 +76,8 @@ def tally(pipeline: Pipeline, texts: Iterable[list[str]], titles: int, known: pl
         lengths.append(len(words) + 1)
     written, uses = list(numbers), np.array(flat, np.int32)
     owners, stems = owners_of(starts_of(np.array(lengths, np.int64))), pipeline.stems(written)
-    parts = [terms_of(word, stem) for word, stem in zip(written, stems, strict=True)]
+    # Joined, since so many small lists would keep the garbage collector busy.
+    parts = ["\0".join(terms_of(word, stem)) for word, stem in zip(written, stems, strict=True)]
 
     meaningful = np.array([stem != "" for stem in stems], bool)[uses]
     leading = np.roll(np.array([word in _BEFORE_A_VERB for word in written], bool)[uses], 1)
@@ -84,15 +86,15 @@ def tally(pipeline: Pipeline, texts: Iterable[list[str]], titles: int, known: pl
     for first, second in zip((pairs >> 32).tolist(), pairs.astype(np.int32).tolist(), strict=True):
         gap = "" if is_chinese(written[first]) or is_chinese(written[second]) else " "
         written.append(written[first] + gap + written[second])
-        parts.append([f"{PHRASE}{stems[first]} {stems[second]}"])
+        parts.append(f"{PHRASE}{stems[first]} {stems[second]}")
 
-    terms = {term: number for number, term in enumerate(sorted({term for part in parts for term in part}))}
-    targets = np.array([terms[term] for part in parts for term in part], np.int32)
-    starts = starts_of(np.array([len(part) for part in parts], np.int64))
+    lists = pl.Series("term", parts, pl.String).str.extract_all("[^\0]+")
+    held = lists.explode().drop_nulls()
+    terms = held.unique().sort()
     return Tally(
         written,
-        list(terms),
-        Links(starts, targets, np.ones(len(targets), np.float32)),
+        terms,
+        Links(starts_of(lists.list.len().to_numpy()), places_in(held, terms), np.ones(len(held), np.float32)),
         np.concatenate([owners[meaningful], owners[at]]),
         np.concatenate([uses[meaningful], phrases + len(stems)], dtype=np.int32),
         np.concatenate([leading[meaningful], leading[at]]),
