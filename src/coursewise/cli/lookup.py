@@ -1,11 +1,14 @@
 """`coursewise similar` and `coursewise search`."""
 
+import logging
 from typing import Annotated
 
 import typer
 
 from coursewise.cli import options
 from coursewise.errors import InputError
+
+logger = logging.getLogger(__name__)
 
 
 def similar(
@@ -50,4 +53,6 @@ def search(
     from coursewise.model import load
 
     results = load(folder).search(" ".join(text), k, language=language, **options.filters_from(only, exclude, where))
+    if results.note:
+        logger.info(results.note)
     show_list(results, as_json, output)

@@ -14,7 +14,18 @@ from coursewise.knowledge import Knowledge
 from coursewise.signals.co_enrolments import FEWEST_LEARNERS
 from coursewise.signals.recent import RecentHistories
 
-Kind = Literal["path", "learners", "keywords", "related", "interests", "search", "starter", "popular", "catalogue"]
+Kind = Literal[
+    "path",
+    "learners",
+    "keywords",
+    "related",
+    "interests",
+    "search",
+    "search_related",
+    "starter",
+    "popular",
+    "catalogue",
+]
 
 _FEW_COURSES = 12
 _MANY_LEARNERS = 10

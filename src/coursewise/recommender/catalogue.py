@@ -69,6 +69,11 @@ class Catalogue:
         return self._offered_until > time.time()
 
     @cached_property
+    def visible(self) -> Bools:
+        """The courses that are not hidden."""
+        return ~self.courses["hidden"].to_numpy()
+
+    @cached_property
     def _offered_until(self) -> Doubles:
         ends = (pl.col("available_until").dt.epoch("us") / 1e6).fill_null(np.inf)
         return self.courses.select(pl.when("hidden").then(-np.inf).otherwise(ends)).to_series().to_numpy()

@@ -24,6 +24,7 @@ class Recommendation:
     evidence: Evidence
     check_eligibility: str = ""  # conditions that are not courses, such as standing or consent
     missing: str = ""  # what a locked course still requires
+    ended: bool = False  # only a search lists such a course, so that a learner can say that they took it
 
 
 def lists_frame(owners: pl.Series, lists: Lists, course_ids: pl.Series) -> pl.DataFrame:

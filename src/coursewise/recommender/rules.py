@@ -26,10 +26,10 @@ class Rules(TypedDict, total=False):
     include_locked: bool  # also courses whose requirement is unmet
 
 
-def allowed_by(catalogue: Catalogue, rules: Rules) -> Bools:
+def allowed_by(catalogue: Catalogue, rules: Rules, ended: bool = False) -> Bools:
     for name in rules.keys() - Rules.__optional_keys__:
         raise TypeError(f"There is no rule named {name!r}.{did_you_mean(name, Rules.__optional_keys__)}")
-    allowed = catalogue.offered()
+    allowed = catalogue.visible.copy() if ended else catalogue.offered()
     if (only := rules.get("only")) is not None:
         allowed &= np.bincount(catalogue.rows_of(only), minlength=len(allowed)) > 0
     if (excluded := rules.get("exclude")) is not None:

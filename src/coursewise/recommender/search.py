@@ -1,27 +1,79 @@
 """Free text against the catalogue: a search, or a learner's interests."""
 
-from coursewise.data.arrays import Floats
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from coursewise.data.arrays import Bools, Floats, Ints
 from coursewise.explain.evidence import Evidence
+from coursewise.explain.search import providers_to_show, search_note, search_reason
 from coursewise.explain.wording import Language
 from coursewise.ranking.lookup import best_matches
 from coursewise.recommender.fitted import Fitted
 from coursewise.recommender.results import Recommendation, page_of, recommendations
 from coursewise.recommender.rules import Rules, allowed_by, check_length, check_text
+from coursewise.search.index import EXACT, Matches
+from coursewise.search.interests import TRUE_MATCH, match_interests
+
+_BY_POPULARITY = 0.04  # of a score: enough to order the many titles that two letters begin
+
+
+class SearchResults(list[Recommendation]):
+    """The courses found, best first."""
+
+    def __init__(self, found: Iterable[Recommendation] = (), note: str = "") -> None:
+        super().__init__(found)
+        self.note = note  # why nothing was found, or which words were corrected or left out; often ""
 
 
 def search(
-    fitted: Fitted, text: str, k: int, offset: int, language: Language | None, rules: Rules
-) -> list[Recommendation]:
-    matches = fitted.knowledge.search.match(fitted.knowledge.content.text, check_text(text))
-    allowed, groups = allowed_by(fitted.catalogue, rules), fitted.catalogue.curriculum.groups
-    lists = best_matches(matches, fitted.scorer.first_order, allowed, groups, check_length(k, offset))
+    fitted: Fitted, text: str, k: int, offset: int, language: Language | None, rules: Rules, ended: bool = True
+) -> SearchResults:
+    catalogue, knowledge, length = fitted.catalogue, fitted.knowledge, check_length(k, offset)
+    allowed, offered = allowed_by(catalogue, rules, ended), catalogue.offered()
+    matches = knowledge.search.match(knowledge.content.text, check_text(text), catalogue.visible)
+    scores = _ended_last(_by_popularity(matches.scores, knowledge.takers), matches, offered)
+    lists = best_matches(scores, fitted.scorer.first_order, allowed, catalogue.curriculum.groups, length)
     rows, scores = page_of(lists, offset)
-    return recommendations(fitted.catalogue, rows, scores, [Evidence("search")] * len(rows), language)
+    found = recommendations(catalogue, rows, scores, [Evidence("search")] * len(rows), language)
+
+    language, results = language or catalogue.language, []
+    providers = providers_to_show(knowledge.search.names, catalogue.courses, rows, matches.words)
+    for one, row, names in zip(found, rows.tolist(), providers, strict=True):
+        direct, is_over = bool(matches.direct[row]), not offered[row]
+        evidence = Evidence("search" if direct else "search_related", keywords=names)
+        reason = search_reason(direct, is_over, names, language)
+        results.append(replace(one, reason=reason, evidence=evidence, ended=is_over))
+    return SearchResults(results, search_note(matches, allowed, catalogue.language, language))
 
 
 def interest_in(fitted: Fitted, interests: str) -> Floats | None:
-    """How well each course matches; None where none does."""
+    """How well each course matches: at least `TRUE_MATCH` if it is about an interest. None where none does."""
     if not interests.strip():
         return None
-    matches = fitted.knowledge.search.match(fitted.knowledge.content.text, check_text(interests))
-    return matches if matches.any() else None
+    catalogue, knowledge, text = fitted.catalogue, fitted.knowledge, check_text(interests)
+    scores = match_interests(knowledge.search, knowledge.content.text, catalogue.courses, text, catalogue.visible)
+    scores[scores < TRUE_MATCH] = 0
+    return scores if scores.any() else None
+
+
+def _by_popularity(scores: Floats, takers: Ints) -> Floats:
+    scores, rows = scores.copy(), np.flatnonzero((scores > 0) & (scores < EXACT))
+    if most := takers.max():
+        scores[rows] *= 1 - _BY_POPULARITY * (1 - np.sqrt(takers[rows] / most))
+    return scores
+
+
+def _ended_last(scores: Floats, matches: Matches, offered: Bools) -> Floats:
+    """An ended course follows those on offer that match in the same way: exactly, by name, by its words, or loosely."""
+    found = np.flatnonzero(scores > 0)
+    if offered[found].all():
+        return scores
+    ways = np.sum([matches.direct[found], matches.named[found], matches.scores[found] == EXACT], axis=0)
+    for way in np.unique(ways):
+        rows = found[ways == way]
+        ended, last = rows[~offered[rows]], scores[rows[offered[rows]]].min(initial=np.inf)
+        if last <= scores[ended].max(initial=0):
+            scores[ended] = last * (0.99 + 0.009 * scores[ended])
+    return scores

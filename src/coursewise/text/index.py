@@ -34,16 +34,16 @@ class TextIndex:
     encoding: Encoding | None = None
 
     @cached_property
-    def _is_pointer(self) -> Bools:
+    def is_pointer(self) -> Bools:
         return np.not_equal(self.homes, np.arange(len(self.homes)))
 
     @cached_property
     def listed_neighbours(self) -> Links:
         """`neighbours` for showing: a cross-listing has those of its home listing, and gives way to it."""
-        if not self._is_pointer.any():
+        if not self.is_pointer.any():
             return self.neighbours
         links = self.neighbours.select(self.homes)
-        factors = np.where(self._is_pointer, _POINTER_IN_LISTS, 1).astype(np.float32)
+        factors = np.where(self.is_pointer, _POINTER_IN_LISTS, 1).astype(np.float32)
         return best_first(Links(links.starts, links.targets, links.weights * factors[links.targets]))
 
     @property

@@ -11,13 +11,13 @@ from functools import cached_property
 
 from coursewise.data.markup import without_html
 
-_HAN = "\u3400-\u9fff"
-_MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0eff"  # vowel signs, which \w leaves out
+HAN = "\u3400-\u9fff"
+MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0eff"  # vowel signs, which \w leaves out
 _PUNCTUATION = ',.:;!?()/|&"“”《》、。\n'
-_CHINESE = re.compile(f"[{_HAN}]+")
+_CHINESE = re.compile(f"[{HAN}]+")
 _RUN_ON = "[a-z]{3,}+(?=[A-Z][a-z])"  # the first word of "onlineWhen", which an export left without its line break
-_WORD = re.compile(rf"{_RUN_ON}|[\w{_MARKS}]+(?:\+\+|(?<=\b[CcFf])#)?|\.(?:NET|[Nn]et)\b|[{_PUNCTUATION}]")
-_NOT_NAME = re.compile(rf"[^\w{_MARKS}+#]+|_")
+_WORD = re.compile(rf"{_RUN_ON}|[\w{MARKS}]+(?:\+\+|(?<=\b[CcFf])#)?|\.(?:NET|[Nn]et)\b|[{_PUNCTUATION}]")
+_NOT_NAME = re.compile(rf"[^\w{MARKS}+#]+|_")
 _TAG = re.compile(r"</\w+>|<(?:br|hr|img|li|p)\b[^<>]*>|<!--", re.IGNORECASE)
 _LINK = re.compile(r"https?://[!-~]+")
 
@@ -91,7 +91,7 @@ class Pipeline:
     @cached_property
     def _term_pattern(self) -> re.Pattern[str]:
         longest_first = "|".join(map(re.escape, sorted(self._terms, key=lambda term: (-len(term), term))))
-        inside_word = rf"(?<=[^\W{_HAN}])(?=[^\W{_HAN}])"
+        inside_word = rf"(?<=[^\W{HAN}])(?=[^\W{HAN}])"
         return re.compile(rf"(?!{inside_word})({longest_first})(?!{inside_word})", re.IGNORECASE)
 
     @cached_property

@@ -1,0 +1,32 @@
+"""A course that is said to match an interest is about it."""
+
+import pytest
+
+
+@pytest.fixture(scope="module")
+def matching(fit):
+    model = fit(
+        {"title": "Neural Networks", "description": "Machine learning with neural networks."},
+        {"title": "Machine Tools", "description": "The lathe is a machine. Learning to use one takes a year."},
+        {"title": "Banking", "description": "Loans and deposits."},
+        {"title": "Jazz Piano", "description": "Chords."},
+        {"title": "人工智能", "description": "机器学习与搜索。"},
+        {"title": "会计学", "description": "通过学习本课程，掌握机器设备的折旧。"},
+    )
+    return lambda text: {one.title for one in model.recommend(interests=text) if one.evidence.kind == "interests"}
+
+
+@pytest.mark.parametrize(
+    ("interests", "titles"),
+    [
+        ("machine learning", {"Neural Networks"}),
+        ("I like machine lerning", {"Neural Networks"}),
+        ("机器学习", {"人工智能"}),
+        ("jazz, loans", {"Jazz Piano", "Banking"}),
+        ("jazz and loans", {"Jazz Piano", "Banking"}),
+        ("baking", set()),
+        ("ban", set()),
+    ],
+)
+def test_only_true_matches_count(matching, interests, titles):
+    assert matching(interests) == titles
