@@ -16,6 +16,7 @@ from coursewise.graph.knowledge import KnowledgeGraph
 from coursewise.search.index import SearchIndex
 from coursewise.signals.base import CatalogueSources
 from coursewise.signals.content import Content
+from coursewise.signals.habits import Habits
 
 _ADVICE_WEIGHT = 0.5  # against 1 for a requirement
 
@@ -28,6 +29,7 @@ class Knowledge:
     graph: KnowledgeGraph
     takers: Ints  # of each course, counted over the same learners as `co_enrolments`
     co_enrolments: Links
+    habits: Habits
 
     def with_courses(self, rows: Ints, courses: pl.DataFrame, curriculum: Curriculum) -> Self:
         """After the ascending `rows` of `courses` were changed or added."""

@@ -82,7 +82,7 @@ def test_an_unknown_learner_is_noted_without_their_id(run, folder):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["--taken", "CS101"], "Did you mean 'CS 101'"),
+        (["--exclude", "CS1O1"], "Did you mean 'CS 101'"),
         (["--taken", "Deep Learning"], "coursewise search"),
         (["--all", "--learner", "L7"], "not several"),
         (["--where", "english"], "NAME=VALUE"),
@@ -114,11 +114,18 @@ def test_a_piped_table_has_no_trailing_spaces(run, folder):
     assert lines == [line.rstrip() for line in lines]
 
 
-def test_an_interest_in_locked_courses_is_told_where_they_are(run, folder):
-    printed = run("recommend", folder, "--interests", "machine learning")
-    assert "AI 301" not in printed.out
-    assert "'AI 301'" in printed.err
-    assert "--include-locked" in printed.err
+def test_an_interest_in_locked_courses_shows_them_with_the_way_there(run, folder):
+    lines = run("recommend", folder, "--interests", "machine learning").out.splitlines()
+    assert "way" in lines[0].split()
+    assert "MATH 220" in next(line for line in lines if "AI 301" in line)
+    assert "AI 301" not in run("recommend", folder, "--interests", "machine learning", "--no-locked").out
+
+
+def test_tables_for_people_have_no_scores_and_files_do(run, folder, tmp_path):
+    for arguments in (["recommend", folder], ["recommend", folder, "--all"], ["similar", folder, "CS 101"]):
+        assert "score" not in run(*arguments).out.splitlines()[0]
+        run(*arguments, "--output", tmp_path / "out.csv")
+        assert "score" in pl.read_csv(tmp_path / "out.csv").columns
 
 
 def test_no_command_has_its_summary_cut_short(run):

@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import coursewise
+from coursewise.requirements.logic import courses_in
 from coursewise.training.fitting import METHODS
 
 QUICK = {"fusion": {"dimensions": 16, "epochs": 3}, "kgmrm": {"epochs": 3}}
@@ -83,7 +84,9 @@ def test_nobody_is_offered_a_course_that_is_closed_or_locked_to_them(model, samp
     assert lists.join(credited, on=["learner_id", "course_id"]).is_empty()
     held = dict(credited.group_by("learner_id").agg("course_id").iter_rows())
     for learner, course in lists.head(2000).select("learner_id", "course_id").iter_rows():
-        assert sample.requirement(course).met_by(set(held.get(learner, ())))
+        requirement = sample.requirement(course)
+        alongside = {one.key for one in courses_in(requirement.logic) if one.concurrent}
+        assert requirement.met_by({*held.get(learner, ()), *alongside})
 
 
 def test_a_teacher_is_not_offered_their_course(method):
@@ -195,8 +198,9 @@ def test_a_saved_model_answers_the_same_from_anywhere(model, tmp_path):
     assert (loaded.settings, loaded.summary) == (model.settings, model.summary)
 
 
-def test_probabilities_follow_the_ordinary_scores(model):
-    listed = ids(model.recommend("L7", k=20))
-    probabilities = model.predict(log(*[("L7", course) for course in listed]))["probability"].to_numpy()
+def test_probabilities_follow_the_ordinary_scores(model, sample):
+    learner = sample.enrolments.filter(pl.len().over("learner_id") == 1, state="passed")["learner_id"][0]
+    listed = ids(model.recommend(learner, k=20, any_level=True))
+    probabilities = model.predict(log(*[(learner, course) for course in listed]))["probability"].to_numpy()
     assert ((probabilities >= 0) & (probabilities <= 1)).all()
     assert (np.diff(probabilities) <= 1e-6).all()

@@ -32,7 +32,9 @@ def test_counts_are_true_and_never_small(sample, explained):
     counted = [result for _, result in explained if result.evidence.learners is not None]
     assert counted
     for result in counted:
-        assert 5 <= result.evidence.learners == len(takers[result.course_id] & takers[result.evidence.course_id])
+        cited = takers[result.evidence.course_id or result.course_id]
+        assert 5 <= result.evidence.learners == len(takers[result.course_id] & cited)
+        assert result.evidence.share in (None, result.evidence.learners / len(cited))
 
 
 def test_without_the_cited_course_the_score_falls(sample):
@@ -57,12 +59,11 @@ def test_a_prerequisite_is_worded_in_either_language(blend):
 
 def test_similar_courses_give_words_that_both_hold(blend, sample):
     texts = {row["course_id"]: str(row).casefold() for row in sample.courses.iter_rows(named=True)}
-    [sibling] = blend.similar("MATH 101", k=1)
-    assert sibling.course_id == "MATH 102"
-    assert sibling.evidence.keywords
-    assert all(
-        word.casefold() in texts[name] for word in sibling.evidence.keywords for name in ("MATH 101", "MATH 102")
-    )
+    sibling, other = blend.similar("MATH 101", k=2)
+    assert (sibling.course_id, sibling.reason) == ("MATH 102", "A later part of this course.")
+    assert other.evidence.keywords
+    for name in ("MATH 101", other.course_id):
+        assert all(word.casefold()[:5] in texts[name] for word in other.evidence.keywords)
 
 
 def test_similar_courses_do_not_repeat_the_title(blend):

@@ -51,10 +51,7 @@ def _show(fitted: "Model") -> None:
     for heading, results in (
         (f"Next for learner {learner}, whose record has {history}:", fitted.recommend(learner, k=5)),
         (f"Next for someone new who took {' and '.join(taken)}:", fitted.recommend(taken=taken, k=5)),
-        (
-            f"For an interest in {interests}:",
-            fitted.recommend(interests=interests, k=3, language="zh", include_locked=True),
-        ),
+        (f"For an interest in {interests}:", fitted.recommend(interests=interests, k=3, language="zh")),
         (f"Similar to {course}:", fitted.similar(course, k=3)),
     ):
         print(f"\n{heading}")

@@ -19,6 +19,7 @@ from coursewise.recommender.results import Recommendation
 logger = logging.getLogger(__name__)
 
 MOST_PRINTED = 200  # rows of a table in the terminal
+_REMARKS = ("check_eligibility", "missing", "way", "versions")  # columns that are left out when empty
 _SHEET_ROWS = 1_048_575
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 # An id has to match the user's other tables, so it is changed only where a spreadsheet would act on it.
@@ -33,7 +34,8 @@ def show(rows: pl.DataFrame, as_json: bool, output: Path | None) -> None:
     elif as_json:
         print(rows.write_json())
     else:
-        print_table(rows)
+        # A score means nothing to a reader: the rank and the reason say what it does.
+        print_table(rows.drop("score") if "rank" in rows.columns and "score" in rows.columns else rows)
 
 
 def show_list(results: Sequence[Recommendation], as_json: bool, output: Path | None, **owner: str | None) -> None:
@@ -42,9 +44,11 @@ def show_list(results: Sequence[Recommendation], as_json: bool, output: Path | N
         records = [{"rank": rank, **asdict(result)} for rank, result in enumerate(results, 1)]
         print(json.dumps(records, ensure_ascii=False))
         return
-    schema = {"course_id": str, "title": str, "score": float, "reason": str, "check_eligibility": str, "missing": str}
-    rows = pl.DataFrame({name: [getattr(result, name) for result in results] for name in schema}, schema)
-    rows = rows.drop(name for name in ("check_eligibility", "missing") if (rows[name] == "").all())
+    names = ("course_id", "title", "score", "reason", *_REMARKS)
+    columns = {name: [getattr(result, name) for result in results] for name in names}
+    columns |= {name: [", ".join(ids) for ids in columns[name]] for name in ("way", "versions")}
+    rows = pl.DataFrame(columns, dict.fromkeys(names, str) | {"score": float})
+    rows = rows.drop(name for name in _REMARKS if not any(columns[name]))
     rows = rows.with_row_index("rank", 1)
     if output is not None:
         rows = rows.rename({"course_id": "similar_id"}) if "course_id" in owner else rows

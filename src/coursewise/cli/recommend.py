@@ -1,18 +1,14 @@
 """`coursewise recommend`."""
 
 import logging
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 import typer
 
 from coursewise.cli import options
 from coursewise.cli.console import note_new_learner
 from coursewise.errors import InputError
-
-if TYPE_CHECKING:
-    from coursewise.recommender.results import Recommendation
 
 logger = logging.getLogger(__name__)
 
@@ -35,8 +31,19 @@ def recommend(
     ] = None,
     diversity: Annotated[float, typer.Option(help="From 0 to 1: trade score for variety.")] = 0,
     include_locked: Annotated[
-        bool, typer.Option("--include-locked", help="Also courses whose prerequisites are unmet.")
+        bool | None,
+        typer.Option(
+            "--include-locked/--no-locked",
+            help="Courses whose prerequisites are unmet. By default, only those that match the interests.",
+            show_default=False,
+        ),
+    ] = None,
+    any_level: Annotated[
+        bool, typer.Option("--any-level", help="Do not hold back placeholders, or courses far ahead or behind.")
     ] = False,
+    other_versions: Annotated[
+        bool, typer.Option(help="Whether one place in ten may go to another version of a course taken.")
+    ] = True,
     reasons: Annotated[bool, typer.Option("--reasons", help="With --all or --learners: add the reasons.")] = False,
     language: options.Language = None,
     k: options.K = 10,
@@ -56,6 +63,7 @@ def recommend(
         raise InputError("Ask for one learner (--learner, --taken, --waived), or --learners F, or --all; not several.")
     rules = options.filters_from(only, exclude, where)
     rules |= {"boost": _factors(boost), "diversity": diversity, "include_locked": include_locked}
+    rules |= {"any_level": any_level, "other_versions": other_versions}
     if cluster is not None or enrolments is not None:
         from coursewise.cluster import recommend_on_cluster
 
@@ -70,11 +78,12 @@ def recommend(
     check_output(output)
     model = load(folder)
     if learners is None and not everyone:
-        ask = partial(model.recommend, learner, taken=taken or (), waived=waived or (), interests=interests, k=k)
-        show_list(ask(language=language, **rules), as_json, output, learner_id=learner)
+        history: dict[str, Any] = {"taken": taken or (), "waived": waived or ()}
+        results = model.recommend(learner, **history, interests=interests, k=k, language=language, **rules)
+        show_list(results, as_json, output, learner_id=learner)
         note_new_learner(model, learner)
-        if interests.strip() and not include_locked:
-            _note_locked(ask(**rules | {"include_locked": True}))
+        if interests.strip() and results and all(one.evidence.kind != "interests" for one in results):
+            logger.info("None of these matches the interests; they follow from the history.")
         return
     from coursewise.ingest import read_ids
 
@@ -86,13 +95,6 @@ def recommend(
     titles = model.catalogue.courses.select("course_id", "title")
     titled = rows.join(titles, on="course_id", maintain_order="left")
     show(titled.select(*rows.columns[:2], "title", *rows.columns[2:]), as_json, output)
-
-
-def _note_locked(results: "list[Recommendation]") -> None:
-    """Someone who asks for machine learning should hear why Machine Learning is not on the list."""
-    if locked := [one for one in results if one.missing and one.evidence.kind == "interests"][:3]:
-        named = ", ".join(repr(one.course_id) for one in locked)
-        logger.info("Good matches with unmet prerequisites: %s. See --include-locked, or coursewise path.", named)
 
 
 def _factors(boosts: list[str] | None) -> dict[str, float]:

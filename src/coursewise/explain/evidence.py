@@ -1,34 +1,41 @@
 """Find what each recommendation rests on."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
-from coursewise.data.arrays import Floats, Ints
+from coursewise.curriculum.outline import SUBJECT_COLUMNS, Outline
+from coursewise.data.arrays import Bools, Floats, Ints
 from coursewise.data.links import Rows
 from coursewise.graph.entities import CONCEPTS
 from coursewise.graph.knowledge import REQUIRES, Connection, Edge
 from coursewise.kernels import kernel
 from coursewise.knowledge import Knowledge
 from coursewise.signals.co_enrolments import FEWEST_LEARNERS
-from coursewise.signals.recent import RecentHistories
 
 Kind = Literal[
     "path",
-    "learners",
+    "version",
+    "later_part",
+    "earlier_part",
     "keywords",
+    "learners",
+    "subject",
     "related",
     "interests",
+    "interests_related",
     "search",
     "search_related",
     "starter",
     "popular",
+    "foundation",
     "catalogue",
 ]
 
 _FEW_COURSES = 12
-_MANY_LEARNERS = 10
+_CLOSE_TEXT, _RELATED_TEXT = 0.25, 0.08  # similarities; below the second, a word in common is chance
+_INSTITUTIONS = ("school", "university", "institution", "provider", "partner", "organisation", "organization", "org")
 
 
 @dataclass(frozen=True)
@@ -38,51 +45,81 @@ class Evidence:
     kind: Kind
     course_id: str | None = None  # the course that is cited
     path: tuple[Edge, ...] = ()  # from that course to this one; each edge is in the graph
-    keywords: tuple[str, ...] = ()  # that the two share
-    learners: int | None = None  # who took both; never below 5
+    keywords: tuple[str, ...] = ()  # that it shares with that course or the interests; its own if only related
+    learners: int | None = None  # who took both, or this one where no course is cited; never below 5
+    share: float | None = None  # those learners, as a share of all who took the cited course
+    subject: str = ""  # that both belong to
+    dependants: int | None = None  # the courses that name this one as a prerequisite
 
 
-def link_evidence(knowledge: Knowledge, ids: list[str], sources: Ints, targets: Ints) -> list[Evidence]:
-    """The most telling link from each source course to its target."""
+@dataclass(frozen=True)
+class Facts:
+    """What reasons are drawn from."""
+
+    knowledge: Knowledge
+    outline: Outline
+    ids: list[str]
+    nameable: Bools  # the courses that a reason may name
+
+
+def link_evidence(facts: Facts, sources: Ints, targets: Ints, words_first: bool = False) -> list[Evidence | None]:
+    """The most telling link from each source course to its target; None where there is none worth telling."""
+    knowledge, outline, text = facts.knowledge, facts.outline, facts.knowledge.content.text
     connections = knowledge.graph.connect(sources, targets)
-    counts = weights_between(knowledge.co_enrolments.rows, sources, targets).tolist()
-    found = []
-    for source, target, connection, count in zip(sources.tolist(), targets.tolist(), connections, counts, strict=True):
+    counts = weights_between(knowledge.co_enrolments.rows, sources, targets)
+    closeness = weights_between(text.neighbours.rows, text.homes[sources], text.homes[targets])
+
+    def tell(source: int, target: int, connection: Connection | None, count: float, close: float) -> Evidence | None:
         learners = int(count) if count >= FEWEST_LEARNERS else None
-        if connection and _is_close(connection):
-            found.append(Evidence("path", ids[source], connection.edges, learners=learners))
-        elif count >= _MANY_LEARNERS:
-            found.append(Evidence("learners", ids[source], learners=learners))
-        elif keywords := tuple(knowledge.content.text.shared_keywords(source, target)):
-            found.append(Evidence("keywords", ids[source], keywords=keywords, learners=learners))
-        elif connection and _is_plain(connection):
-            found.append(Evidence("path", ids[source], connection.edges, learners=learners))
-        else:
-            found.append(Evidence("learners" if learners else "related", ids[source], learners=learners))
-    return found
+        share = learners and learners / int(knowledge.takers[source])
+
+        def found(kind: Kind, **fields: Any) -> Evidence:
+            return Evidence(kind, facts.ids[source], learners=learners, share=share, **fields)
+
+        builds_on = connection is not None and connection.edges[0] == (facts.ids[target], REQUIRES, facts.ids[source])
+        if outline.titles[source] == outline.titles[target] and not builds_on:
+            return found("version")
+        related = close >= _RELATED_TEXT or learners is not None
+        worded = words_first or close >= (_CLOSE_TEXT if learners else _RELATED_TEXT)
+        path = connection.edges if connection and _may_tell(connection, facts.nameable) else ()
+        if len(path) == 1 and not words_first:
+            return found("path", path=path)
+        if outline.series[source] == outline.series[target] and outline.parts[source] != outline.parts[target]:
+            return found("later_part" if outline.parts[source] < outline.parts[target] else "earlier_part")
+        if connection and path and related and not words_first and _is_rare(connection):
+            return found("path", path=path)
+        if worded and (keywords := tuple(text.shared_keywords(source, target))):
+            return found("keywords", keywords=keywords)
+        if path and (len(path) == 1 or (not learners and (related or path[0].relation == REQUIRES))):
+            return found("path", path=path)
+        if learners:
+            return found("learners")
+        if outline.subjects[source] == outline.subjects[target] >= 0:
+            return found("subject", subject=outline.subject_names[outline.subjects[source]])
+        if words_first or close >= _CLOSE_TEXT:
+            return found("related", keywords=tuple(text.keywords(target, 3)))
+        return None
+
+    return list(map(tell, sources.tolist(), targets.tolist(), connections, counts.tolist(), closeness.tolist()))
 
 
-def similar_evidence(knowledge: Knowledge, ids: list[str], source: int, targets: Ints) -> list[Evidence]:
+def similar_evidence(facts: Facts, source: int, targets: Ints) -> list[Evidence]:
     """The keywords that each target shares with `source`, or where there are none, another link."""
-    others = link_evidence(knowledge, ids, np.full_like(targets, source), targets)
-    shared = (tuple(knowledge.content.text.shared_keywords(source, target)) for target in targets.tolist())
-    return [
-        Evidence("keywords", ids[source], keywords=keywords, learners=other.learners) if keywords else other
-        for keywords, other in zip(shared, others, strict=True)
-    ]
+    return [one for one in link_evidence(facts, np.full_like(targets, source), targets, words_first=True) if one]
 
 
-def _is_close(connection: Connection) -> bool:
-    """An edge, or something that few courses share, such as a teacher. One rare word in common is mostly chance."""
-    if not connection.via:
-        return True
+def _may_tell(connection: Connection, nameable: Bools) -> bool:
+    """A shared school says nothing, and a third course is told of only if both require it, or it both."""
+    if connection.via_row < 0:
+        return connection.edges[0].relation not in (*_INSTITUTIONS, *SUBJECT_COLUMNS)
+    first, second = connection.edges
+    alike = first.relation == second.relation == REQUIRES and (first.head == second.head or first.tail == second.tail)
+    return alike and bool(nameable[connection.via_row])
+
+
+def _is_rare(connection: Connection) -> bool:
+    """Something that few courses share, such as a teacher. One rare word in common is mostly chance."""
     return connection.via_row < 0 and connection.shared_by <= _FEW_COURSES and connection.edges[0].relation != CONCEPTS
-
-
-def _is_plain(connection: Connection) -> bool:
-    """A path through a third course is hard to follow, so it is used only where both require that course."""
-    both_require = all((edge.relation, edge.tail) == (REQUIRES, connection.via) for edge in connection.edges)
-    return connection.via_row < 0 or both_require
 
 
 @kernel
@@ -93,23 +130,3 @@ def weights_between(links: Rows, sources: Ints, targets: Ints) -> Floats:
             if links.targets[link] == targets[pair]:
                 weights[pair] = links.weights[link]
     return weights
-
-
-@kernel
-def strongest_causes(pulls: Floats, recent: RecentHistories) -> Ints:
-    """For each row of `pulls` (a course's weight from each entry of one history), the entry that adds most; else -1.
-
-    An entry counts only if the score would fall without it, once the earlier steps have moved up in its place.
-    """
-    causes = np.full(len(pulls), -1, np.int32)
-    for line in range(len(pulls)):
-        best, regained = 0.0, 0.0
-        for entry in range(len(recent.courses)):
-            added = pulls[line, entry] * recent.weights[entry]
-            shares_step = (entry > 0 and recent.back[entry - 1] == recent.back[entry]) or (
-                entry + 1 < len(recent.courses) and recent.back[entry + 1] == recent.back[entry]
-            )
-            if added > best and (shares_step or added > regained):
-                best, causes[line] = added, entry
-            regained += added / max(recent.back[entry], 1)
-    return causes

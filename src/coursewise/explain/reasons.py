@@ -3,37 +3,81 @@
 import numpy as np
 
 from coursewise.data.arrays import Floats, Ints
-from coursewise.explain.evidence import Evidence, link_evidence, strongest_causes
-from coursewise.knowledge import Knowledge
-from coursewise.ranking.pipeline import HISTORY_AGAINST_INTERESTS
+from coursewise.data.histories import Histories
+from coursewise.data.states import CREDITS
+from coursewise.explain.evidence import Evidence, Facts, link_evidence
+from coursewise.kernels import kernel
+from coursewise.ranking.pipeline import Request, interests_of
 from coursewise.ranking.scorer import Scorer
+from coursewise.search.interests import TRUE_MATCH
 from coursewise.signals.co_enrolments import FEWEST_LEARNERS
 from coursewise.signals.recent import RecentHistories
 
+_CAUSES_TRIED = 3
+
 
 def explain_list(
-    scorer: Scorer,
-    knowledge: Knowledge,
-    ids: list[str],
-    recent: RecentHistories,
-    courses: Ints,
-    interest: Floats | None,
+    scorer: Scorer, facts: Facts, history: Histories, courses: Ints, request: Request, interests: str
 ) -> list[Evidence]:
-    """Cite the course in one history that added most to the first-stage score, unless interests did more."""
-    causes = strongest_causes(scorer.pulls(recent.courses, courses), recent)
-    by_interest = np.zeros(len(courses), bool)
-    if interest is not None:
-        by_interest = interest[courses] > np.where(causes < 0, 0, HISTORY_AGAINST_INTERESTS / 2 * interest.max())
-    cited = (causes >= 0) & ~by_interest
-    linked = iter(link_evidence(knowledge, ids, recent.courses[causes[cited]], courses[cited]))
+    """Cite the course in one history that added most to the first-stage score, unless the interests are matched.
 
-    def uncited(course: int) -> Evidence:
-        if not len(recent.courses):
-            return Evidence("starter")
-        popular = scorer.prior[course] > scorer.prior[scorer.order[len(scorer.order) // 4]]
-        return Evidence("popular" if popular and knowledge.takers[course] >= FEWEST_LEARNERS else "catalogue")
+    Where that course has no link worth telling, the next is tried. Another version of a taken course always says so.
+    """
+    recent = interests_of(history, request.decay)
+    added = _causes(scorer.pulls(recent.courses, courses), recent, request.decay)
+    found: dict[int, Evidence | None] = dict.fromkeys(range(len(courses)))
 
-    return [
-        next(linked) if cites else Evidence("interests") if matches else uncited(course)
-        for course, cites, matches in zip(courses.tolist(), cited.tolist(), by_interest.tolist(), strict=True)
-    ]
+    def cite(places: list[int], sources: Ints) -> None:
+        found.update(zip(places, link_evidence(facts, sources, courses[places]), strict=True))
+
+    credited, titles = history.courses[CREDITS[history.states]], facts.outline.titles
+    if len((same := np.nonzero(titles[courses, None] == titles[credited]))[0]):
+        cite(same[0].tolist(), credited[same[1]])
+    if request.interest is not None:
+        for place in np.flatnonzero(request.interest[courses] >= TRUE_MATCH).tolist():
+            found[place] = found[place] or _by_interests(facts, int(courses[place]), interests)
+    for causes in np.argsort(-added, axis=1, kind="stable").T[:_CAUSES_TRIED]:
+        if places := [place for place, one in found.items() if one is None and added[place, causes[place]] > 0]:
+            cite(places, recent.courses[causes[places]])
+    if request.interest is not None:
+        for place in np.flatnonzero(request.interest[courses]).tolist():
+            found[place] = found[place] or Evidence("interests_related")
+    starter = not len(recent.courses)
+    return [one or _uncited(scorer, facts, int(courses[place]), starter) for place, one in found.items()]
+
+
+def _by_interests(facts: Facts, course: int, interests: str) -> Evidence:
+    wanted = interests.casefold()
+    keywords = facts.knowledge.content.text.keywords(course)
+    return Evidence("interests", keywords=tuple(word for word in keywords if word.casefold() in wanted)[:3])
+
+
+def _uncited(scorer: Scorer, facts: Facts, course: int, starter: bool) -> Evidence:
+    takers, dependants = int(facts.knowledge.takers[course]), int(facts.outline.dependants[course])
+    if takers >= FEWEST_LEARNERS and scorer.prior[course] > scorer.prior[scorer.order[len(scorer.order) // 4]]:
+        return Evidence("starter" if starter else "popular", learners=takers)
+    if dependants > 1:
+        return Evidence("starter" if starter else "foundation", dependants=dependants)
+    if starter:
+        return Evidence("starter")
+    return Evidence("catalogue", keywords=tuple(facts.knowledge.content.text.keywords(course, 3)))
+
+
+@kernel
+def _causes(pulls: Floats, recent: RecentHistories, decay: float) -> Floats:
+    """What each entry of one history adds to each course, from `pulls`: a course's weight from each entry.
+
+    An entry counts only if the score would fall without it, once the earlier steps have moved up in its place.
+    """
+    counted = np.zeros(pulls.shape, np.float32)
+    for line in range(len(pulls)):
+        regained = 0.0
+        for entry in range(len(recent.courses)):
+            added = pulls[line, entry] * recent.weights[entry]
+            shares_step = (entry > 0 and recent.back[entry - 1] == recent.back[entry]) or (
+                entry + 1 < len(recent.courses) and recent.back[entry + 1] == recent.back[entry]
+            )
+            if shares_step or added > regained:
+                counted[line, entry] = added
+            regained += added * decay / (1 + decay * max(recent.back[entry] - 1, 0))
+    return counted

@@ -21,30 +21,52 @@ _SENTENCES = {
     f"before {SAME_AS}": ("Equivalent to {course}", "与{course}等价"),
     "linked": ("Linked by “{relation}” to {course}", "与{course}有“{relation}”关系"),
     "same requirement": ("Builds on {via}, like {course}", "与{course}一样以《{via}》为基础"),
+    "required with": ("Leads to {via}, like {course}", "与{course}同为《{via}》的先修课"),
     "same concepts": ("Covers “{via}”, like {course}", "与{course}都涉及“{via}”"),
     "same": ("Same {relation} ({via}) as {course}", "与{course}的{relation}相同（{via}）"),
     "through": ("Linked through {via} to {course}", "通过“{via}”与{course}相关"),
+    "version": ("Another version of {course}", "是{course}的另一个版本"),
+    "later_part": ("Continues {course}", "是{course}的后续部分"),
+    "earlier_part": ("An earlier part of {course}", "是{course}之前的部分"),
     "learners": ("{learners:,} learners took both this and {course}", "有 {learners} 位学员同时学习了本课和{course}"),
+    "many learners": ("Chosen by {share:.0%} of the learners of {course}", "{course}，有 {share:.0%} 的学员也选了本课"),
+    "subject": ("More in {subject}, after {course}", "与{course}同属{subject}"),
     "keywords": ("Shares {keywords} with {course}", "与{course}都涉及{keywords}"),
-    "related": ("Related to {course}", "与{course}相关"),
+    "related": ("In a field close to {course}", "与{course}领域相近"),
+    "named related": ("Covers {keywords}, in a field close to {course}", "涉及{keywords}，与{course}领域相近"),
     "interests": ("Matches your interests", "符合你的兴趣"),
+    "interests_related": ("Related to your interests", "与你的兴趣相关"),
+    "named interests": ("Matches your interests: {keywords}", "符合你的兴趣：{keywords}"),
     "search": ("Matches your search", "符合你的搜索"),
     "starter": ("A starter suggestion", "入门推荐"),
-    "popular": ("Popular with learners", "广受学员欢迎"),
-    "catalogue": ("Also in the catalogue", "课程目录中的其他课程"),
+    "popular starter": ("A starter that {learners:,} learners took", "入门推荐，已有 {learners} 位学员学习"),
+    "founding starter": ("A starter that {dependants:,} courses build on", "入门推荐，是 {dependants} 门课的先修课"),
+    "popular": ("Popular: {learners:,} learners took it", "热门课程，已有 {learners} 位学员学习"),
+    "foundation": ("A prerequisite for {dependants:,} courses", "是 {dependants} 门课的先修课"),
+    "named catalogue": ("Another course to explore, on {keywords}", "另一门可以了解的课程，涉及{keywords}"),
+    "catalogue": ("Another course to explore", "另一门可以了解的课程"),
 }
 # In a list of courses like one course, its title would stand on every row.
 _AMONG_SIMILAR = _SENTENCES | {
     "keywords": ("Also covers {keywords}", "同样涉及{keywords}"),
     "same concepts": ("Also covers “{via}”", "同样涉及“{via}”"),
     "same": ("Same {relation} ({via})", "{relation}相同（{via}）"),
+    "version": ("Another version of this course", "本课的另一个版本"),
+    "later_part": ("A later part of this course", "本课的后续部分"),
+    "earlier_part": ("An earlier part of this course", "本课之前的部分"),
     "learners": ("{learners:,} learners took both", "有 {learners} 位学员两门课都学过"),
+    "many learners": ("{share:.0%} of this course's learners took it too", "本课有 {share:.0%} 的学员也学过"),
+    "subject": ("Also in {subject}", "同属{subject}"),
+    "related": ("In a nearby field", "领域相近"),
+    "named related": ("In a nearby field: {keywords}", "领域相近，涉及{keywords}"),
 }
+_MANY = 0.1  # a smaller share of learners reads better as a count
 _CITED: dict[State | None, tuple[str, str]] = {
     None: ("{}", "《{}》"),
     State.VIEWED: ("{}, which you looked at", "你浏览过的《{}》"),
     State.IN_PROGRESS: ("{}, which you took", "你学过的《{}》"),
     State.PASSED: ("{}, which you took", "你学过的《{}》"),
+    State.WAIVED: ("{}, which you have credit for", "你已获学分的《{}》"),
     State.FAILED: ("{}, which you tried", "你尝试过的《{}》"),
     State.DROPPED: ("{}, which you started", "你选过的《{}》"),
 }
@@ -61,15 +83,29 @@ _CHINESE_RELATIONS = {
 def sentence(evidence: Evidence, state: State | None, title_of: Callable[[str], str], language: Language) -> str:
     """`state` is the learner's in the cited course, or None where there is no learner."""
     side = LANGUAGES.index(language)
-    name, relation, via = _path_wording(evidence, title_of) if evidence.kind == "path" else (evidence.kind, "", "")
+    name, relation, via = _path_wording(evidence, title_of) if evidence.kind == "path" else (_form(evidence), "", "")
     text = (_SENTENCES if state else _AMONG_SIMILAR)[name][side].format(
         course=_CITED[state][side].format(title_of(evidence.course_id)) if evidence.course_id else "",
         relation=_CHINESE_RELATIONS.get(relation, relation) if side else relation.replace("_", " "),
         via=via,
         learners=evidence.learners,
+        share=evidence.share,
+        subject=evidence.subject,
+        dependants=evidence.dependants,
         keywords=(", ", "、")[side].join(f"“{word}”" for word in evidence.keywords),
     )
     return text + (".", "。")[side]
+
+
+def _form(evidence: Evidence) -> str:
+    match evidence:
+        case Evidence("learners", share=float(share)) if share >= _MANY:
+            return "many learners"
+        case Evidence("interests" | "related" | "catalogue") if evidence.keywords:
+            return f"named {evidence.kind}"
+        case Evidence("starter") if evidence.learners or evidence.dependants:
+            return "popular starter" if evidence.learners else "founding starter"
+    return evidence.kind
 
 
 def _path_wording(evidence: Evidence, title_of: Callable[[str], str]) -> tuple[str, str, str]:
@@ -79,6 +115,8 @@ def _path_wording(evidence: Evidence, title_of: Callable[[str], str]) -> tuple[s
             return "linked", first.relation, ""
         return first.relation if first.tail == evidence.course_id else f"before {first.relation}", "", ""
     via = first.tail if first.head == evidence.course_id else first.head
+    if first.relation == last.relation == REQUIRES and first.head == last.head:
+        return "required with", "", title_of(via)
     if first.relation != last.relation or first.tail != last.tail:
         return "through", "", via
     if first.relation == REQUIRES:

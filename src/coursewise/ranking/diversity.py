@@ -4,6 +4,7 @@ import numpy as np
 
 from coursewise.data.arrays import Floats, Ints
 from coursewise.kernels import kernel
+from coursewise.ranking.suitability import LAST_RESORT
 
 
 @kernel
@@ -11,7 +12,7 @@ def diversify(pool: Ints, scores: Floats, vectors: Floats, diversity: float) -> 
     """Reorder rows that are sorted best first. Each place keeps its score, so scores still fall down a list."""
     for line in range(len(pool)):
         courses, size = pool[line], 0
-        while size < len(courses) and courses[size] >= 0:
+        while size < len(courses) and scores[line, size] > LAST_RESORT:
             size += 1
         if size < 3:
             continue

@@ -1,15 +1,29 @@
 """Lists that start from a course or a text instead of a learner: similar courses, and search."""
 
+from typing import NamedTuple
+
 import numpy as np
 
+from coursewise.curriculum.curriculum import Curriculum
 from coursewise.data.arrays import Bools, Floats, Ints, owners_of
 from coursewise.data.links import Links
 from coursewise.kernels import map_slices
-from coursewise.ranking.shortlist import NO_DENSE, Eligibility, Lists, Prior, shortlist
+from coursewise.ranking.shortlist import NO_DENSE, Eligibility, Lists, Prior, chained, shortlist
 from coursewise.signals.recent import RecentHistories
+from coursewise.text.index import TextIndex
 
 CO_ENROLMENT_WEIGHT = 0.5
 _SHRINKAGE = 20  # learners: a pair that few took says little
+_RELATED = 0.03  # two texts come this close by a chance likeness of words
+_NO_LINKS = Links.empty(0)
+
+
+class Among(NamedTuple):
+    """The courses that a list is drawn from."""
+
+    order: Prior  # breaks ties
+    allowed: Bools
+    groups: Ints  # a list shows one course of each value
 
 
 def similarity_links(by_text: Links, co_enrolments: Links, takers: Ints) -> Links:
@@ -21,43 +35,44 @@ def similarity_links(by_text: Links, co_enrolments: Links, takers: Ints) -> Link
     return Links.stacked([by_text, Links(co_enrolments.starts, co_enrolments.targets, CO_ENROLMENT_WEIGHT * cosines)])
 
 
-def most_similar(links: Links, rows: Ints, order: Prior, allowed: Bools, groups: Ints, k: int) -> Lists:
-    """For each of `rows`, the nearest by `similarity_links`, other than itself and its equivalents."""
+def most_similar(links: Links, text: TextIndex, rows: Ints, curriculum: Curriculum, among: Among, k: int) -> Lists:
+    """For each of `rows`, the nearest by `similarity_links`, other than itself and its equivalents.
+
+    Only the nearest few have links, so a list that a filter leaves short goes on by comparing every course's text.
+    """
+    count = len(among.allowed)
 
     def search(start: int, stop: int) -> Lists:
-        own = rows[start:stop, None]
-        sources = (own + np.array([0, len(allowed)], np.int32)).ravel()
-        return _positive(links, NO_DENSE, _as_histories(sources, len(own)), own, order, allowed, groups, k)
+        own = rows[start:stop]
+        sources = (own[:, None] + np.array([0, count], np.int32)).ravel()
+        selves = curriculum.members.select(curriculum.groups[own])
+        lists = _positive(links, NO_DENSE, sources, selves, np.empty((len(own), 0), np.int32), among, k)
+        for line in np.flatnonzero((lists.courses[:, -1] < 0) & (links.starts[own + 1] > links.starts[own])):
+            one = slice(line, line + 1)
+            scores = text.similarities(text.homes[own[line]])[text.homes]
+            related = among._replace(allowed=among.allowed & (scores >= _RELATED))
+            further = _positive(
+                _NO_LINKS, scores[None], own[:0], selves.select(line[None]), lists.courses[one], related, k
+            )
+            lists.courses[one], lists.scores[one] = chained([Lists(lists.courses[one], lists.scores[one]), further], k)
+        return lists
 
     return Lists(*map(np.concatenate, zip(*map_slices(search, len(rows), 4096), strict=True)))
 
 
 def best_matches(scores: Floats, order: Prior, allowed: Bools, groups: Ints, k: int) -> Lists:
-    recent, listed = _as_histories(np.empty(0, np.int32), 1), np.empty((1, 0), np.int32)
-    return _positive(Links.empty(0), scores[None], recent, listed, order, allowed & (scores > 0), groups, k)
+    listed, among = np.empty((1, 0), np.int32), Among(order, allowed & (scores > 0), groups)
+    return _positive(_NO_LINKS, scores[None], listed[0], Links.empty(1), listed, among, k)
 
 
-def _as_histories(sources: Ints, count: int) -> RecentHistories:
-    ones = np.ones(len(sources), np.float32)
+def _positive(links: Links, dense: Floats, sources: Ints, closed: Links, listed: Ints, among: Among, k: int) -> Lists:
+    """Each list has an equal share of `sources`. A course that nothing links to is no result."""
+    count, ones = len(listed), np.ones(len(sources), np.float32)
     starts = np.arange(count + 1) * (len(sources) // max(count, 1))
-    return RecentHistories(starts, sources, ones, np.zeros_like(sources), ones, np.full(len(sources), np.nan))
-
-
-def _positive(
-    links: Links,
-    dense: Floats,
-    recent: RecentHistories,
-    listed: Ints,
-    order: Prior,
-    allowed: Bools,
-    groups: Ints,
-    k: int,
-) -> Lists:
-    """The order of the prior breaks ties, but a course that nothing links to is no result."""
-    nobody = Links.empty(len(listed)).rows
-    eligible = Eligibility(allowed, np.zeros_like(allowed), groups, nobody, nobody, nobody)
-    lists = shortlist(
-        links.rows, dense, order._replace(scores=np.zeros_like(order.scores)), recent, eligible, listed, k
-    )
+    recent = RecentHistories(starts, sources, ones, np.zeros_like(sources), ones, np.full(len(sources), np.nan))
+    nobody = Links.empty(count).rows
+    eligible = Eligibility(among.allowed, np.zeros_like(among.allowed), among.groups, nobody, closed.rows, nobody)
+    order = among.order._replace(scores=np.zeros_like(among.order.scores))
+    lists = shortlist(links.rows, dense, order, recent, eligible, listed, k)
     lists.courses[lists.scores <= 0] = -1
     return lists

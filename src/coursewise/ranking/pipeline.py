@@ -4,6 +4,7 @@ The candidates never depend on the length of the list, so a short list is the st
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,15 +12,21 @@ from coursewise.curriculum.curriculum import Curriculum
 from coursewise.data.arrays import Bools, Floats, Ints, starts_of
 from coursewise.data.histories import Histories
 from coursewise.data.links import Links
+from coursewise.data.states import CODES, EVIDENCE, State
 from coursewise.kernels import map_slices
+from coursewise.ranking.arrangement import arrange, find_sources
 from coursewise.ranking.diversity import diversify
 from coursewise.ranking.eligibility import eligibility
 from coursewise.ranking.scorer import Scorer
-from coursewise.ranking.shortlist import NO_DENSE, Eligibility, Lists, shortlist
+from coursewise.ranking.shortlist import NO_DENSE, Eligibility, Lists, chained, shortlist
+from coursewise.ranking.suitability import UNGUIDED, Guide, Records, records_of, weigh_pool
 from coursewise.signals.recent import Candidates, RecentHistories, group_pairs, recent_histories
 
 REQUESTED_CANDIDATES = 32  # for interests, and again for boosted courses
+LOCKED_CANDIDATES = 12
 HISTORY_AGAINST_INTERESTS = 0.4  # the history's best course scores this, and the best match for the interests 1
+_STRONG_MATCH = 0.7  # a locked course that matches the interests this well is shown
+_SHOWN_BY_STATE = np.where(np.arange(len(EVIDENCE)) == CODES[State.WAIVED], 0.5, EVIDENCE).astype(np.float32)
 
 
 @dataclass(frozen=True)
@@ -27,12 +34,43 @@ class Request:
     """The rules of a request, as arrays over the catalogue."""
 
     allowed: Bools
-    include_locked: bool = False
-    interest: Floats | None = None
+    include_locked: bool | None = None  # None: only those that match the interests well
+    interest: Floats | None = None  # from 0 to 1
     boost: Floats | None = None
     diversity: float = 0.0
     vectors: Floats | None = None  # what `diversity` measures distance by
-    starter: bool = True  # whether an empty history gets a list; not when its interests matched nothing
+    starter: bool = True  # whether an empty history gets courses that match no interest
+    guide: Guide | None = None
+    repeats: Ints | None = None  # a list shows one course of each value
+    whole_history: bool = False  # older courses count nearly as much as the last, and each gets its share of a list
+
+    @property
+    def decay(self) -> float:
+        """A course that lies `n` steps back weighs 1 / (1 + decay * n)."""
+        return 0.1 if self.whole_history else 1.0
+
+
+class _Source(NamedTuple):
+    """One way to find candidates."""
+
+    links: Links
+    dense: Floats
+    eligible: Eligibility
+    guided: tuple[Guide, Records]
+    size: int
+
+    def best(self, scorer: Scorer, recent: RecentHistories, listed: Ints) -> Lists:
+        prior = scorer.first_order
+        return shortlist(self.links.rows, self.dense, prior, recent, self.eligible, listed, self.size, self.guided)
+
+
+class _Batch(NamedTuple):
+    """Some learners, as each stage reads them."""
+
+    dense: Floats
+    recent: RecentHistories
+    eligible: Eligibility
+    guided: tuple[Guide, Records]
 
 
 def rank(
@@ -42,16 +80,21 @@ def rank(
 
     def rank_slice(start: int, stop: int) -> Lists:
         batch = histories if stop - start == len(histories) else histories.between(start, stop)
-        eligible = eligibility(curriculum, request.allowed, batch, request.include_locked)
+        eligible = eligibility(curriculum, request.allowed, batch, bool(request.include_locked))
         scores = scorer.dense(batch) if dense is None else dense[start:stop]
-        recent = recent_histories(batch)
-        lists = _rank_batch(scorer, scores, recent, eligible, request, k)
-        if not request.starter:
-            lists.courses[np.diff(recent.starts) == 0] = -1
-        return lists
+        guided = (request.guide or UNGUIDED[0], records_of(batch))
+        return _rank_batch(scorer, _Batch(scores, interests_of(batch, request.decay), eligible, guided), request, k)
 
     parts = map_slices(rank_slice, len(histories), batch_size(scorer))
     return parts[0] if len(parts) == 1 else Lists(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def interests_of(histories: Histories, decay: float = 1.0) -> RecentHistories:
+    """What a learner is ranked by. A waived course teaches a fit nothing, but it does show what the learner studies."""
+    recent = recent_histories(histories, _SHOWN_BY_STATE)
+    if decay == 1:
+        return recent
+    return recent._replace(weights=(recent.weights * (1 + recent.back) / (1 + decay * recent.back)).astype(np.float32))
 
 
 def batch_size(scorer: Scorer) -> int:
@@ -67,7 +110,7 @@ def score_pairs(scorer: Scorer, histories: Histories, learners: Ints, courses: I
 
     def score_slice(start: int, stop: int) -> Floats:
         batch = histories.select(distinct[start:stop])
-        return scorer.score(scorer.dense(batch), recent_histories(batch), candidates.between(start, stop))
+        return scorer.score(scorer.dense(batch), interests_of(batch), candidates.between(start, stop))
 
     return np.concatenate(map_slices(score_slice, len(distinct), batch_size(scorer)))[places]
 
@@ -78,23 +121,32 @@ def candidate_count(scorer: Scorer) -> int:
 
 
 def choose_candidates(
-    scorer: Scorer, dense: Floats, recent: RecentHistories, eligible: Eligibility, request: Request
+    scorer: Scorer,
+    dense: Floats,
+    recent: RecentHistories,
+    eligible: Eligibility,
+    request: Request,
+    guided: tuple[Guide, Records] = UNGUIDED,
 ) -> Ints:
     """A row for each learner, with -1 in empty places."""
     width = candidate_count(scorer)
-    sources = [(scorer.links, dense, eligible, width - width // 8)]
+    sources = [_Source(scorer.links, dense, eligible, guided, width - width // 8)]
     if scorer.resembles is not None:
-        sources.append((scorer.resembles, NO_DENSE, eligible, width // 8))
-    if request.interest is not None:
-        matching = eligible._replace(allowed=eligible.allowed & (request.interest > 0))
-        sources.insert(0, (Links.empty(len(scorer.prior)), request.interest[None], matching, REQUESTED_CANDIDATES))
+        sources.append(_Source(scorer.resembles, NO_DENSE, eligible, guided, width // 8))
     if request.boost is not None:
-        boosted = eligible._replace(allowed=eligible.allowed & (request.boost > 1))
-        unharmed = eligible._replace(allowed=eligible.allowed & (request.boost >= 1))
-        sources += [(scorer.links, dense, some, REQUESTED_CANDIDATES) for some in (boosted, unharmed)]
+        for some in (request.boost > 1, request.boost >= 1):
+            among = eligible._replace(allowed=eligible.allowed & some)
+            sources.append(_Source(scorer.links, dense, among, guided, REQUESTED_CANDIDATES))
+    if request.interest is not None:
+        matches = _matches(request.interest, eligible, guided, REQUESTED_CANDIDATES)
+        sources.insert(0, matches)
+        if request.include_locked is None:
+            strong = eligible.allowed & eligible.gated & (request.interest >= _STRONG_MATCH)
+            locked = eligible._replace(allowed=strong, gated=np.zeros_like(strong))
+            sources.insert(1, matches._replace(eligible=locked, size=LOCKED_CANDIDATES))
     pool = np.empty((len(recent.starts) - 1, 0), np.int32)
-    for links, scores, among, count in sources:
-        pool = np.hstack([pool, shortlist(links.rows, scores, scorer.first_order, recent, among, pool, count).courses])
+    for source in sources:
+        pool = np.hstack([pool, source.best(scorer, recent, pool).courses])
     return pool
 
 
@@ -102,45 +154,71 @@ def candidates_in(pool: Ints, chosen: Bools) -> Candidates:
     return Candidates(starts_of(chosen.sum(axis=1)), pool[chosen])
 
 
-def _rank_batch(
-    scorer: Scorer, dense: Floats, recent: RecentHistories, eligible: Eligibility, request: Request, k: int
-) -> Lists:
-    pool, scores = np.empty((len(recent.starts) - 1, 0), np.int32), np.empty((len(recent.starts) - 1, 0), np.float32)
-    if scorer.ranker is not None or request.interest is not None or request.boost is not None or request.diversity:
-        pool = choose_candidates(scorer, dense, recent, eligible, request)
-        pool, scores = _order(pool, _score(scorer, dense, recent, pool, request), request)
-        if k <= pool.shape[1] and (pool[:, k - 1] >= 0).all():
-            return Lists(pool[:, :k], scores[:, :k])
-    rest = shortlist(scorer.links.rows, dense, scorer.first_order, recent, eligible, pool, k)
-    if not pool.size:
-        return rest
-    # Past the candidates a list goes on in first-stage order, with scores that never rise.
-    courses, scores = np.hstack([pool, rest.courses]), np.hstack([scores, rest.scores])
-    filled = np.argsort(courses < 0, axis=1, kind="stable")[:, :k]
-    courses, scores = (np.take_along_axis(table, filled, axis=1) for table in (courses, scores))
-    return Lists(courses, np.minimum.accumulate(scores, axis=1))
+def _matches(interest: Floats, eligible: Eligibility, guided: tuple[Guide, Records], size: int) -> _Source:
+    matching = eligible._replace(allowed=eligible.allowed & (interest > 0))
+    asked_for = guided[0]._replace(asked_for=True), guided[1]
+    return _Source(Links.empty(len(interest)), interest[None], matching, asked_for, size)
 
 
-def _score(scorer: Scorer, dense: Floats, recent: RecentHistories, pool: Ints, request: Request) -> Floats:
-    real = pool >= 0
+def _rank_batch(scorer: Scorer, batch: _Batch, request: Request, k: int) -> Lists:
+    dense, recent, eligible, guided = batch
+    pool = np.empty((len(recent.starts) - 1, 0), np.int32)
+    parts = []
+    reordered = request.interest is not None or request.boost is not None or request.diversity or request.whole_history
+    if scorer.ranker is not None or reordered or request.guide is not None:
+        pool = choose_candidates(scorer, dense, recent, eligible, request, guided)
+        parts.append(_arranged(scorer, batch, pool, request, k))
+        if (parts[0].courses[:, -1] >= 0).all() and parts[0].courses.shape[1] == k:
+            return parts[0]
+
+    # Past the candidates a list goes on with further matches and then in first-stage order, with no repeated title.
+    eligible = eligible if request.repeats is None else eligible._replace(groups=request.repeats)
+    guided = guided[0]._replace(other_versions=False), guided[1]
+    if request.interest is not None:
+        parts.append(_matches(request.interest, eligible, guided, k).best(scorer, recent, pool))
+        pool = np.hstack([pool, parts[-1].courses])
+    parts.append(_Source(scorer.links, dense, eligible, guided, k).best(scorer, recent, pool))
+    if not request.starter:
+        parts[-1].courses[np.diff(recent.starts) == 0] = -1
+    return chained(parts, k)
+
+
+def _arranged(scorer: Scorer, batch: _Batch, pool: Ints, request: Request, k: int) -> Lists:
+    scores = _score(scorer, batch, pool, request)
+    lines, order = np.arange(len(pool))[:, None], np.argsort(-scores, axis=1, kind="stable")
+    ranked = Lists(pool[lines, order], scores[lines, order])
+    if request.vectors is not None:
+        diversify(*ranked, request.vectors, request.diversity)
+    sources = np.full_like(pool, -1)
+    if request.whole_history:
+        find_sources(scorer.links.rows, batch.recent, ranked.courses, sources)
+        if request.interest is not None:
+            sources[request.interest[ranked.courses] > 0] = -1
+    repeats = batch.eligible.groups if request.repeats is None else request.repeats
+    return arrange(ranked, sources, repeats, batch.eligible, batch.guided, k)
+
+
+def _score(scorer: Scorer, batch: _Batch, pool: Ints, request: Request) -> Floats:
+    """Minus infinity marks a place that is not to be listed."""
+    recent, (guide, records), real = batch.recent, batch.guided, pool >= 0
     scores = np.zeros(pool.shape, np.float32)
-    scores[real] = scorer.score(dense, recent, candidates_in(pool, real))
+    scores[real] = scorer.score(batch.dense, recent, candidates_in(pool, real))
     newcomers = recent.starts[1:] == recent.starts[:-1]
     if scorer.ranker is not None and newcomers.any():
         scores[newcomers] = scorer.prior[pool[newcomers]]
+    matching = np.zeros_like(real)
     if request.interest is not None:
         weights = np.where(newcomers, 0.05, HISTORY_AGAINST_INTERESTS) / np.abs(scores).max(axis=1).clip(1e-12)
-        scores = scores * weights[:, None].astype(np.float32) + request.interest[pool] / request.interest.max()
+        scores = scores * weights[:, None].astype(np.float32) + request.interest[pool]
+        matching = real & (request.interest[pool] > 0)
     if request.boost is not None:
         factors = request.boost[pool]
         scores += np.abs(scores) * np.where(scores > 0, factors - 1, 1 - 1 / factors)
+    if request.guide is not None:
+        weigh_pool(guide, records, pool, real & ~matching, scores)
+        if request.interest is not None:
+            weigh_pool(guide._replace(asked_for=True), records, pool, matching, scores)
+    if not request.starter:
+        real = np.where(newcomers[:, None], matching, real)
     scores[~real] = -np.inf
     return scores
-
-
-def _order(pool: Ints, scores: Floats, request: Request) -> tuple[Ints, Floats]:
-    lines, order = np.arange(len(pool))[:, None], np.argsort(-scores, axis=1, kind="stable")
-    pool, scores = pool[lines, order], scores[lines, order]
-    if request.vectors is not None:
-        diversify(pool, scores, request.vectors, request.diversity)
-    return pool, scores

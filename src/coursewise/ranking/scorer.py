@@ -10,7 +10,7 @@ from coursewise.data.arrays import Bools, Floats, Ints, hash_texts, owners_of
 from coursewise.data.histories import Histories
 from coursewise.data.links import Links
 from coursewise.data.rows import added, relinked
-from coursewise.data.strongest import LINKS_A_COURSE, strongest, summed
+from coursewise.data.strongest import LINKS_A_COURSE, strongest
 from coursewise.methods.kgmrm.model import Kgmrm
 from coursewise.ranking.features import Features
 from coursewise.ranking.network import Network
@@ -20,8 +20,6 @@ from coursewise.signals.cold_start import borrowed_links, cold_start_neighbours
 from coursewise.signals.content import Content
 from coursewise.signals.recent import Candidates, RecentHistories
 from coursewise.signals.views import RECENT, view_links, weights_table
-
-_NEXT_IN_CURRICULUM = 0.15  # what building on a taken course adds to a text similarity of up to 1
 
 
 @dataclass(frozen=True)
@@ -101,8 +99,3 @@ class Scorer:
 def order_of(prior: Floats, ids: list[str]) -> Ints:
     """By prior, and among equals by a hash of the id."""
     return np.lexsort((hash_texts(ids), -prior)).astype(np.int32)
-
-
-def content_links(sources: CatalogueSources) -> Links:
-    """The first stage of the `content` method."""
-    return summed(sources.content.resembles, sources.leads_to.scaled(_NEXT_IN_CURRICULUM))

@@ -7,6 +7,7 @@ import numpy as np
 from coursewise.data.arrays import Bools, Floats, Ints
 from coursewise.data.links import Rows
 from coursewise.kernels import kernel
+from coursewise.ranking.suitability import UNGUIDED, Guide, Records, suitability, weighed
 from coursewise.signals.recent import RecentHistories
 
 NO_DENSE = np.empty((0, 0), np.float32)
@@ -38,24 +39,47 @@ class Lists(NamedTuple):
     scores: Floats
 
 
+def chained(parts: list[Lists], k: int) -> Lists:
+    """The first `k` of each learner's parts, one after the other, with scores that never rise."""
+    courses, scores = map(np.hstack, zip(*parts, strict=True))
+    filled = np.argsort(courses < 0, axis=1, kind="stable")[:, :k]
+    courses, scores = (np.take_along_axis(table, filled, axis=1) for table in (courses, scores))
+    return Lists(courses, np.minimum.accumulate(scores, axis=1))
+
+
 def shortlist(
-    links: Rows, dense: Floats, prior: Prior, recent: RecentHistories, eligible: Eligibility, listed: Ints, width: int
+    links: Rows,
+    dense: Floats,
+    prior: Prior,
+    recent: RecentHistories,
+    eligible: Eligibility,
+    listed: Ints,
+    width: int,
+    guided: tuple[Guide, Records] = UNGUIDED,
 ) -> Lists:
     """The `width` best courses that are not yet in a learner's row of `listed`.
 
     A course scores its prior, plus its links from the history, plus its entry in `dense`, which has a row for each
-    learner, one row for all of them, or none.
+    learner, one row for all of them, or none. That is then weighed by how well it suits the learner.
     """
     shape = (len(recent.starts) - 1, width)
     lists = Lists(np.full(shape, -1, np.int32), np.full(shape, -np.inf, np.float32))
     if width:
-        _fill(links, dense, prior, recent, eligible, listed, lists)
+        _fill(links, dense, prior, recent, eligible, listed, *guided, lists)
     return lists
 
 
 @kernel
 def _fill(
-    links: Rows, dense: Floats, prior: Prior, recent: RecentHistories, eligible: Eligibility, listed: Ints, lists: Lists
+    links: Rows,
+    dense: Floats,
+    prior: Prior,
+    recent: RecentHistories,
+    eligible: Eligibility,
+    listed: Ints,
+    guide: Guide,
+    records: Records,
+    lists: Lists,
 ) -> None:
     count, width = len(prior.scores), lists.courses.shape[1]
     allowed, gated, groups, opened, closed, implied = eligible
@@ -104,6 +128,11 @@ def _fill(
                 continue
             if (gated[course] and opened_by[course] != mark) or listed_by[groups[course]] == -mark:
                 continue
+            if len(guide.judged) and guide.judged[course]:
+                factor = suitability(guide, records, learner, course)
+                if factor == 0:
+                    continue
+                score = weighed(score, factor)
 
             place = min(filled, width - 1)
             if listed_by[groups[course]] == mark:

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from coursewise.curriculum.curriculum import Curriculum
+from coursewise.curriculum.outline import Outline, build_outline
 from coursewise.data.arrays import Bools, Doubles, Ints
 from coursewise.data.dataset import attributes_of
 from coursewise.errors import InputError, UnknownCourseError, did_you_mean
@@ -34,6 +35,10 @@ class Catalogue:
     @cached_property
     def rows(self) -> dict[str, int]:
         return {course_id: row for row, course_id in enumerate(self.ids)}
+
+    @cached_property
+    def outline(self) -> Outline:
+        return build_outline(self.courses, self.curriculum)
 
     @cached_property
     def language(self) -> Language:

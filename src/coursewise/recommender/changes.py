@@ -12,7 +12,7 @@ from coursewise.data.arrays import Ints
 from coursewise.data.dataset import attributes_of
 from coursewise.data.histories import places_in
 from coursewise.data.links import Links
-from coursewise.ranking.scorer import content_links
+from coursewise.ranking.next_steps import content_links
 from coursewise.recommender.catalogue import Catalogue
 from coursewise.recommender.fitted import PUBLISHED_TEXT_METHODS, Fitted
 from coursewise.signals.base import CatalogueSources
@@ -66,16 +66,17 @@ def with_catalogue(fitted: Fitted, courses: pl.DataFrame) -> Fitted:
     catalogue = Catalogue(courses, build_curriculum(courses))
     knowledge = fitted.knowledge.with_courses(rows, courses, catalogue.curriculum)
     sources = knowledge.sources(catalogue.curriculum)
-    scorer = fitted.scorer.with_courses(rows, catalogue.ids, sources, _catalogue_links(fitted.summary.method, sources))
+    links = _catalogue_links(fitted.summary.method, sources, catalogue)
+    scorer = fitted.scorer.with_courses(rows, catalogue.ids, sources, links)
     summary = replace(fitted.summary, courses=len(courses))
     return replace(fitted, catalogue=catalogue, scorer=scorer, knowledge=knowledge, summary=summary)
 
 
-def _catalogue_links(method: str, sources: CatalogueSources) -> Links | None:
+def _catalogue_links(method: str, sources: CatalogueSources, catalogue: Catalogue) -> Links | None:
     """The first stage of a method that reads only the catalogue."""
     if method in PUBLISHED_TEXT_METHODS:
         return sources.content.text.listed_neighbours
-    return content_links(sources) if method == "content" else None
+    return content_links(sources, catalogue.curriculum, catalogue.outline) if method == "content" else None
 
 
 def _changed_rows(before: pl.DataFrame, after: pl.DataFrame) -> Ints:

@@ -9,6 +9,7 @@ from coursewise.knowledge import Knowledge
 from coursewise.ranking.calibration import Calibration
 from coursewise.ranking.lookup import similarity_links
 from coursewise.ranking.scorer import Scorer
+from coursewise.ranking.suitability import Guide, build_guide
 from coursewise.recommender.catalogue import Catalogue
 from coursewise.recommender.learners import Learners
 
@@ -45,6 +46,12 @@ class Fitted:
     knowledge: Knowledge
     calibration: Calibration
     summary: Summary
+
+    @cached_property
+    def guide(self) -> Guide:
+        catalogue, known = self.catalogue, self.knowledge
+        requires = catalogue.curriculum.requires
+        return build_guide(catalogue.outline, requires, known.takers, known.co_enrolments, known.advice, known.habits)
 
     @cached_property
     def similarities(self) -> Links:

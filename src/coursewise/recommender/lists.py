@@ -5,18 +5,20 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from coursewise.data.arrays import Floats, Ints
+from coursewise.data.arrays import Bools, Floats, Ints
 from coursewise.data.histories import Histories
 from coursewise.data.links import Links
 from coursewise.errors import InputError
+from coursewise.explain.evidence import Facts
 from coursewise.explain.reasons import explain_list
 from coursewise.explain.wording import Language
+from coursewise.ranking.eligibility import eligibility
 from coursewise.ranking.pipeline import Request, rank
 from coursewise.recommender.fitted import Fitted
+from coursewise.recommender.paths import path
 from coursewise.recommender.results import Recommendation, lists_frame, page_of, recommendations
-from coursewise.recommender.rules import Rules, allowed_by, boost_of, check_length, diversity_of
+from coursewise.recommender.rules import Rules, allowed_by, boost_of, check_length, diversity_of, guide_under
 from coursewise.recommender.search import interest_in
-from coursewise.signals.recent import recent_histories
 
 
 def recommend(
@@ -24,7 +26,10 @@ def recommend(
 ) -> list[Recommendation]:
     request = _request(fitted, interests, rules)
     lists = rank(fitted.scorer, fitted.catalogue.curriculum, history, request, check_length(k, offset))
-    return _explained(fitted, history, page_of(lists, offset), request, language)
+    results = _explained(fitted, history, page_of(lists, offset), request, interests, language)
+    if request.interest is None:
+        return results
+    return [_with_way(fitted, history, one, rules) for one in results]
 
 
 def recommend_many(
@@ -43,7 +48,7 @@ def recommend_many(
     if not reasons:
         return rows
     explained = (
-        _explained(fitted, histories.between(line, line + 1), page_of(lists, 0, line), request, language)
+        _explained(fitted, histories.between(line, line + 1), page_of(lists, 0, line), request, interests, language)
         for line in range(len(ids))
     )
     return rows.with_columns(pl.Series("reason", [one.reason for some in explained for one in some], pl.String))
@@ -57,22 +62,59 @@ def rank_scores(
         raise InputError(f"The scores have the shape {scores.shape}, and should have {(len(ids), count)}.")
     plain = replace(fitted.scorer, prior=np.zeros(count, np.float32), links=Links.empty(count), ranker=None)
     dense = np.require(scores, np.float32, ["C", "W"])
-    lists = rank(plain, fitted.catalogue.curriculum, histories, _request(fitted, "", rules), check_length(k), dense)
+    request = replace(_request(fitted, "", rules), whole_history=False)
+    lists = rank(plain, fitted.catalogue.curriculum, histories, request, check_length(k), dense)
     return lists_frame(ids, lists, fitted.catalogue.courses["course_id"])
 
 
 def _request(fitted: Fitted, interests: str, rules: Rules) -> Request:
-    allowed, diversity = allowed_by(fitted.catalogue, rules), diversity_of(rules)
-    vectors = fitted.knowledge.content.text.vectors if diversity else None
-    locked, boost = rules.get("include_locked", False), boost_of(fitted.catalogue, rules)
-    interest = interest_in(fitted, interests)
-    starter = interest is not None or not interests.strip()
-    return Request(allowed, locked, interest, boost, diversity, vectors, starter)
+    catalogue = fitted.catalogue
+    allowed, diversity = allowed_by(catalogue, rules), diversity_of(rules)
+    return Request(
+        allowed,
+        rules.get("include_locked"),
+        interest_in(fitted, interests),
+        boost_of(catalogue, rules),
+        diversity,
+        vectors=fitted.knowledge.content.text.vectors if diversity else None,
+        starter=not interests.strip(),
+        guide=guide_under(fitted.guide, catalogue, rules),
+        repeats=catalogue.outline.repeats,
+        whole_history=fitted.summary.method == "content",
+    )
 
 
 def _explained(
-    fitted: Fitted, history: Histories, page: tuple[Ints, Floats], request: Request, language: Language | None
+    fitted: Fitted,
+    history: Histories,
+    page: tuple[Ints, Floats],
+    request: Request,
+    interests: str,
+    language: Language | None,
 ) -> list[Recommendation]:
-    recent = recent_histories(history)
-    evidence = explain_list(fitted.scorer, fitted.knowledge, fitted.catalogue.ids, recent, page[0], request.interest)
-    return recommendations(fitted.catalogue, *page, evidence, language, history, request.include_locked)
+    catalogue, nameable = fitted.catalogue, fitted.catalogue.offered()
+    nameable[history.courses] = True
+    facts = Facts(fitted.knowledge, catalogue.outline, catalogue.ids, nameable)
+    evidence = explain_list(fitted.scorer, facts, history, page[0], request, interests)
+    locked = bool(request.include_locked) or request.interest is not None
+    repeated = (np.diff(catalogue.outline.versions.starts)[catalogue.outline.titles[page[0]]] > 1).any()
+    listable = _open_to(fitted, history, request) if repeated else None
+    return recommendations(catalogue, *page, evidence, language, history, locked, listable)
+
+
+def _open_to(fitted: Fitted, history: Histories, request: Request) -> Bools:
+    eligible = eligibility(fitted.catalogue.curriculum, request.allowed, history, bool(request.include_locked))
+    unlocked = ~eligible.gated
+    unlocked[eligible.opened.targets] = True
+    unlocked[eligible.closed.targets] = unlocked[eligible.implied.targets] = False
+    return unlocked & request.allowed
+
+
+def _with_way(fitted: Fitted, history: Histories, result: Recommendation, rules: Rules) -> Recommendation:
+    if not result.missing or result.evidence.kind != "interests":
+        return result
+    try:
+        steps = path(fitted, history, result.course_id, "", rules.get("exclude") or ())
+    except InputError:  # no path leads there, and `missing` says what stands in the way
+        return result
+    return replace(result, way=tuple(step.course_id for step in steps if step.course_id != result.course_id))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from coursewise.data.arrays import Floats, Ints
+from coursewise.data.arrays import Bools, Floats, Ints
 from coursewise.data.histories import Histories
 from coursewise.errors import InputError
 from coursewise.explain.evidence import Evidence
@@ -13,6 +13,8 @@ from coursewise.explain.wording import LANGUAGES, Language, sentence
 from coursewise.ranking.shortlist import Lists
 from coursewise.recommender.catalogue import Catalogue
 from coursewise.recommender.learners import states_in
+
+MOST_VERSIONS = 20
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,8 @@ class Recommendation:
     check_eligibility: str = ""  # conditions that are not courses, such as standing or consent
     missing: str = ""  # what a locked course still requires
     ended: bool = False  # only a search lists such a course, so that a learner can say that they took it
+    way: tuple[str, ...] = ()  # for a locked course that matches the interests: the courses to take first, in order
+    versions: tuple[str, ...] = ()  # other courses with this title, which the same rules allow
 
 
 def lists_frame(owners: pl.Series, lists: Lists, course_ids: pl.Series) -> pl.DataFrame:
@@ -48,7 +52,9 @@ def recommendations(
     language: Language | None,
     history: Histories | None = None,
     include_locked: bool = False,
+    listable: Bools | None = None,
 ) -> list[Recommendation]:
+    """`listable` marks the courses that may be named as other versions."""
     curriculum = catalogue.curriculum
     if (language := language or catalogue.language) not in LANGUAGES:
         raise InputError(f"Reasons come in {' or '.join(LANGUAGES)}, not in {language!r}.")
@@ -63,6 +69,16 @@ def recommendations(
             facts,
             curriculum.conditions(row),
             curriculum.missing(row, known) if include_locked else "",
+            versions=() if listable is None else _versions(catalogue, row, listable),
         )
         for row, score, facts in zip(rows.tolist(), scores.tolist(), evidence, strict=True)
     ]
+
+
+def _versions(catalogue: Catalogue, row: int, listable: Bools) -> tuple[str, ...]:
+    """Two placeholders of one title, such as Special Topics, are no versions of each other."""
+    outline = catalogue.outline
+    titled = outline.versions.row(outline.titles[row])[0]
+    if len(titled) == 1 or outline.placeholders[row]:
+        return ()
+    return tuple(catalogue.ids[other] for other in titled[listable[titled] & (titled != row)][:MOST_VERSIONS].tolist())

@@ -8,6 +8,7 @@ import numpy as np
 
 from coursewise.data.arrays import Bools, Floats
 from coursewise.errors import InputError, did_you_mean
+from coursewise.ranking.suitability import Guide
 from coursewise.recommender.catalogue import Catalogue
 
 LONGEST_LIST = 10_000
@@ -23,7 +24,9 @@ class Rules(TypedDict, total=False):
     where: Mapping[str, str | Iterable[str]] | None  # attribute to a value, or to several of which one must hold
     boost: Mapping[str, float] | None  # a course id, or "attribute=value", to a factor on the score
     diversity: float  # from 0 to 1
-    include_locked: bool  # also courses whose requirement is unmet
+    include_locked: bool | None  # also courses whose requirement is unmet; by default only those that match interests
+    any_level: bool  # do not hold back placeholders, or courses that are behind the learner or far ahead
+    other_versions: bool  # whether one place in ten may go to another version of a taken course; by default it may
 
 
 def allowed_by(catalogue: Catalogue, rules: Rules, ended: bool = False) -> Bools:
@@ -55,6 +58,16 @@ def boost_of(catalogue: Catalogue, rules: Rules) -> Floats | None:
         )
         factors[boosted] = np.clip(factors[boosted] * factor, *BOOST_RANGE)
     return factors
+
+
+def guide_under(guide: Guide, catalogue: Catalogue, rules: Rules) -> Guide:
+    """A course that a boost names by its id is not held back."""
+    boosts = (rules.get("boost") or {}).items()
+    if named := [catalogue.rows[name] for name, factor in boosts if factor > 1 and name in catalogue.rows]:
+        guide = guide._replace(judged=guide.judged.copy())
+        guide.judged[named] = False
+    any_level, other_versions = bool(rules.get("any_level")), bool(rules.get("other_versions", True))
+    return guide._replace(any_level=any_level, other_versions=other_versions)
 
 
 def diversity_of(rules: Rules) -> float:

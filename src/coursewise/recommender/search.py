@@ -14,7 +14,7 @@ from coursewise.recommender.fitted import Fitted
 from coursewise.recommender.results import Recommendation, page_of, recommendations
 from coursewise.recommender.rules import Rules, allowed_by, check_length, check_text
 from coursewise.search.index import EXACT, Matches
-from coursewise.search.interests import TRUE_MATCH, match_interests
+from coursewise.search.interests import match_interests
 
 _BY_POPULARITY = 0.04  # of a score: enough to order the many titles that two letters begin
 
@@ -49,12 +49,11 @@ def search(
 
 
 def interest_in(fitted: Fitted, interests: str) -> Floats | None:
-    """How well each course matches: at least `TRUE_MATCH` if it is about an interest. None where none does."""
+    """How well each course matches: at least `TRUE_MATCH` if it is about an interest, less if related; or None."""
     if not interests.strip():
         return None
     catalogue, knowledge, text = fitted.catalogue, fitted.knowledge, check_text(interests)
     scores = match_interests(knowledge.search, knowledge.content.text, catalogue.courses, text, catalogue.visible)
-    scores[scores < TRUE_MATCH] = 0
     return scores if scores.any() else None
 
 

@@ -3,10 +3,10 @@
 import numpy as np
 import polars as pl
 
-from coursewise.data.arrays import Ints
-from coursewise.explain.evidence import similar_evidence
+from coursewise.data.arrays import Bools, Ints
+from coursewise.explain.evidence import Facts, similar_evidence
 from coursewise.explain.wording import Language
-from coursewise.ranking.lookup import most_similar
+from coursewise.ranking.lookup import Among, most_similar
 from coursewise.ranking.shortlist import Lists
 from coursewise.recommender.fitted import Fitted
 from coursewise.recommender.results import Recommendation, lists_frame, page_of, recommendations
@@ -17,17 +17,21 @@ def similar(
     fitted: Fitted, course_id: str, k: int, offset: int, language: Language | None, rules: Rules
 ) -> list[Recommendation]:
     row = fitted.catalogue.row(course_id)
-    rows, scores = page_of(_most_similar(fitted, np.array([row], np.int32), check_length(k, offset), rules), offset)
-    evidence = similar_evidence(fitted.knowledge, fitted.catalogue.ids, row, rows)
-    return recommendations(fitted.catalogue, rows, scores, evidence, language)
+    catalogue, allowed = fitted.catalogue, allowed_by(fitted.catalogue, rules)
+    rows, scores = page_of(_most_similar(fitted, np.array([row], np.int32), check_length(k, offset), allowed), offset)
+    facts = Facts(fitted.knowledge, catalogue.outline, catalogue.ids, catalogue.offered())
+    groups = catalogue.curriculum.groups
+    listable = allowed & (groups != groups[row])
+    return recommendations(catalogue, rows, scores, similar_evidence(facts, row, rows), language, listable=listable)
 
 
 def similar_all(fitted: Fitted, k: int, rules: Rules) -> pl.DataFrame:
-    ids = fitted.catalogue.courses["course_id"]
-    lists = _most_similar(fitted, np.arange(len(ids), dtype=np.int32), check_length(k), rules)
+    ids, allowed = fitted.catalogue.courses["course_id"], allowed_by(fitted.catalogue, rules)
+    lists = _most_similar(fitted, np.arange(len(ids), dtype=np.int32), check_length(k), allowed)
     return lists_frame(ids, lists, ids.alias("similar_id"))
 
 
-def _most_similar(fitted: Fitted, rows: Ints, k: int, rules: Rules) -> Lists:
-    allowed, groups = allowed_by(fitted.catalogue, rules), fitted.catalogue.curriculum.groups
-    return most_similar(fitted.similarities, rows, fitted.scorer.first_order, allowed, groups, k)
+def _most_similar(fitted: Fitted, rows: Ints, k: int, allowed: Bools) -> Lists:
+    curriculum, text = fitted.catalogue.curriculum, fitted.knowledge.content.text
+    among = Among(fitted.scorer.first_order, allowed, fitted.catalogue.outline.repeats)
+    return most_similar(fitted.similarities, text, rows, curriculum, among, k)

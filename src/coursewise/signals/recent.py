@@ -6,6 +6,7 @@ import numpy as np
 
 from coursewise.data.arrays import Doubles, Floats, Ints, Offsets, pair_keys, starts_of
 from coursewise.data.histories import Histories
+from coursewise.data.states import EVIDENCE
 from coursewise.kernels import kernel
 
 FARTHEST_BACK = 30  # steps; anything older adds only cost
@@ -40,10 +41,13 @@ def group_pairs(learners: Ints, courses: Ints) -> tuple[Ints, Candidates, Offset
     return distinct.astype(np.int32), Candidates(starts_of(counts), (pairs & 0xFFFFFFFF).astype(np.int32)), places
 
 
-def recent_histories(histories: Histories) -> RecentHistories:
-    histories = histories.shown_interest()
-    back, weights = _look_back(histories.starts, histories.steps, histories.evidence)
-    return RecentHistories(histories.starts, histories.courses, histories.evidence, back, weights, histories.days)
+def recent_histories(histories: Histories, by_state: Floats = EVIDENCE) -> RecentHistories:
+    """`by_state` is the interest that each state shows."""
+    evidence = by_state[histories.states]
+    if not evidence.all():
+        histories, evidence = histories.keep(evidence > 0), evidence[evidence > 0]
+    back, weights = _look_back(histories.starts, histories.steps, evidence)
+    return RecentHistories(histories.starts, histories.courses, evidence, back, weights, histories.days)
 
 
 @kernel

@@ -12,7 +12,7 @@ from coursewise.text.keywords import Keywords
 from coursewise.text.pipeline import Pipeline
 from coursewise.text.salience import choose_keywords, find_forms, salience_of
 from coursewise.text.space import TermSpace
-from coursewise.text.tally import BEGINNING, CHARACTER, PHRASE, Tally, tally, texts_of
+from coursewise.text.tally import BEGINNING, CHARACTER, PHRASE, Tally, tally, texts_of, without_codes
 
 _KIND_WEIGHTS = {PHRASE: 0.8, CHARACTER: 0.8, BEGINNING: 0.45}  # against 1 for a word
 
@@ -28,7 +28,8 @@ class Lexicon:
 
     def with_courses(self, rows: Ints, courses: pl.DataFrame) -> Self:
         """With these rows of `courses` read. They set the weight and salience of any term that is new."""
-        texts, size = texts_of(courses[rows], self.attributes), len(rows)
+        read = courses[rows].with_columns(without_codes(courses["description"][rows], courses))
+        texts, size = texts_of(read, self.attributes), len(rows)
         found = tally(self.pipeline, map(self.pipeline.words, texts), titles=size, known=self.space.terms)
         terms, owners = found.terms, np.tile(all_rows(size), 3)
         counts = found.counts(owners, _field_weights(found), size)

@@ -53,6 +53,16 @@ def titles_of(courses: pl.DataFrame) -> pl.Series:
     return courses.select(pl.when(pl.col("title") != pl.col("course_id")).then("title").otherwise(pl.lit("")))["title"]
 
 
+def without_codes(descriptions: pl.Series, courses: pl.DataFrame) -> pl.Series:
+    """A course code in the prose, as in "Same as EPS 325", would relate its course to all that mention a 325."""
+    prefixes = pl.concat([courses["course_id"], courses["code"]]).str.extract(r"^([A-Z]{2,8})[ -]?\d").drop_nulls()
+    if prefixes.is_empty():
+        return descriptions
+    number = r"\d{1,5}[A-Z]{0,2}(?-u:\b)"
+    code = rf"(?-u:\b)(?:{'|'.join(prefixes.unique())})[ -]?{number}(?:(?:,? (?:and|or) |, |/){number})*"
+    return descriptions.str.replace_all(code, ",")
+
+
 def texts_of(courses: pl.DataFrame, attributes: Sequence[str]) -> list[str]:
     """Every course's title, then every course's prose, then every course's topics."""
     topical = [pl.col(name).list.join("\n") for name in attributes if name in courses.columns]

@@ -24,6 +24,7 @@ from coursewise.settings import Settings
 from coursewise.signals.base import CatalogueSources
 from coursewise.signals.co_enrolments import count_co_enrolments
 from coursewise.signals.content import build_content
+from coursewise.signals.habits import find_habits
 from coursewise.signals.popularity import popular_now
 from coursewise.signals.sums import LogSums
 from coursewise.text.fitting import fit_text
@@ -65,7 +66,8 @@ class Job:
             graph = build_graph(courses, self.data.triples, self.catalogue.curriculum, advice, text.keyword_lists())
             taken = sample.keep(CREDITS[sample.states] & (sample.evidence > 0))
             takers = np.bincount(taken.courses, minlength=len(courses)).astype(np.int32)
-            return Knowledge(content, search, advice, graph, takers, count_co_enrolments(taken, len(courses)))
+            co_enrolments, habits = count_co_enrolments(taken, len(courses)), find_habits(taken, self.catalogue.outline)
+            return Knowledge(content, search, advice, graph, takers, co_enrolments, habits)
 
     @cached_property
     def sources(self) -> CatalogueSources:

@@ -10,7 +10,8 @@ from coursewise.data.strongest import summed
 from coursewise.methods.kgmrm.training import fit_kgmrm
 from coursewise.methods.linear import Penalty, solve_regressions
 from coursewise.progress import stage
-from coursewise.ranking.scorer import Scorer, content_links
+from coursewise.ranking.next_steps import content_links
+from coursewise.ranking.scorer import Scorer
 from coursewise.training.folds import Fold
 from coursewise.training.job import Job
 from coursewise.training.penalty import choose_penalty
@@ -32,7 +33,7 @@ def train_popular(job: Job) -> Trained:
 
 
 def train_content(job: Job) -> Trained:
-    links = content_links(job.sources)
+    links = content_links(job.sources, job.catalogue.curriculum, job.catalogue.outline)
     return _trained(job, "content", lambda fold: job.scorer(job.log.sums(fold), links))
 
 

@@ -1,0 +1,89 @@
+"""From ranked candidates to a list: each title once, a limit on some kinds, and a share for each course taken."""
+
+import numpy as np
+
+from coursewise.data.arrays import Ints
+from coursewise.data.links import Rows
+from coursewise.data.states import CREDITS
+from coursewise.kernels import kernel
+from coursewise.ranking.shortlist import Eligibility, Lists
+from coursewise.ranking.suitability import LAST_RESORT, Guide, Records, linked
+from coursewise.signals.recent import RecentHistories
+
+VERSIONS_IN_TEN, LOCKED_IN_TEN = 1, 3
+_SHARING = 0.5  # after n places that one taken course led to, its next candidate counts 1 / (1 + this * n)
+
+
+def arrange(
+    ranked: Lists, sources: Ints, repeats: Ints, eligible: Eligibility, guided: tuple[Guide, Records], k: int
+) -> Lists:
+    """Up to `k` of each row of `ranked`. `sources` holds what `find_sources` found, or -1 for no sharing."""
+    shape = (len(sources), min(k, sources.shape[1]))
+    lists = Lists(np.full(shape, -1, np.int32), np.full(shape, -np.inf, np.float32))
+    _arrange(ranked, sources, repeats, eligible, *guided, lists)
+    return lists
+
+
+@kernel
+def _arrange(
+    ranked: Lists, sources: Ints, repeats: Ints, eligible: Eligibility, guide: Guide, records: Records, lists: Lists
+) -> None:
+    listed_by = np.zeros(len(repeats), np.int32)  # holds the learner's number plus one
+    for learner in range(len(sources)):
+        courses, scores = ranked.courses[learner], ranked.scores[learner]
+        led_to = np.zeros(sources[learner].max() + 2, np.int32)
+        versions, locked, ceiling = 0, 0, np.inf
+        for place in range(lists.courses.shape[1]):
+            if place % 10 == 0:
+                versions = locked = 0
+            best, best_value, best_is_version, best_is_locked = -1, -np.inf, False, False
+            for at in range(len(courses)):
+                course, value = courses[at], scores[at]
+                if value <= best_value:
+                    break
+                if listed_by[repeats[course]] == learner + 1:
+                    continue
+                is_version = len(guide.titles) > 0 and is_other_version(guide, records, learner, course)
+                if is_version and versions >= VERSIONS_IN_TEN:
+                    continue
+                is_locked = eligible.gated[course] and not linked(eligible.opened, learner, course)
+                if is_locked and locked >= LOCKED_IN_TEN:
+                    value = min(value, LAST_RESORT)
+                elif sources[learner, at] >= 0 and value > 0:
+                    value /= 1 + _SHARING * led_to[sources[learner, at]]
+                if value > best_value:
+                    best, best_value, best_is_version, best_is_locked = at, value, is_version, is_locked
+            if best < 0:
+                break
+            ceiling = min(ceiling, scores[best] if best_value == LAST_RESORT else best_value)
+            lists.courses[learner, place], lists.scores[learner, place] = courses[best], ceiling
+            listed_by[repeats[courses[best]]] = learner + 1
+            led_to[sources[learner, best]] += 1
+            versions += best_is_version
+            locked += best_is_locked
+
+
+@kernel
+def is_other_version(guide: Guide, records: Records, learner: int, course: int) -> bool:
+    """Whether the learner has credit for a course of this title, which it does not build on."""
+    for entry in range(records.starts[learner], records.starts[learner + 1]):
+        taken = records.courses[entry]
+        if guide.titles[taken] == guide.titles[course] and CREDITS[records.states[entry]]:
+            return not linked(guide.requires, course, taken)
+    return False
+
+
+@kernel
+def find_sources(links: Rows, recent: RecentHistories, pool: Ints, sources: Ints) -> None:
+    """For each candidate, the place in the learner's history of the course that adds most to its score."""
+    strongest, source_of = np.zeros(len(links.starts), np.float32), np.full(len(links.starts), -1, np.int32)
+    for learner in range(len(pool)):
+        for course in pool[learner]:
+            strongest[course], source_of[course] = 0, -1
+        for entry in range(recent.starts[learner], recent.starts[learner + 1]):
+            for link in range(links.starts[recent.courses[entry]], links.starts[recent.courses[entry] + 1]):
+                course, added = links.targets[link], recent.weights[entry] * links.weights[link]
+                if added > strongest[course]:
+                    strongest[course], source_of[course] = added, entry - recent.starts[learner]
+        for place in range(pool.shape[1]):
+            sources[learner, place] = source_of[pool[learner, place]]

@@ -1,0 +1,74 @@
+"""What follows each course by the catalogue alone: its like, what builds on it, and the next in its subject."""
+
+from collections.abc import Iterator
+from itertools import permutations
+
+import numpy as np
+import polars as pl
+
+from coursewise.curriculum.curriculum import Curriculum
+from coursewise.curriculum.outline import Outline
+from coursewise.data.arrays import Floats, owners_of, pair_keys, spans
+from coursewise.data.links import Links
+from coursewise.data.rows import links_from
+from coursewise.data.strongest import summed
+from coursewise.requirements.logic import Course, Logic, courses_in
+from coursewise.signals.base import CatalogueSources
+
+# What each adds to a text similarity of up to 1.
+_BUILDS_ON, _SAME_SUBJECT, _NEEDED_WITH = 0.35, 0.2, 0.12
+# Factors on a link.
+_OTHER_SUBJECT, _ALTERNATIVE = 0.6, 0.25
+_CORE = 0.25  # what each doubling of the courses that require one adds to its weight
+_A_YEAR = 12  # courses of one subject and year that each course is linked to
+_WIDEST_REQUIREMENT = 12  # courses; a longer list says little of any two
+
+
+def content_links(sources: CatalogueSources, curriculum: Curriculum, outline: Outline) -> Links:
+    """The first stage of the `content` method. Courses that many require are the core of a subject, and weigh more."""
+    count, alike = len(outline.levels), sources.content.resembles
+    owners = owners_of(alike.starts)
+    factors = np.where(outline.subjects[owners] == outline.subjects[alike.targets], 1, _OTHER_SUBJECT)
+    # A placeholder's text is about its format, so only its subject says what should follow.
+    factors[outline.placeholders[owners] & (outline.subjects[owners] >= 0)] = 0
+    pairs = [pair for row in np.flatnonzero(curriculum.gated) for pair in _named_together(curriculum.logic(row))]
+    named = pl.DataFrame(pairs, {"one": pl.Int32, "other": pl.Int32, "both": pl.Boolean}, orient="row")
+    named = named.group_by("one", "other").agg(pl.col("both").mean() >= 0.5).sort("one", "other")
+    one, other, both = (column.to_numpy() for column in named)
+    links = summed(
+        Links(alike.starts, alike.targets, (alike.weights * factors).astype(np.float32)),
+        sources.leads_to.scaled(_BUILDS_ON),
+        _next_in_subject(outline).scaled(_SAME_SUBJECT),
+        links_from(one[both], other[both], np.full(both.sum(), _NEEDED_WITH, np.float32), count),
+    )
+    core: Floats = 1 + _CORE * np.log2(1 + outline.dependants, dtype=np.float32)
+    weights = links.weights * core[links.targets]
+    if not both.all():
+        alternative = np.isin(pair_keys(owners_of(links.starts), links.targets), pair_keys(one[~both], other[~both]))
+        weights[alternative] *= _ALTERNATIVE
+    return Links(links.starts, links.targets, weights)
+
+
+def _named_together(logic: Logic[int]) -> Iterator[tuple[int, int, bool]]:
+    """Pairs of courses in one requirement, and whether it asks for both, as against one instead of the other."""
+    if isinstance(logic, Course) or len(list(courses_in(logic))) > _WIDEST_REQUIREMENT:
+        return
+    for part in logic.parts:
+        yield from _named_together(part)
+    for ours, theirs in permutations(logic.parts, 2):
+        if logic.need > 1 or (isinstance(ours, Course) and isinstance(theirs, Course)):
+            first = next(iter(courses_in(theirs)))  # of several alternatives, the one named first is the usual one
+            yield from ((one.key, first.key, logic.need > 1) for one in courses_in(ours) if one.key != first.key)
+
+
+def _next_in_subject(outline: Outline) -> Links:
+    """Each course to a few of its subject from its own year of study and the next, the most required first."""
+    years, placed = np.floor(outline.levels), (outline.subjects >= 0) & ~np.isnan(outline.levels)
+    keys = outline.subjects * 100.0 + years
+    table = pl.DataFrame({"key": keys, "by": -outline.dependants}).with_row_index("row")
+    table = table.filter(placed & ~outline.placeholders).sort("key", "by", "row")
+    table = table.group_by("key", maintain_order=True).head(_A_YEAR)
+    first, stop = np.searchsorted(table["key"].to_numpy(), [keys, (outline.subjects + 1) * 100.0])
+    starts, at = spans(first, np.where(placed, np.clip(stop - first, 0, 2 * _A_YEAR), 0))
+    links = Links(starts, table["row"].to_numpy()[at].astype(np.int32), np.ones(len(at), np.float32))
+    return links.keep(links.targets != owners_of(starts))

@@ -1,0 +1,185 @@
+"""How well a course suits a learner as a next step: neither behind them, far ahead, nor a placeholder.
+
+It is a factor on the score, from the catalogue's outline. Where enrolments show that learners do otherwise, it is 1.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from coursewise.curriculum.levels import GRADUATE
+from coursewise.curriculum.outline import Outline
+from coursewise.data.arrays import Bools, Bytes, Floats, Ints, Offsets
+from coursewise.data.histories import Histories
+from coursewise.data.links import Links, Rows
+from coursewise.data.states import CLOSES, CREDITS
+from coursewise.kernels import kernel
+from coursewise.signals.co_enrolments import FEWEST_LEARNERS
+from coursewise.signals.habits import Habits
+
+UNSUITABLE = 1e-6  # such a course is still listed, but after all that suit
+_NEWCOMER, _UNKNOWN_LEVEL = 0.5, 2.0  # the level of a learner with no courses, and of a course that shows none
+_NEXT_STEP, _FAR_AHEAD = 0.7, 2.1  # years above the learner
+_WITHIN_SIGHT = 3.0  # the further years at which a course that was asked for loses half its score
+_FAR_BEHIND = 1.6  # years below the learner in the course's own subject
+_FALL = 1.2  # a factor falls by e to this power for each year out of step
+_WELL_PAST = 1.5  # years below the learner, in any subject
+_UNUSUAL = 0.5  # the factor for that, and for a graduate course before graduating
+_SKIPS_A_PART = 0.3
+LAST_RESORT = -100.0  # the scores of unsuitable courses lie below this
+
+
+class Guide(NamedTuple):
+    """The outline, and what the log shows against it, in the form that a kernel takes."""
+
+    judged: Bools  # the courses that may be unsuitable for someone; empty for none
+    levels: Floats
+    subjects: Ints
+    titles: Ints
+    series: Ints
+    parts: Ints
+    previous_parts: Ints  # 0 where a requirement already says what comes first
+    placeholders: Bools
+    established: Bools  # taken by enough learners to be offered to a newcomer at any level
+    requires: Rows
+    co_enrolments: Rows
+    comes_after: Rows  # each course to those that are taken before it, and hardly ever after
+    goes_back: bool = False
+    takes_versions: bool = False
+    any_level: bool = False  # only series and versions are judged
+    other_versions: bool = True  # whether another version of a taken course may be listed at all
+    asked_for: bool = False  # the courses answer the learner's interests, so being ahead counts for less
+
+
+class Records(NamedTuple):
+    """`Histories` in the form that a kernel takes."""
+
+    starts: Offsets
+    courses: Ints
+    states: Bytes
+
+
+def records_of(histories: Histories) -> Records:
+    return Records(histories.starts, histories.courses, histories.states)
+
+
+def build_guide(
+    outline: Outline, requires: Links, takers: Ints, co_enrolments: Links, advice: Links, habits: Habits
+) -> Guide:
+    in_series = np.bincount(outline.series)[outline.series] > 1
+    return Guide(
+        ~np.isnan(outline.levels)
+        | outline.placeholders
+        | in_series
+        | (np.bincount(outline.titles)[outline.titles] > 1),
+        outline.levels,
+        outline.subjects,
+        outline.titles,
+        outline.series,
+        outline.parts,
+        outline.previous_parts * (np.diff(requires.starts) == 0),
+        outline.placeholders,
+        takers >= FEWEST_LEARNERS,
+        requires.rows,
+        co_enrolments.rows,
+        advice.rows,
+        habits.goes_back,
+        habits.takes_versions,
+    )
+
+
+_NONE, _NO_FLAGS, _NO_LINKS = np.empty(0, np.int32), np.empty(0, bool), Links.empty(0).rows
+UNGUIDED = (
+    Guide(_NO_FLAGS, np.empty(0, np.float32), *[_NONE] * 5, _NO_FLAGS, _NO_FLAGS, *[_NO_LINKS] * 3),  # type: ignore[arg-type]
+    Records(np.zeros(1, np.int64), _NONE, np.empty(0, np.uint8)),
+)
+
+
+@kernel
+def suitability(guide: Guide, records: Records, learner: int, course: int) -> float:
+    """From 1 down to `UNSUITABLE`, or 0 for what is never listed: a part of a series that the learner is past."""
+    first, stop = records.starts[learner], records.starts[learner + 1]
+    reached, reached_in_subject, last_part, repeats = _NEWCOMER, 0.0, 0, False
+    for entry in range(first, stop):
+        taken, credited = records.courses[entry], CREDITS[records.states[entry]]
+        level = _UNKNOWN_LEVEL if np.isnan(guide.levels[taken]) else guide.levels[taken]
+        if not credited:
+            # Having tried or viewed a course shows that a learner may be ready for it, and no more.
+            reached = max(reached, 0.0 if CLOSES[records.states[entry]] else level - _NEXT_STEP)
+            continue
+        reached = max(reached, level)
+        if guide.subjects[taken] == guide.subjects[course] >= 0 and guide.levels[taken] > reached_in_subject:
+            reached_in_subject = guide.levels[taken]
+        if guide.series[taken] == guide.series[course]:
+            last_part = max(last_part, guide.parts[taken])
+            if guide.parts[course] > guide.parts[taken] or linked(guide.requires, course, taken):
+                continue
+            if guide.titles[course] == guide.titles[taken] and not guide.other_versions:
+                return 0.0
+            if guide.parts[course] < guide.parts[taken] and not guide.goes_back:
+                return 0.0
+            repeats |= guide.parts[course] == guide.parts[taken] and not guide.takes_versions
+    if repeats:
+        return UNSUITABLE
+    if guide.any_level:
+        return 1.0
+
+    factor = _in_step(guide.levels[course], reached, reached_in_subject, guide.asked_for)
+    if guide.previous_parts[course] > last_part:
+        factor *= _SKIPS_A_PART
+    if reached == _NEWCOMER and guide.established[course]:
+        factor = 1.0
+    if guide.placeholders[course]:
+        factor = UNSUITABLE
+    if factor < 1 and guide.established[course]:
+        for taken in records.courses[first:stop]:
+            if _taken_after(guide, taken, course):
+                return 1.0
+    return max(factor, UNSUITABLE)
+
+
+@kernel
+def _in_step(level: float, reached: float, reached_in_subject: float, asked_for: bool) -> float:
+    if np.isnan(level):
+        return 1.0
+    ahead, behind = level - reached, max(reached_in_subject - level, 0.0)
+    if ahead > _NEXT_STEP and asked_for and (level < GRADUATE or reached == _NEWCOMER):
+        return 1 / (1 + ((ahead - _NEXT_STEP) / _WITHIN_SIGHT) ** 2)
+    if ahead > _FAR_AHEAD or behind > _FAR_BEHIND:
+        return 0.0
+    out_of_step = max(ahead - _NEXT_STEP, behind)
+    unusual = -ahead > _WELL_PAST or level >= GRADUATE > reached
+    return math.exp(-_FALL * out_of_step) * (_UNUSUAL if unusual else 1.0)
+
+
+@kernel
+def _taken_after(guide: Guide, taken: int, course: int) -> bool:
+    """Whether learners take both, and not only in the other order."""
+    return linked(guide.co_enrolments, taken, course) and not linked(guide.comes_after, taken, course)
+
+
+@kernel
+def linked(links: Rows, source: int, target: int) -> bool:
+    found = False
+    for link in range(np.uint64(links.starts[source]), np.uint64(links.starts[source + 1])):
+        found |= links.targets[link] == target
+    return found
+
+
+@kernel
+def weighed(score: float, factor: float) -> np.float32:
+    """The score, lowered by a factor of at most 1. Unsuitable courses keep their order, below all others."""
+    if factor == UNSUITABLE:
+        return np.float32(LAST_RESORT + min(score, 0.0) + LAST_RESORT / (1 + max(score, 0.0)))
+    return np.float32(score * factor if score > 0 else score / factor)
+
+
+@kernel
+def weigh_pool(guide: Guide, records: Records, pool: Ints, chosen: Bools, scores: Floats) -> None:
+    """Weigh the `chosen` of each learner's candidates in place."""
+    for learner in range(len(pool)):
+        for place in range(pool.shape[1]):
+            if chosen[learner, place] and guide.judged[pool[learner, place]]:
+                factor = suitability(guide, records, learner, pool[learner, place])
+                scores[learner, place] = weighed(scores[learner, place], factor)
