@@ -60,7 +60,7 @@ def without_id_order(options: argparse.Namespace) -> None:
 def reasons(options: argparse.Namespace) -> None:
     """How often a reason cites a course, and how often the first-stage score falls without that course."""
     model = coursewise.fit(read_set(options.data / "xuetang"))
-    first_stage, learners = replace(model._fitted.scorer, ranker=None), model._learners
+    first_stage, learners = replace(model.fitted.scorer, ranker=None), model.fitted.learners
     rows = np.random.default_rng(0).choice(np.flatnonzero(learners.histories.lengths >= 3), 2000, replace=False)
     listed, falls = 0, []
     for row in rows.tolist():

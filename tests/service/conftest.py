@@ -8,15 +8,17 @@ from contextlib import ExitStack
 from urllib.parse import urlencode
 
 import httpx
+import polars as pl
 import pytest
 import sqlalchemy
 from fastapi.testclient import TestClient
 
 import coursewise
+from coursewise.cli import main
+from coursewise.record.journal.connecting import checked_url
 from coursewise.service.access import load_keys, signature_of
 from coursewise.service.app import create_app
 from coursewise.service.config import Config
-from coursewise.service.store.connecting import checked_url
 
 
 @pytest.fixture(scope="session")
@@ -34,6 +36,32 @@ def saved(small, tmp_path_factory):
 @pytest.fixture
 def folder(saved, tmp_path):
     return shutil.copytree(saved, tmp_path / "model")
+
+
+@pytest.fixture(scope="session")
+def traces():
+    def files_with(folder, learner):
+        """The files that hold the id, compressed or not."""
+        return [
+            path.name
+            for path in folder.rglob("*")
+            if path.is_file()
+            and learner.encode()
+            in (pl.read_parquet(path).write_json().encode() if path.suffix == ".parquet" else path.read_bytes())
+        ]
+
+    return files_with
+
+
+@pytest.fixture
+def command(capsys):
+    def run(*arguments):
+        """The exit code, stdout and stderr."""
+        with pytest.raises(SystemExit) as stop:
+            main(list(map(str, arguments)))
+        return stop.value.code, *capsys.readouterr()
+
+    return run
 
 
 @pytest.fixture(scope="session")

@@ -64,7 +64,7 @@ def test_a_signed_link_shows_one_learner_their_own_page(reader):
     assert page.status_code == 200
     assert page.headers["content-security-policy"].endswith("frame-ancestors *")
     assert "set-cookie" not in page.headers
-    assert statuses(reader, [f"/api/recommendations?{link}"]) == {200}
+    assert statuses(reader, [f"{address}{'&' if '?' in address else '?'}{link}" for address in CATALOGUE]) == {200}
     assert reader.post(f"/api/recommendations?{link}", json={"learner": "L8"}, headers=NO_KEY).status_code == 403
     assert of_admin_routes(reader, query=link) == {403}
 

@@ -1,82 +1,147 @@
+from dataclasses import replace
+
 import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from coursewise.data.dataset import ENROLMENT_SCHEMA
-from coursewise.data.histories import index_enrolments
-from coursewise.data.states import MEANINGS, State
-from coursewise.service.events import Event, enrolments_after, states_after
+import coursewise
+from coursewise.data.ids import clean_id
+from coursewise.model import Model
+from coursewise.record.events import Event, ExportTimes
+from coursewise.record.fitting import with_learners
+from coursewise.record.record import Entries, Record
 
-COURSES = ["A", "B"]
-
-
-def events_of(*happenings):
-    """From (course, kind) or (course, kind, rating), a second apart from 100 on."""
-    return [
-        Event("L", str(second), course, kind, rating[0] if rating else None, second, second)
-        for second, (course, kind, *rating) in enumerate(happenings, start=100)
-    ]
+COURSES = pl.DataFrame({"course_id": ["CS 101", "CS 201"], "prerequisites": ["", "CS 101"]})
+OTHERS = [{"learner_id": f"other {n}", "course_id": "CS 201"} for n in range(20)]
 
 
-def history_in(enrolments):
-    _, histories = index_enrolments(enrolments, pl.Series(COURSES))
-    return {COURSES[row]: list(State)[code] for row, code in zip(histories.courses, histories.states, strict=True)}
+def exported(*rows):
+    """A model whose export has these rows for the learner L in CS 101."""
+    rows = [{"learner_id": "L", "course_id": "CS 101"} | row for row in rows]
+    return coursewise.fit(coursewise.read(courses=COURSES, enrolments=pl.DataFrame([*rows, *OTHERS])), "popular")
+
+
+def state_in(folder):
+    return coursewise.load(folder).history("L").get("CS 101")
+
+
+@pytest.fixture
+def served(folder, start):
+    def serving(*rows):
+        exported(*rows).save(folder)
+        return start()
+
+    return serving
 
 
 @pytest.mark.parametrize(
-    ("known", "happenings", "expected"),
+    ("row", "events", "expected"),
     [
-        (None, [("enrol",), ("view",)], "in_progress"),
-        (None, [("enrol",), ("drop",)], "dropped"),
-        (None, [("not_interested",), ("enrol",)], "in_progress"),
-        (None, [("rate", 5)], "in_progress"),
-        (None, [("complete",), ("rate", 1)], "disliked"),
-        ("passed", [("drop",), ("not_interested",)], "passed"),
-        ("failed", [("enrol",)], "in_progress"),
-        ("dropped", [("rate", 5)], "dropped"),
-        ("dropped", [("rate", 1)], "dismissed"),
-        ("disliked", [("complete",)], "disliked"),
-        ("disliked", [("rate", 5)], "in_progress"),
-        ("teaching", [("view",), ("drop",)], "teaching"),
+        (None, ["enrol", "view"], "in_progress"),
+        (None, ["enrol", "drop"], "dropped"),
+        (None, ["not_interested", "enrol"], "in_progress"),
+        (None, [5], "in_progress"),
+        (None, ["complete", 1], "disliked"),
+        ({"status": "passed"}, ["drop", "not_interested"], "passed"),
+        ({"status": "failed"}, ["enrol"], "in_progress"),
+        ({"status": "dropped"}, [5], "dropped"),
+        ({"status": "dropped"}, [1], "dismissed"),
+        ({"status": "passed", "rating": 2}, [5], "passed"),
+        ({"role": "teacher"}, ["view", "drop"], "teaching"),
+        ({"timestamp": "2052-09-01"}, ["drop"], "dropped"),
     ],
 )
-def test_what_events_make_of_a_state(known, happenings, expected):
-    events = events_of(*(("A", *happening) for happening in happenings))
-    assert states_after({"A": State(known)} if known else {}, events, COURSES, 0, 4) == {"A": expected}
+def test_an_event_is_later_than_the_export_that_it_finds(row, events, expected):
+    model = exported(*filter(None, [row]))
+    happenings = [("rate", event) if isinstance(event, int) else (event, None) for event in events]
+    assert with_events(model, [("CS 101", *happening) for happening in happenings]).history("L") == {"CS 101": expected}
 
 
-def test_an_export_outranks_the_events_before_its_end_but_loses_none():
-    events = events_of(("A", "enrol"), ("B", "not_interested"), ("gone", "enrol"))
-    assert states_after({"A": State.FAILED}, events, COURSES, 200, 4) == {"A": "failed", "B": "dismissed"}
-    assert states_after({"A": State.FAILED}, events, COURSES, 50, 4) == {"A": "in_progress", "B": "dismissed"}
+def with_events(model, happenings, arrived=1.7e9):
+    """From (course, kind, rating), a second apart from 1.8e9 on."""
+    events = [Event("L", str(at), *happening, 1.8e9 + at, 1.8e9 + at) for at, happening in enumerate(happenings)]
+    export = replace(model.record.export, times=ExportTimes(arrived, 0))
+    return Model(Record(export, Entries("salt", events={"L": events})), model.fitted)
+
+
+@pytest.mark.parametrize("when", [{"term": "Fall 2024"}, {}])
+def test_a_later_exports_grade_ends_an_enrolment_and_an_unchanged_one_spares_a_retake(served, folder, when):
+    client = served()
+    client.tell("L", "CS 101", "enrol")
+    assert client.ids(learner="L") == ["CS 201"]
+    exported({"grade": "F"} | when).save(folder)
+    client.swap()
+    assert (state_in(folder), client.ids(learner="L")) == ("failed", ["CS 101"])
+    client.tell("L", "CS 101", "enrol")
+    exported({"grade": "F"} | when).save(folder)
+    assert state_in(folder) == "in_progress"
+
+
+def test_a_later_exports_rating_wins(served, folder):
+    served({"status": "passed"}).tell("L", "CS 101", "rate", rating=1)
+    assert state_in(folder) == "disliked"
+    exported({"status": "passed", "rating": 5}).save(folder)
+    assert state_in(folder) == "passed"
+
+
+def test_an_event_counts_by_its_timestamp_against_the_day_of_the_outcome(served, folder):
+    client = served(
+        {"status": "enrolled", "timestamp": "2018-09-01"}, {"status": "withdrawn", "timestamp": "2021-03-01"}
+    )
+    client.tell("L", "CS 101", "enrol", timestamp="2019-01-01T00:00Z")
+    assert state_in(folder) == "dropped"
+    client.tell("L", "CS 101", "enrol", timestamp="2022-01-01T00:00Z")
+    assert state_in(folder) == "in_progress"
+
+
+def test_an_export_made_before_a_drop_does_not_undo_it(served, folder):
+    client = served()
+    client.tell("L", "CS 101", "drop")
+    exported({"timestamp": "2024-09-01"}).save(folder)
+    assert state_in(folder) == "dropped"
+
+
+@pytest.fixture(scope="module")
+def model_by_state():
+    states = ["viewed", "in_progress", "passed", "failed", "dropped", "dismissed"]
+    return [exported({"status": state}) for state in states]
 
 
 @settings(max_examples=60, deadline=None, derandomize=True)
 @given(
-    known=st.sampled_from(["viewed", "in_progress", "passed", "failed", "dropped", "dismissed"]),
+    known=st.integers(0, 5),
     happenings=st.lists(
-        st.tuples(st.sampled_from(COURSES), st.sampled_from(["view", "enrol", "complete", "drop", "not_interested"]))
-        | st.tuples(st.sampled_from(COURSES), st.just("rate"), st.sampled_from([1.0, 5.0])),
+        st.tuples(
+            st.sampled_from(["CS 101", "CS 201", "gone"]),
+            st.sampled_from(["view", "enrol", "complete", "drop", "not_interested", "restore"]),
+            st.none(),
+        )
+        | st.tuples(st.sampled_from(["CS 101", "CS 201"]), st.just("rate"), st.sampled_from([1.0, 5.0])),
         max_size=6,
     ),
-    exported=st.sampled_from([0, 102, 200]),
+    arrived=st.sampled_from([1.7e9, 1.8e9 + 2, 1.9e9]),
 )
-def test_a_refit_and_a_replay_on_it_agree_with_the_live_answer(known, happenings, exported):
-    table = pl.DataFrame([{"learner_id": "L", "course_id": "A", "state": known, "completed": False}], ENROLMENT_SCHEMA)
-    events = events_of(*happenings)
-    live = history_in(table) | states_after(history_in(table), events, COURSES, exported, 4)
-    refitted = enrolments_after(table, events, COURSES, exported)
-    assert history_in(refitted) == live
-    assert enrolments_after(refitted, events, COURSES, exported).equals(refitted)
-    replayed = states_after(history_in(refitted), events, COURSES, exported, 4)
-    assert all(MEANINGS[state] == MEANINGS[live[course]] for course, state in replayed.items())
+def test_the_tables_of_a_refit_agree_with_the_live_answer(model_by_state, known, happenings, arrived):
+    model = with_events(model_by_state[known], happenings, arrived)
+    from_tables = Model(Record(model.record.export), with_learners(model.fitted, model.data, 4))
+    assert from_tables.history("L") == model.history("L")
+    assert from_tables.learner_ids.equals(model.learner_ids)
 
 
 def test_events_follow_the_order_that_the_log_has():
-    row = {"learner_id": "L", "course_id": "B", "state": "passed", "completed": True, "position": 7}
-    merged = enrolments_after(pl.DataFrame([row], ENROLMENT_SCHEMA), events_of(("A", "enrol")), COURSES, 0)
-    assert merged.select("course_id", "position", "timestamp").rows() == [("B", 7, None), ("A", 8, None)]
+    model = with_events(exported({"position": 7}), [("CS 201", "enrol", None)])
+    rows = model.data.enrolments.filter(learner_id="L")
+    assert rows["course_id"].to_list() == list(model.history("L")) == ["CS 101", "CS 201"]
+    assert rows["timestamp"].count() == 0
+
+
+@settings(max_examples=40, deadline=None, derandomize=True)
+@given(st.text("ae\u0301é 学\xa0\u200b\ufeff\t\u3000", max_size=6))
+def test_a_request_spells_an_id_as_the_reader_does(middle):
+    typed = f"\ufeff L{middle}"
+    data = coursewise.read(enrolments=pl.DataFrame({"learner_id": [typed], "course_id": ["A"]}))
+    assert data.enrolments["learner_id"].item() == clean_id(typed)
 
 
 def test_an_event_shapes_the_next_answer_of_every_worker(start, database):
@@ -138,6 +203,6 @@ def test_a_course_can_be_given_an_end(client):
 
 
 def test_a_course_that_cannot_be_used_is_not_stored(client):
-    for course in ({"course_id": "X", "teacher_email": "a@example.org"}, {"course_id": "\x1fX"}):
+    for course in ({"course_id": "X", "teacher_email": "a@example.org"}, {"course_id": "\x1fX"}, {"course_id": "NULL"}):
         assert client.put("/api/course", json=course).status_code == 422
     assert client.ask("status")["changed_courses"] == 0

@@ -3,6 +3,7 @@
 import socket
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
@@ -11,6 +12,7 @@ import pytest
 
 import coursewise
 from coursewise.cli import main
+from coursewise.service.server import listening_socket
 
 
 def test_an_acknowledged_event_survives_kill_9(launch, start, tmp_path):
@@ -63,6 +65,26 @@ def test_a_refit_swaps_whole_on_every_worker_under_load(launch, folder):
     assert old in answers
     assert all(answer in (old, new) for answer in answers)
     assert f'coursewise_events_total{{result="stored"}} {len(events)}.0' in server.get("/metrics").text
+
+
+@pytest.mark.extra
+def test_a_refit_ends_with_a_service_that_is_killed(launch, start, folder):
+    import psutil  # comes with Dask
+
+    server, before = launch(), (folder / "manifest.json").read_bytes()
+    assert server.post("/api/refit").status_code == 202
+    [refit] = psutil.Process(server.process.pid).children()
+    server.process.kill()
+    while refit.is_running() and refit.status() != psutil.STATUS_ZOMBIE:
+        time.sleep(0.05)
+    assert start().ask("status")["refit"]["state"] == "failed"
+    assert (folder / "manifest.json").read_bytes() == before
+
+
+def test_answers_are_not_delayed_by_nagles_algorithm():
+    """asyncio turns it off only on sockets that name their protocol."""
+    with listening_socket("127.0.0.1", 0) as listener:
+        assert listener.proto == socket.IPPROTO_TCP
 
 
 def test_what_stops_a_start_is_said_plainly(folder, tmp_path, capsys):

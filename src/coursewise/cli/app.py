@@ -20,12 +20,13 @@ from coursewise.cli.path import path
 from coursewise.cli.predict import predict
 from coursewise.cli.recommend import recommend
 from coursewise.cli.serve import serve
+from coursewise.cli.upgrade import upgrade
 from coursewise.errors import CoursewiseError, UnknownCourseError
 
 # Plain help loads several times faster than Rich's, and a traceback must never show local variables: they hold data.
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 
-for command in (demo, inspect, fit, recommend, similar, search, path, predict, graph, evaluate, serve):
+for command in (demo, inspect, fit, recommend, similar, search, path, predict, graph, evaluate, serve, upgrade):
     app.command(cls=ManyValuesCommand)(command)
 
 

@@ -27,6 +27,7 @@ def fit(
     seed: options.Seed = None,
     set_: options.Set = None,
     cluster: options.Cluster = None,
+    database: options.Database = None,
     *,
     reading: dict[str, Any],
 ) -> None:
@@ -35,11 +36,13 @@ def fit(
     from coursewise.model import fit as fit_model
     from coursewise.progress import stage
     from coursewise.record.folder import check_destination
+    from coursewise.record.storage import journal_of
     from coursewise.settings import check_settings
 
     named = [*(set_ or []), *([f"text.encoder={encoder}"] if encoder else [])]
     settings = check_settings(options.settings_from(named), method=method, seed=seed)
     check_destination(model)
+    journal = journal_of(model, database)
     tables: dict[str, Any] = {
         "courses": courses,
         "enrolments": enrolments,
@@ -50,7 +53,7 @@ def fit(
         data = read(source, **tables, **reading)
         for line in data.report.short():
             logger.info(line)
-        fitted = fit_model(data, settings=settings)
+        fitted = fit_model(journal.without_erased(data), settings=settings)
     else:
         from coursewise.cluster import fit_on_cluster
 
@@ -66,5 +69,5 @@ def fit(
     for line in fitted.graph.notes:
         logger.info(line)
     with stage("Saving"):
-        fitted.save(model)
+        fitted.save(model, database=database)
     logger.info("Saved a %s model in %s.", fitted.summary.method, model)

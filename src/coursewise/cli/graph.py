@@ -29,6 +29,7 @@ def graph(
     output: Annotated[
         Path | None, typer.Option(metavar="F", help="Write triples (.csv, .parquet, .xlsx) or a .graphml file.")
     ] = None,
+    database: options.Database = None,
 ) -> None:
     """Show or export the knowledge graph, or one course's links."""
     from coursewise.cli.output import replacing, show
@@ -38,7 +39,7 @@ def graph(
     suffix = output.suffix.lower() if output else None
     if suffix not in (None, ".csv", ".parquet", ".xlsx", ".graphml"):
         raise InputError("--output should end in .csv, .parquet, .xlsx or .graphml.")
-    model = load(folder)
+    model = load(folder, database)
     row = None if course is None else model.catalogue.row(course)
     printed = output is None and not as_json
     if output is not None and suffix == ".graphml":

@@ -22,6 +22,7 @@ def similar(
     k: options.K = 10,
     as_json: options.Json = False,
     output: options.Output = None,
+    database: options.Database = None,
 ) -> None:
     """List the courses most like one course, or like each."""
     from coursewise.cli.output import check_output, show, show_list
@@ -30,7 +31,7 @@ def similar(
     if everything == (course is not None):
         raise InputError("Name one course, or use --all.")
     check_output(output)
-    model, rules = load(folder), options.filters_from(only, exclude, where)
+    model, rules = load(folder, database), options.filters_from(only, exclude, where)
     if course is None:
         show(model.similar_all(k, **rules), as_json, output)
     else:
@@ -47,12 +48,15 @@ def search(
     k: options.K = 10,
     as_json: options.Json = False,
     output: options.Output = None,
+    database: options.Database = None,
 ) -> None:
     """Search the catalogue."""
     from coursewise.cli.output import show_list
     from coursewise.model import load
 
-    results = load(folder).search(" ".join(text), k, language=language, **options.filters_from(only, exclude, where))
+    results = load(folder, database).search(
+        " ".join(text), k, language=language, **options.filters_from(only, exclude, where)
+    )
     if results.note:
         logger.info(results.note)
     show_list(results, as_json, output)

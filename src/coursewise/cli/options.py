@@ -27,6 +27,10 @@ Set = Annotated[
     list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A setting, as in fusion.alpha=0.6.")
 ]
 
+Database = Annotated[
+    str | None,
+    typer.Option(metavar="URL", help="The PostgreSQL database that DIR is served on. Also in COURSEWISE_DATABASE."),
+]
 Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Work on this Dask scheduler's cluster.")]
 
 Learner = Annotated[str | None, typer.Option(metavar="ID", help="A learner in the fitted data.")]

@@ -21,12 +21,13 @@ def path(
     k: Annotated[int | None, typer.Option("-k", min=1, help="Only the first steps.")] = None,
     as_json: options.Json = False,
     output: options.Output = None,
+    database: options.Database = None,
 ) -> None:
     """Plan the fewest further courses that lead to a goal. The courses of one stage can be taken together."""
     from coursewise.cli.output import show
     from coursewise.model import load
 
-    model = load(folder)
+    model = load(folder, database)
     steps = model.path(goal, learner, taken=taken or (), waived=waived or (), interests=interests)
     note_new_learner(model, learner)
     rows = steps.to_frame().rename({"conditions": "check_eligibility"})[:k]

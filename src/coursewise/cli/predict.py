@@ -13,10 +13,11 @@ def predict(
     pairs: Annotated[Path, typer.Argument(metavar="PAIRS", help="A table with learner_id and course_id columns.")],
     as_json: options.Json = False,
     output: options.Output = None,
+    database: options.Database = None,
 ) -> None:
     """Give each learner and course pair a probability."""
     from coursewise.cli.output import check_output, show
     from coursewise.model import load
 
     check_output(output)
-    show(load(folder).predict(pairs), as_json, output)
+    show(load(folder, database).predict(pairs), as_json, output)

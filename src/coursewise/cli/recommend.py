@@ -53,6 +53,7 @@ def recommend(
     enrolments: Annotated[
         Path | None, typer.Option(metavar="FOLDER", help="With --cluster: the log, if not the fitted one.")
     ] = None,
+    database: options.Database = None,
 ) -> None:
     """Recommend what to take next. With no learner, history or interests, print a starter list."""
     from coursewise.cli.output import check_output, show, show_list
@@ -71,12 +72,14 @@ def recommend(
             raise InputError("--cluster goes with --all and without --reasons, and --enrolments with both.")
         parts = output if output is not None and not output.suffix else None
         check_output(None if parts else output)
-        ranked = recommend_on_cluster(cluster, folder, enrolments, parts, k, interests=interests, **rules)
+        ranked = recommend_on_cluster(
+            cluster, folder, enrolments, parts, k, interests=interests, database=database, **rules
+        )
         if parts is None:
             show(ranked.collect(), as_json, output)
         return
     check_output(output)
-    model = load(folder)
+    model = load(folder, database)
     if learners is None and not everyone:
         history: dict[str, Any] = {"taken": taken or (), "waived": waived or ()}
         results = model.recommend(learner, **history, interests=interests, k=k, language=language, **rules)

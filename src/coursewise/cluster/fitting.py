@@ -12,16 +12,19 @@ import polars as pl
 
 from coursewise.cluster.shards import connected, reduced, shard_log, task
 from coursewise.data.dataset import ENROLMENT_ORDER, Dataset
-from coursewise.data.histories import Histories
 from coursewise.errors import InputError
 from coursewise.model import Model
 from coursewise.progress import stage
 from coursewise.recommender.fitted import RemoteLog
+from coursewise.recommender.learners import Learners, index_learners
+from coursewise.record.export import Export
+from coursewise.record.fitting import with_learners
+from coursewise.record.record import Record
 from coursewise.settings import Settings, check_settings
 from coursewise.signals.sums import LogSums
 from coursewise.training.fitting import plan_job, run_job
 from coursewise.training.folds import Fold
-from coursewise.training.log import index_log, sampled_rows, sum_fold
+from coursewise.training.log import sampled_rows, sum_fold
 
 logger = logging.getLogger(__name__)
 
@@ -43,7 +46,7 @@ def fit_on_cluster(
     with connected(address) as client:
         with stage("Reading the log on the cluster"):
             shards, notes = shard_log(client, Path(log), catalogue.courses, options)
-            indexed = [task(index_log, shard, chosen.liked_from) for shard in shards]
+            indexed = [task(index_learners, shard, chosen.liked_from) for shard in shards]
             sample = reduced(_joined_sample, [task(_sampled, shard) for shard in shards])
             sizes = [task(_size, shard) for shard in shards]
             *indexed, sample, sizes, notes = client.persist(
@@ -61,14 +64,16 @@ def fit_on_cluster(
         fitted, used = run_job(replace(job, log=replace(job.log, sums=sums)))
         learners, enrolments = map(sum, zip(*sizes.compute(), strict=True))
 
-    nobody = replace(job.learners, ids=job.learners.ids.clear(), histories=job.learners.histories.between(0, 0))
     remote = RemoteLog(str(Path(log).resolve()), options)
     summary = replace(fitted.summary, learners=learners, enrolments=enrolments, log=remote)
-    return Model(replace(fitted, learners=nobody, summary=summary), used.model_dump(), lambda: catalogue)
+    export = replace(Export.of(catalogue, used.model_dump()), enrolments=enrolments, log=remote)
+    return Model(
+        Record(export), replace(with_learners(fitted, Dataset(catalogue.courses), used.liked_from), summary=summary)
+    )
 
 
-def _summed(shard: tuple[pl.Series, Histories], fold: Fold, course_count: int) -> LogSums:
-    return sum_fold(*shard, fold, course_count)
+def _summed(shard: Learners, fold: Fold, course_count: int) -> LogSums:
+    return sum_fold(shard.ids, shard.histories, fold, course_count)
 
 
 def _size(shard: Dataset) -> tuple[int, int]:

@@ -1,6 +1,7 @@
 """`recommend --all --cluster`."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
@@ -13,7 +14,9 @@ from coursewise.model import load
 from coursewise.progress import stage
 from coursewise.recommender.lists import recommend_many
 from coursewise.recommender.rules import Rules
-from coursewise.training.log import index_log
+from coursewise.record.fitting import with_learners
+from coursewise.record.record import Entries
+from coursewise.record.storage import open_record
 
 
 def recommend_on_cluster(
@@ -24,6 +27,7 @@ def recommend_on_cluster(
     k: int = 10,
     *,
     interests: str = "",
+    database: str | None = None,
     **rules: Unpack[Rules],
 ) -> pl.LazyFrame:
     """`recommend_many` for every learner in the folder `log`, by default the one that the saved `model` was fitted on.
@@ -31,7 +35,7 @@ def recommend_on_cluster(
     With `output`, a new or empty folder, the workers write Parquet files there and no rows pass through the client.
     """
     folder, target = Path(model).resolve(), None if output is None else Path(output).resolve()
-    loaded = load(folder)
+    loaded = load(folder, database)
     fitted = loaded.summary.log
     if (log := log or (fitted.folder if fitted else None)) is None:
         raise InputError("This model was not fitted on a cluster. Name the folder of Parquet files with --enrolments.")
@@ -40,7 +44,8 @@ def recommend_on_cluster(
         raise InputError(f"{output} is not a new or empty folder, so it was left alone.")
     with connected(address) as client, stage("Ranking on the cluster"):
         shards, _ = shard_log(client, Path(log), loaded.catalogue.courses, fitted.options if fitted else {})
-        ranked = [task(_rank_shard, folder, shard, k, interests, rules) for shard in shards]
+        journal = task(replace, loaded.record.journal)
+        ranked = [task(_rank_shard, folder, journal, shard, k, interests, rules) for shard in shards]
         if target is None:
             frames: list[pl.DataFrame] = client.compute(ranked, sync=True)
             return pl.concat(frames).lazy().sort("learner_id", "rank")
@@ -50,10 +55,12 @@ def recommend_on_cluster(
         return pl.scan_parquet(target)
 
 
-def _rank_shard(folder: Path, shard: Dataset, k: int, interests: str, rules: Rules) -> pl.DataFrame:
-    model = load(folder)
-    ids, histories = index_log(shard, model.settings.liked_from)
-    return recommend_many(model._fitted, ids, histories, interests, k, False, None, rules)
+def _rank_shard(folder: Path, journal: Entries, shard: Dataset, k: int, interests: str, rules: Rules) -> pl.DataFrame:
+    record, fitted = open_record(folder, journal)
+    fitted = with_learners(fitted, shard, record.export.settings["liked_from"])
+    events = {learner: own for learner, own in journal.events.items() if fitted.learners.row_of(learner) >= 0}
+    ids, histories = replace(record, journal=replace(journal, events=events)).learners(fitted)
+    return recommend_many(fitted, ids, histories, interests, k, False, None, rules)
 
 
 def _write(rows: pl.DataFrame, path: Path) -> None:

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+MOODLE_UPLOAD = "Moodle upload files"  # the layout whose learner ids are put in lower case
+
 
 @dataclass(frozen=True)
 class FileRead:

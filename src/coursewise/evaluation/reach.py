@@ -7,7 +7,7 @@ from coursewise.curriculum.curriculum import Curriculum
 from coursewise.data.arrays import Bools, Ints, owners_of, pair_keys
 from coursewise.data.dataset import Dataset
 from coursewise.data.histories import Histories, index_enrolments, places_in
-from coursewise.recommender.learners import Learners
+from coursewise.recommender.learners import rows_among
 
 
 def put_out_of_reach(curriculum: Curriculum, histories: Histories, held: Bools) -> Bools:
@@ -26,7 +26,7 @@ def put_out_of_reach(curriculum: Curriculum, histories: Histories, held: Bools) 
 def count_out_of_reach(curriculum: Curriculum, train: Dataset, wanted: pl.DataFrame, liked_from: float) -> int:
     ids, histories = index_enrolments(train.enrolments, curriculum.ids, liked_from)
     learners = wanted["learner_id"].unique(maintain_order=True)
-    past = histories.select(Learners(ids, histories, ordered=False, now=None).rows_of(learners))
+    past = histories.select(rows_among(ids, learners))
     pairs = places_in(wanted["learner_id"], learners), places_in(wanted["course_id"], curriculum.ids)
     return int(np.logical_or(*_rulings(curriculum, past, *pairs)).sum())
 

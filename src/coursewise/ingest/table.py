@@ -7,13 +7,13 @@ from typing import Any
 
 import polars as pl
 
+from coursewise.data.ids import INVISIBLE
 from coursewise.errors import InputError
 from coursewise.ingest.headers import key_of
 from coursewise.ingest.limits import MAX_COLUMNS, MAX_NESTING, check_limit
 
 LIST_SEPARATOR = "|"
 _NO_CAST = (pl.Object, pl.Binary, pl.Duration)
-_INVISIBLE = r"\x1b\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f\u200b\ufeff]"
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def text(cells: pl.Series) -> pl.Series:
     cells = cells.cast(pl.String)
     if not cells.str.contains(r"^$|^ | $|[^ -~]").any():  # as in most columns of a long log
         return cells
-    cells = cells.str.replace_all(_INVISIBLE, "").str.replace_all("\xa0", " ", literal=True)
+    cells = cells.str.replace_all(INVISIBLE, "").str.replace_all("\xa0", " ", literal=True)
     return cells.str.normalize("NFC").str.strip_chars().replace("", None)
 
 

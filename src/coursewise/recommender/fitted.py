@@ -38,7 +38,7 @@ class Summary:
     log: RemoteLog | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Fitted:
     catalogue: Catalogue
     learners: Learners
@@ -46,6 +46,7 @@ class Fitted:
     knowledge: Knowledge
     calibration: Calibration
     summary: Summary
+    erasures: int | None = None  # if the weights learnt from events: how many learners the journal had erased by then
 
     @cached_property
     def guide(self) -> Guide:

@@ -3,26 +3,39 @@
 A save writes a new generation and then replaces the manifest, so a reader sees the old model or the new, never a mix.
 """
 
+import io
 import json
 import os
 import shutil
 import uuid
 import zlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
+import polars as pl
 from filelock import FileLock
 
 from coursewise.errors import ModelError
-from coursewise.record.codec import Reader, Writer
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.json"
 _PRODUCT = "coursewise model"
 _GENERATION, _DIGITS = "parts-", 12
 _LOCK = "parts.lock"
+
+
+class Contents(NamedTuple):
+    format: int
+    body: dict[str, Any]  # the manifest's entries
+    files: dict[str, Any]  # an array for each .npy file, and the bytes of any other
+
+
+def service_home(folder: Path) -> Path:
+    """The service's own files. Saving a model into `folder` leaves them alone."""
+    return folder / "service"
 
 
 def check_destination(folder: Path) -> None:
@@ -34,8 +47,11 @@ def check_destination(folder: Path) -> None:
     raise ModelError(f"{folder} exists and is not a Coursewise model, so it was left alone. Choose another folder.")
 
 
-def write_folder(folder: Path, parts: Mapping[str, object], over: str | None = None) -> str:
-    """Returns the new generation. With `over`, it saves only if that is still what `current_generation` gives."""
+def write_folder(folder: Path, entries: Mapping[str, Any], files: Mapping[str, Any], over: str | None = None) -> str:
+    """Save the manifest's `entries` and the arrays and frames in `files`, and return the new generation.
+
+    With `over`, it saves only if that is still what `current_generation` gives.
+    """
     check_destination(folder)
     try:
         # Only its owner may read a new folder: it holds learners' histories.
@@ -47,7 +63,7 @@ def write_folder(folder: Path, parts: Mapping[str, object], over: str | None = N
             generation = folder / f"{_GENERATION}{uuid.uuid4().hex[:_DIGITS]}"
             with ExitStack() as undo:
                 undo.callback(shutil.rmtree, generation, ignore_errors=True)
-                _write_generation(generation, parts)
+                _write_generation(generation, entries, files)
                 undo.pop_all()
             (generation / MANIFEST).replace(folder / MANIFEST)
             for old in set(folder.glob(_GENERATION + "[0-9a-f]" * _DIGITS)) - {generation}:
@@ -59,7 +75,7 @@ def write_folder(folder: Path, parts: Mapping[str, object], over: str | None = N
 
 def generation_of(folder: Path) -> str:
     """A name that changes with each save."""
-    return str(_read_manifest(folder)["generation"])
+    return str(_read_manifest(folder)[1]["generation"])
 
 
 def current_generation(folder: Path) -> str:
@@ -70,47 +86,50 @@ def current_generation(folder: Path) -> str:
         return ""
 
 
-def open_folder(folder: Path, classes: Iterable[type]) -> Callable[[str], Any]:
-    """Check and hold the files, and return a function that decodes a part by its name."""
-    manifest = _read_manifest(folder)
+def read_folder(folder: Path) -> Contents:
+    """Check and read every file. None stays open or mapped: on Windows that would keep an erasure from deleting it."""
+    version, body = _read_manifest(folder)
     try:
-        files = {folder / manifest["generation"] / name: checksum for name, checksum in manifest["files"].items()}
-        if damaged := [path.name for path, checksum in files.items() if _checksum(path) != checksum]:
-            raise _damaged(folder, f"{damaged[0]} has changed")
-        reader = Reader(files, classes)
+        paths = {folder / body["generation"] / name: checksum for name, checksum in body["files"].items()}
+        if changed := [path.name for path, checksum in paths.items() if _checksum(path) != checksum]:
+            raise damaged(folder, f"{changed[0]} has changed")
+        files = {path.name: np.load(path) if path.suffix == ".npy" else path.read_bytes() for path in paths}
     except FileNotFoundError as error:
-        if generation_of(folder) != manifest["generation"]:
-            return open_folder(folder, classes)
-        raise _damaged(folder, f"{Path(error.filename).name} is missing") from None
+        if generation_of(folder) != body["generation"]:
+            return read_folder(folder)
+        raise damaged(folder, f"{Path(error.filename).name} is missing") from None
     except OSError as error:
         raise ModelError(f"The model in {folder} could not be read: {error.strerror}.") from error
-
-    def part(name: str) -> Any:
-        try:
-            return reader.decode(manifest["parts"][name])
-        except (KeyError, TypeError) as error:  # the checksums hold, so this is how it was written
-            raise ModelError(
-                f"The model in {folder} was saved by another version of Coursewise, and has a part that this one "
-                f"cannot build ({error}). Fit it again."
-            ) from None
-
-    return part
+    return Contents(version, body, files)
 
 
-def _write_generation(generation: Path, parts: Mapping[str, object]) -> None:
+def _write_generation(generation: Path, entries: Mapping[str, Any], files: Mapping[str, Any]) -> None:
     generation.mkdir()
-    writer = Writer(generation)
-    encoded = {name: writer.encode(part, name) for name, part in parts.items()}
-    files = {path.name: _checksum(path) for path in sorted(generation.iterdir())}
-    body = {"generation": generation.name, "files": files, "parts": encoded}
+    checksums = {name: _write(generation / name, _serialised(value)) for name, value in files.items()}
+    body = {"generation": generation.name, "files": checksums, **entries}
     manifest = {"product": _PRODUCT, "format": FORMAT, "checksum": _json_checksum(body), "model": body}
-    (generation / MANIFEST).write_text(json.dumps(manifest, indent=1), encoding="utf-8")
-    for path in generation.iterdir():
-        with path.open("r+b") as file:
-            os.fsync(file.fileno())
+    _write(generation / MANIFEST, json.dumps(manifest, indent=1).encode())
 
 
-def _read_manifest(folder: Path) -> dict[str, Any]:
+def _serialised(value: Any) -> memoryview:
+    buffer = io.BytesIO()
+    if isinstance(value, np.ndarray):
+        np.save(buffer, np.require(value, requirements="C"), allow_pickle=False)
+    else:
+        pl.DataFrame(value).write_parquet(buffer)
+    return buffer.getbuffer()
+
+
+def _write(path: Path, content: bytes | memoryview) -> int:
+    """Returns the checksum. Python does the writing, so that a full disk is always an `OSError`."""
+    with path.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+    return zlib.crc32(content)
+
+
+def _read_manifest(folder: Path) -> tuple[int, dict[str, Any]]:
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
     except (FileNotFoundError, NotADirectoryError):
@@ -120,23 +139,23 @@ def _read_manifest(folder: Path) -> dict[str, Any]:
     except OSError as error:
         raise ModelError(f"The model in {folder} could not be read: {error.strerror}.") from error
     except ValueError:
-        raise _damaged(folder, f"{MANIFEST} is not valid JSON") from None
+        raise damaged(folder, f"{MANIFEST} is not valid JSON") from None
     match manifest:
         case {"format": int(version)} if version > FORMAT:
             raise ModelError(
                 f"The model in {folder} has format {version}, from a newer Coursewise; this one reads up to {FORMAT}. "
                 "Upgrade Coursewise, or fit the model again."
             )
-        case {"checksum": checksum, "model": dict(body)} if checksum == _json_checksum(body):
-            return body
-    raise _damaged(folder, f"{MANIFEST} is not as it was written")
+        case {"format": int(version), "checksum": checksum, "model": dict(body)} if checksum == _json_checksum(body):
+            return version, body
+    raise damaged(folder, f"{MANIFEST} is not as it was written")
 
 
 def _is_manifest(path: Path) -> bool:
     return path.is_file() and _PRODUCT.encode() in path.read_bytes()[:100]
 
 
-def _damaged(folder: Path, why: str) -> ModelError:
+def damaged(folder: Path, why: str) -> ModelError:
     return ModelError(f"The model in {folder} is damaged: {why}. Restore it from a backup, or fit it again.")
 
 

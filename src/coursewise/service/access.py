@@ -14,8 +14,9 @@ from filelock import FileLock
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
+from coursewise.data.ids import clean_id
 from coursewise.errors import InputError
-from coursewise.service.notes import read_note, write_note
+from coursewise.record.notes import read_note, write_note
 
 LONGEST_LINK_DAYS = 31
 _SHORTEST_KEY = 16
@@ -52,7 +53,7 @@ class Caller:
             self.require(Role.READER)
 
     def is_learner(self, learner: str) -> bool:
-        return bool(self.link) and self.link["learner"].strip() == learner
+        return bool(self.link) and clean_id(self.link["learner"]) == learner
 
 
 def load_keys(home: Path) -> Keys:

@@ -14,6 +14,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from coursewise.errors import InputError, UnknownCourseError
+from coursewise.record.journal import OutageError
 from coursewise.service.access import Role, load_keys
 from coursewise.service.api import admin, read, write
 from coursewise.service.api.responses import Problem
@@ -22,13 +23,12 @@ from coursewise.service.config import Config
 from coursewise.service.context import needs
 from coursewise.service.gate import Gate, cookie_name
 from coursewise.service.live import Live
-from coursewise.service.store import OutageError
 from coursewise.service.web import pages
 from coursewise.service.web.rendering import error_page
 
 _PROBLEMS: dict[int | str, dict[str, Any]] = {
     "4XX": {"model": Problem, "description": "What is wrong with the request, and what to do."},
-    503: {"model": Problem, "description": "The database cannot be reached."},
+    503: {"model": Problem, "description": "The database cannot be reached, or the disk is full."},
 }
 
 
@@ -44,7 +44,7 @@ def create_app(config: Config) -> FastAPI:
     app.include_router(pages.router, include_in_schema=False)
     app.add_api_route("/openapi.json", _described, dependencies=needs(Role.VISITOR), include_in_schema=False)
     app.mount("/static", StaticFiles(directory=Path(pages.__file__).with_name("static")))
-    for kind in (HTTPException, RequestValidationError, InputError, OutageError, Exception):
+    for kind in (HTTPException, RequestValidationError, InputError, OutageError, OSError, Exception):
         app.add_exception_handler(kind, _answer_error)
     app.add_middleware(Shortcut)
     app.add_middleware(Gate, keys=keys, public=config.public)
@@ -85,4 +85,6 @@ def _explained(error: Exception) -> tuple[int, str, Mapping[str, str] | None]:
             return 404 if isinstance(error, UnknownCourseError) else 422, str(error), None
         case OutageError():
             return 503, str(error), {"Retry-After": "5"}
+        case OSError():
+            return 503, f"The service cannot use its folder: {error.strerror}.", {"Retry-After": "5"}
     return 500, "Something went wrong in the service. Its log has the details.", None

@@ -6,7 +6,7 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict
 
-from coursewise.record.folder import generation_of
+from coursewise.record.folder import generation_of, service_home
 
 _VARIABLE = "COURSEWISE_SERVICE"
 
@@ -15,19 +15,14 @@ class Config(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     folder: Path
-    database: str | None = None  # SQLite, inside `home`, unless given
+    database: str | None = None  # by default, the one that the folder records, or SQLite inside `home`
     public: bool = False
     refit_hours: float | None = None
     course_url: str = ""  # holds "{course_id}"
 
     @property
     def home(self) -> Path:
-        """The service's own files. Saving a model into `folder` leaves them alone."""
-        return self.folder / "service"
-
-    @property
-    def database_url(self) -> str:
-        return self.database or f"sqlite:///{self.home / 'coursewise.db'}"
+        return service_home(self.folder)
 
     def make_home(self) -> None:
         if not self.home.is_dir():

@@ -50,7 +50,9 @@ async def view_of(request: Request, learner: str | None = None) -> View:
 def is_visible(request: Request, model: Model, course_id: str) -> bool:
     """A hidden course exists only for those who hold a key."""
     row = model.catalogue.rows.get(course_id)
-    return row is not None and (caller_of(request).role >= Role.READER or not model.catalogue.courses["hidden"][row])
+    if row is None or course_id in live_of(request).snapshot.gone:
+        return False
+    return caller_of(request).role >= Role.READER or not model.catalogue.courses["hidden"][row]
 
 
 def require_visible(request: Request, model: Model, *course_ids: str) -> None:

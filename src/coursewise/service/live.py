@@ -2,25 +2,29 @@
 
 import asyncio
 import logging
+import shutil
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 from coursewise.data.states import State
 from coursewise.errors import CoursewiseError
 from coursewise.model import Model
+from coursewise.record.events import Event
+from coursewise.record.journal import OutageError, open_journal
+from coursewise.record.record import Entries
 from coursewise.service.config import Config
-from coursewise.service.events import Event, states_after
-from coursewise.service.scheduler import Refits
-from coursewise.service.shelf import Shelf, warm
+from coursewise.service.scheduler import Scheduler
 from coursewise.service.snapshot import Snapshot
-from coursewise.service.store import OutageError, Store
+from coursewise.service.warming import model_store, warm
 
 logger = logging.getLogger(__name__)
 
 WATCH_SECONDS = 0.5
 READ_SECONDS = 3  # after which a silent database counts as away
+LEAST_FREE_BYTES = 2**20  # below which the disk counts as full
 
 
 @dataclass(frozen=True)
@@ -28,70 +32,105 @@ class View:
     """All that one request is answered from."""
 
     snapshot: Snapshot
+    model: Model  # with the learner's events
     learner: str | None  # None for one who was erased, too
-    states: dict[str, State]  # from events, to be laid over the model's history
     stale: bool  # the database did not answer, so events are missing
 
-    @property
-    def model(self) -> Model:
-        return self.snapshot.model
-
     def history(self) -> dict[str, State]:
-        return {} if self.learner is None else self.model.history(self.learner) | self.states
+        return {} if self.learner is None else self.model.history(self.learner)
 
 
 class Live:
     def __init__(self, config: Config) -> None:
-        self.config = config
-        self.store, self.shelf, self.refits = Store(config.database_url), Shelf(config), Refits(config)
-        self.held_back = self.shelf.take_up()
+        self.config, self.journal = config, open_journal(config.folder, config.database)
+        self.store, self.scheduler = model_store(config), Scheduler(config)
+        self.held_back = self.store.prepare(self.journal)
         self.database_up = True
-        self.snapshot = Snapshot.of(*self.shelf.open_or_mend(), self.store.changes())
-        warm(self.snapshot.model)
+        self.snapshot = self._loaded(self.journal.changes())
         self._readers = ThreadPoolExecutor(4)  # their own, so that a database that hangs holds up nothing else
         self._probing = False
         self._changing, self._swapping = asyncio.Lock(), asyncio.Lock()
 
+    @property
+    def writable(self) -> bool:
+        """Whether the journal takes writes, and the folder has room for a refit's."""
+        return not self.journal.failing and shutil.disk_usage(self.config.home).free >= LEAST_FREE_BYTES
+
     async def view(self, learner: str | None = None) -> View:
         """It reflects every write that any worker has acknowledged."""
+        learner = learner and self.snapshot.model.fitted.learners.spelling(learner)
         events = await self._events_of(learner)
-        snapshot, states = self.snapshot, {}
-        if learner is not None and snapshot.changes.erased and self.store.digest(learner) in snapshot.changes.erased:
+        snapshot, model = self.snapshot, self.snapshot.model
+        if learner is not None and snapshot.changes.is_erased(learner):
             learner = None
-        if learner is not None and events:
-            history, courses = snapshot.model.history(learner), snapshot.model.catalogue.rows
-            states = states_after(history, events, courses, snapshot.label.exported, snapshot.liked_from)
-        return View(snapshot, learner, states, stale=events is None)
+        elif learner is not None and events:
+            model = Model(model.record.with_events_of(learner, events), model.fitted)
+        return View(snapshot, model, learner, stale=events is None)
+
+    async def change_course(self, course_id: str, fields: dict[str, Any] | None) -> None:
+        """Change some fields of a course, or with None forget its changes.
+
+        The new snapshot is made before the change is stored. So no request waits for it, and a change that cannot be
+        applied is refused.
+        """
+        await self.view()
+
+        def changed() -> Snapshot:
+            known = self.snapshot.changes
+            courses = {
+                course: edits for course, edits in known.courses.items() if fields is not None or course != course_id
+            }
+            if fields is not None:
+                courses[course_id] = courses.get(course_id, {}) | fields
+            ready = self.snapshot.after(replace(known, revision=known.revision + 1, courses=courses))
+            revision = self.journal.change_course(course_id, fields)
+            return ready if revision == ready.changes.revision else self._caught_up(revision)
+
+        await self._advance(changed)
 
     async def swap(self, force: bool = False) -> None:
         """Serve the newest good model. It is loaded and warmed on the side, while the old one answers."""
         async with self._swapping:
-            self.held_back = await asyncio.to_thread(self.shelf.take_up, force)
-            if self.shelf.label() != self.snapshot.label:
-                ready = await asyncio.to_thread(self._prepared)
+            self.held_back = await asyncio.to_thread(self.store.take_up, self.journal, force)
+            if (info := self.store.info()) is None or info.name != self.snapshot.info.name:
+                ready = await asyncio.to_thread(self._loaded, self.snapshot.changes)
                 await self._advance(lambda: ready.after(self.snapshot.changes))
-                logger.info("Model %s now serves.", ready.label.name)
+                logger.info("Model %s now serves.", ready.info.name)
+            elif info != self.snapshot.info:
+                await self._advance(lambda: replace(self.snapshot, info=info))
 
     async def watch(self) -> None:
         """Follow the folder, the database and the clock, until cancelled."""
         complaint = None
         while True:
+            before = self.snapshot
             await asyncio.sleep(WATCH_SECONDS)
             try:
-                await self.swap()
-                await asyncio.to_thread(self.refits.start_if_due, self.snapshot.label.fitted)
                 await self._read(None)
+                await self.swap()
+                if self.snapshot is before and not before.settled:
+                    await self._settle()
+                if self.journal.failing:
+                    await asyncio.to_thread(self.journal.probe)
+                if self.database_up:
+                    erasures = len(self.snapshot.changes.erased)
+                    await asyncio.to_thread(self.scheduler.start_if_due, self.snapshot.info, erasures)
                 complaint = None
             except Exception as error:
                 said = str(error) if isinstance(error, CoursewiseError | OSError) else type(error).__name__
                 if said != complaint:
-                    logger.warning("The service could not look for a new model, and will go on trying: %s", said)
+                    logger.warning("The service's upkeep failed, and will be tried again: %s", said)
                 complaint = said
 
     def close(self) -> None:
-        self.refits.stop()
+        self.scheduler.stop()
         self._readers.shutdown(wait=False, cancel_futures=True)
-        self.store.close()
+        self.journal.close()
+
+    async def _settle(self) -> None:
+        unsettled = self.snapshot
+        settled = await asyncio.to_thread(unsettled.settle)
+        await self._advance(lambda: settled if self.snapshot is unsettled else self.snapshot)
 
     async def _events_of(self, learner: str | None) -> list[Event] | None:
         if self.database_up:
@@ -119,9 +158,9 @@ class Live:
         return events
 
     async def _look_up(self, learner: str | None) -> tuple[int, list[Event]]:
-        if self.store.embedded:  # SQLite answers in less time than a thread takes to wake
-            return self.store.look_up(learner)
-        looking = asyncio.wrap_future(self._readers.submit(self.store.look_up, learner))
+        if self.journal.embedded:  # SQLite answers in less time than a thread takes to wake
+            return self.journal.look_up(learner)
+        looking = asyncio.wrap_future(self._readers.submit(self.journal.look_up, learner))
         return await asyncio.wait_for(looking, READ_SECONDS)
 
     async def _advance(self, following: Callable[[], Snapshot]) -> None:
@@ -132,9 +171,10 @@ class Live:
         snapshot = self.snapshot
         if snapshot.changes.revision >= revision:
             return snapshot
-        return snapshot.after(self.store.changes(snapshot.changes))
+        return snapshot.after(self.journal.changes(snapshot.changes))
 
-    def _prepared(self) -> Snapshot:
-        snapshot = Snapshot.of(*self.shelf.open(), self.snapshot.changes)
+    def _loaded(self, changes: Entries) -> Snapshot:
+        info, saved = self.store.open()
+        snapshot = Snapshot.of(info, *saved.opened(changes), changes)
         warm(snapshot.model)
         return snapshot

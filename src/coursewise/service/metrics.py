@@ -26,10 +26,12 @@ class _Gauges:
         self._live = live
 
     def collect(self) -> list[Metric]:
-        live, refit = self._live, self._live.refits.last()
+        live, refit = self._live, self._live.scheduler.last()
+        info, erasures = live.snapshot.info, len(live.snapshot.changes.erased)
         gauges = [
-            ("database_up", "1 while the database answers.", live.database_up),
-            ("model_fitted_timestamp_seconds", "When the serving model was fitted.", live.snapshot.label.fitted),
+            ("database_up", "1 while the database answers and takes writes.", live.database_up and live.writable),
+            ("erasures_pending", "Erased learners who are still in the files.", max(erasures - info.erasures, 0)),
+            ("model_fitted_timestamp_seconds", "When the serving model was fitted.", info.fitted),
             ("model_held_back", "1 while the folder holds a model that was refused.", live.held_back is not None),
             ("refit_failed", "1 if the last refit failed.", refit is not None and refit.state == "failed"),
         ]

@@ -1,64 +1,49 @@
-"""The refit itself, which runs as a process of its own: `python -m coursewise.service.refit_job`."""
+"""A refit, as a process of its own: `python -m coursewise.service.refit_job [erasures]`."""
 
+import logging
 import os
 import sys
 import traceback
-from collections.abc import Callable
 from contextlib import closing
-from dataclasses import replace
+from threading import Thread
 
-import polars as pl
-
-from coursewise.data.dataset import Dataset
 from coursewise.errors import CoursewiseError
-from coursewise.ingest.merge import PAIR
-from coursewise.model import fit
-from coursewise.record.folder import current_generation
+from coursewise.record.journal import open_journal
 from coursewise.service.config import Config
-from coursewise.service.events import enrolments_after, learner_tables
-from coursewise.service.shelf import Shelf, warm
-from coursewise.service.snapshot import Snapshot
-from coursewise.service.store import Store
+from coursewise.service.warming import model_store
 
 
-def refit(config: Config) -> None:
-    """Fit the serving model's tables with the events and changed courses, and without the erased learners."""
-    shelf = Shelf(config)
-    seen = current_generation(config.folder)
-    shelf.take_up()
-    with closing(Store(config.database_url)) as store:
-        snapshot = Snapshot.of(*shelf.open(), store.changes())
-        model, label, erased = snapshot.model, snapshot.label, snapshot.changes.erased
-        if model.summary.log is not None:
-            store.scrub()
+def refit(config: Config, only_erasures: bool = False) -> None:
+    """Fit the serving export with the journal. With `only_erasures`, only if the model holds an erased learner."""
+    store = model_store(config)
+    with closing(open_journal(config.folder, config.database)) as journal:
+        store.take_up(journal)
+        if only_erasures:
+            store.finish_erasures(journal)
+        elif store.open()[1].export.log is None:
+            store.refit(journal)
+        else:
             raise CoursewiseError("This model's log is on a cluster, so only `coursewise fit --cluster` can renew it.")
-        enrolments = enrolments_after(model.data.enrolments, store.all_events(), model.catalogue.rows, label.exported)
-        not_taken = model.data.not_taken.join(enrolments, on=PAIR, how="anti", maintain_order="left")
-        data = replace(model.data, enrolments=enrolments, not_taken=not_taken)
-        if erased:
-            data = _without(data, lambda learner: store.digest(learner) in erased)
-        refitted = fit(data, settings=model.settings)
-        warm(refitted)
-        shelf.replace(label, refitted, snapshot.checksums, seen)
-        if erased and not store.scrub():
-            raise CoursewiseError("The new model serves, but the database was too busy to scrub. Refit again.")
 
 
-def _without(data: Dataset, is_erased: Callable[[str], bool]) -> Dataset:
-    for name, table in learner_tables(data).items():
-        erased = list(filter(is_erased, table["learner_id"].unique()))
-        data = replace(data, **{name: table.filter(~pl.col("learner_id").is_in(erased))})  # type: ignore[arg-type]
-    return data
+def _end_with_the_service() -> None:
+    """The service holds the other end of stdin. Without it, nobody would report how this refit went."""
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(1)
 
 
 if __name__ == "__main__":
+    Thread(target=_end_with_the_service, daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(10)
+    logging.basicConfig(format="%(message)s")
     try:
-        refit(Config.inherited())
+        refit(Config.inherited(), only_erasures="erasures" in sys.argv)
     except Exception as error:
         # The text of an unforeseen error may quote a table's rows, so only its kind and its place are told.
-        if not isinstance(error, CoursewiseError):
+        if isinstance(error, CoursewiseError | OSError):
+            print(error)
+        else:
             traceback.print_tb(error.__traceback__)
-        print(error if isinstance(error, CoursewiseError) else f"The fit raised {type(error).__name__}.")
+            print(f"The fit raised {type(error).__name__}.")
         sys.exit(1)

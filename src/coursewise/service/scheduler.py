@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import ExitStack
 from datetime import UTC, datetime
 from threading import Thread
 from typing import Literal
@@ -12,10 +13,14 @@ from typing import Literal
 from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
+from coursewise.record.model_store import ModelInfo, ModelStore
+from coursewise.record.notes import read_note, write_note
 from coursewise.service.config import Config
-from coursewise.service.notes import read_note, write_note
 
 logger = logging.getLogger(__name__)
+
+ERASURE_DELAY = 5  # seconds, so that one refit serves a run of erasures
+ERASURE_RETRY = 300  # seconds after a refit that failed
 
 
 class Refit(BaseModel):
@@ -24,10 +29,12 @@ class Refit(BaseModel):
     error: str | None = None
 
 
-class Refits:
+class Scheduler:
     def __init__(self, config: Config) -> None:
-        self._config, self._note = config, config.home / "refit.json"
+        self._config, self._note, self._store = config, config.home / "refit.json", ModelStore(config.folder)
         self._running: tuple[subprocess.Popen[str], Thread] | None = None
+        self._unsaved: Refit | None = None  # an outcome that the disk had no room for
+        self._erasure_due: float | None = None
 
     def last(self) -> Refit | None:
         refit = read_note(self._note, Refit)
@@ -38,31 +45,49 @@ class Refits:
                 refit = read_note(self._note, Refit) or refit
         except Timeout:
             return refit
-        interrupted = Refit(state="failed", started=refit.started, error="The service stopped during the refit.")
-        return interrupted if refit.state == "running" else refit
+        if refit.state != "running":
+            return refit
+        if self._unsaved is not None and self._unsaved.started == refit.started:
+            return self._unsaved
+        if (info := self._store.info()) is not None and info.fitted >= refit.started.timestamp():
+            return Refit(state="done", started=refit.started)
+        return Refit(state="failed", started=refit.started, error="The refit was interrupted.")
 
-    def start(self) -> Refit | None:
+    def start(self, only_erasures: bool = False) -> Refit | None:
         """None if one is running already."""
-        turn = self._turn()
-        try:
-            turn.acquire(timeout=0.2)
-        except Timeout:
-            return None
-        refit = Refit(state="running", started=datetime.now(UTC))
-        write_note(self._note, refit)
-        command = [sys.executable, "-P", "-m", "coursewise.service.refit_job"]
-        environment = os.environ | self._config.environment()
-        process = subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True, start_new_session=True)
+        turn, refit = self._turn(), Refit(state="running", started=datetime.now(UTC))
+        command = [sys.executable, "-P", "-m", "coursewise.service.refit_job", *["erasures"] * only_erasures]
+        with ExitStack() as undo:
+            try:
+                turn.acquire(timeout=0.2)
+            except Timeout:
+                return None
+            undo.callback(turn.release)
+            write_note(self._note, refit)
+            environment, pipe = os.environ | self._config.environment(), subprocess.PIPE
+            process = subprocess.Popen(
+                command, env=environment, stdin=pipe, stdout=pipe, text=True, start_new_session=True
+            )
+            undo.pop_all()
         waiter = Thread(target=self._await, args=(process, refit, turn), daemon=True)
         waiter.start()
         self._running = process, waiter
         return refit
 
-    def start_if_due(self, fitted: float) -> None:
-        if self._config.refit_hours is not None:
-            last = read_note(self._note, Refit)
-            if time.time() - max(fitted, last.started.timestamp() if last else 0) > self._config.refit_hours * 3600:
-                self.start()
+    def start_if_due(self, info: ModelInfo, erasures: int) -> None:
+        """By the schedule, or soon after an erasure. `erasures` is how many the journal holds."""
+        now, last, hours = time.time(), read_note(self._note, Refit), self._config.refit_hours
+        tried = last.started.timestamp() if last else 0
+        if hours is not None and now - max(info.fitted, tried) > hours * 3600:
+            self.start()
+        elif info.erasures >= erasures:
+            self._erasure_due = None
+        elif self._erasure_due is None:
+            self._erasure_due = now + ERASURE_DELAY
+        elif now > self._erasure_due and not (
+            last and last.state == "failed" and self._erasure_due < tried > now - ERASURE_RETRY
+        ):
+            self.start(only_erasures=True)
 
     def stop(self) -> None:
         if self._running is not None:
@@ -74,11 +99,16 @@ class Refits:
         return FileLock(self._config.home / "refit.lock", thread_local=False)
 
     def _await(self, process: "subprocess.Popen[str]", refit: Refit, turn: FileLock) -> None:
+        # Its stdin stays open until it ends, since it takes a closed one for the end of the service.
+        with process:
+            said = process.stdout.read().strip() if process.stdout else ""
+            error = (said or f"Its process ended with {process.returncode}.") if process.wait() else None
+        if error:
+            logger.warning("The refit failed. %s", error)
+        outcome = Refit(state="failed" if error else "done", started=refit.started, error=error)
         try:
-            said, _ = process.communicate()
-            error = (said.strip() or f"Its process ended with {process.returncode}.") if process.returncode else None
-            if error:
-                logger.warning("The refit failed. %s", error)
-            write_note(self._note, Refit(state="failed" if error else "done", started=refit.started, error=error))
+            write_note(self._note, outcome)
+        except OSError:
+            self._unsaved = outcome
         finally:
             turn.release()

@@ -6,7 +6,7 @@ import signal
 import socket
 import sys
 import webbrowser
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from tempfile import TemporaryDirectory
 from threading import Thread
 from typing import Any
@@ -18,12 +18,12 @@ from uvicorn.supervisors import Multiprocess
 
 from coursewise.errors import InputError
 from coursewise.progress import stage
+from coursewise.record.journal import open_journal
 from coursewise.service.access import load_keys
 from coursewise.service.app import create_app
 from coursewise.service.config import Config
 from coursewise.service.metrics import SHARED_FOLDER
-from coursewise.service.shelf import Shelf
-from coursewise.service.store import Store
+from coursewise.service.warming import model_store
 
 logger = logging.getLogger(__name__)
 
@@ -42,19 +42,18 @@ def run(config: Config, host: str, port: int, workers: int = 1, force: bool = Fa
     with ExitStack() as stack:
         # An ordinary exit removes temporary folders.
         stack.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, lambda *_: sys.exit()))
-        listener = stack.enter_context(_bound(host, port))
+        listener = stack.enter_context(listening_socket(host, port))
         try:
             config.make_home()
             key = load_keys(config.home).admin_key
-            with stage("Loading the model"):
-                Shelf(config).take_up(force)
+            with stage("Loading the model"), closing(open_journal(config.folder, config.database)) as journal:
+                model_store(config).prepare(journal, force)
         except OSError as error:
             raise InputError(f"The service must be able to write in {config.home}: {error.strerror}.") from None
         server: uvicorn.Server | Multiprocess
         if workers == 1:
             server = uvicorn.Server(uvicorn.Config(create_app(config), **_UVICORN))
         else:
-            Store(config.database_url).close()
             os.environ.update(config.environment() | {SHARED_FOLDER: stack.enter_context(TemporaryDirectory())})
             several = uvicorn.Config(f"{__name__}:worker", factory=True, workers=workers, **_UVICORN)
             server = Multiprocess(several, [listener])
@@ -74,13 +73,15 @@ def worker() -> FastAPI:
     return create_app(Config.inherited())
 
 
-def _bound(host: str, port: int) -> socket.socket:
+def listening_socket(host: str, port: int) -> socket.socket:
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         raise InputError(
             f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --port or --host."
         ) from None
+    # asyncio turns off Nagle's algorithm only on a socket that names TCP. With it on, each answer waits 40 ms.
+    return socket.socket(listener.family, listener.type, socket.IPPROTO_TCP, listener.detach())
 
 
 def _address(host: str, port: int) -> str:

@@ -1,47 +1,49 @@
-"""One model with the store's changes applied. A request holds one from start to end, so no answer is a mix."""
+"""One model with the journal's changes applied. A request holds one from start to end, so no answer is a mix."""
 
-import json
-import logging
-import zlib
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
-from coursewise.errors import InputError
 from coursewise.model import Model
-from coursewise.service.shelf import Label
-from coursewise.service.store import Changes
+from coursewise.recommender.fitted import Fitted
+from coursewise.record.export import Export
+from coursewise.record.fitting import with_courses
+from coursewise.record.model_store import ModelInfo
+from coursewise.record.record import Entries, Record
 
-logger = logging.getLogger(__name__)
+_FEW_CHANGES = 50  # applying this many takes hardly longer than applying one
 
 
 @dataclass(frozen=True)
 class Snapshot:
-    label: Label
-    fitted: Model  # as it is on the shelf
+    info: ModelInfo
+    saved: Fitted  # before the journal's changes
     model: Model
-    changes: Changes
-    liked_from: float
+    gone: frozenset[str] = frozenset()  # added, refitted and then forgotten: the arrays hold them until the next refit
+    settled: bool = True  # its scores are exactly those that `load` gives
 
     @classmethod
-    def of(cls, label: Label, fitted: Model, changes: Changes) -> Self:
-        return cls(label, fitted, fitted, Changes(), fitted.settings.liked_from).after(changes)
+    def of(cls, info: ModelInfo, export: Export, saved: Fitted, changes: Entries) -> Self:
+        """With all the changes applied at once, as `load` does."""
+        record = Record(export, changes)
+        courses = record.courses()
+        gone = frozenset(saved.catalogue.ids).difference(courses["course_id"])
+        return cls(info, saved, Model(record, with_courses(saved, courses)), gone)
 
-    @cached_property
-    def checksums(self) -> dict[str, int]:
-        """Of the fields given for each changed course."""
-        changed = self.changes.courses.items()
-        return {course: zlib.crc32(json.dumps(fields, sort_keys=True).encode()) for course, fields in changed}
+    @property
+    def changes(self) -> Entries:
+        return self.model.record.journal
 
-    def after(self, changes: Changes) -> Self:
-        following = replace(self, changes=changes)
-        model, applied = self.model, self.label.applied | self.checksums
-        if any(fields.keys() - changes.courses.get(course, {}) for course, fields in self.changes.courses.items()):
-            model, applied = self.fitted, self.label.applied  # a change was forgotten, and none can be undone
-        for course, checksum in following.checksums.items():
-            if checksum != applied.get(course):
-                try:
-                    model = model.with_course({**changes.courses[course], "course_id": course})
-                except InputError as error:
-                    logger.warning("The change to the course %r does not suit this model: %s", course, error)
-        return replace(following, model=model)
+    def after(self, changes: Entries) -> Self:
+        """Among many changes only the new ones are applied, which is quick but leaves scores a little off."""
+        record, earlier = replace(self.model.record, journal=changes), self.changes.courses
+        if changes.courses == earlier:
+            return replace(self, model=Model(record, self.model.fitted))
+        if len(changes.courses) <= _FEW_CHANGES:
+            return self.of(self.info, record.export, self.saved, changes)
+        courses = record.courses()
+        fitted = with_courses(self.model.fitted, courses)
+        gone = frozenset(fitted.catalogue.ids).difference(courses["course_id"])
+        return replace(self, model=Model(record, fitted), gone=gone, settled=False)
+
+    def settle(self) -> Self:
+        return self.of(self.info, self.model.record.export, self.saved, self.changes)

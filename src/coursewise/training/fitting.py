@@ -11,13 +11,13 @@ from coursewise.curriculum.curriculum import build_curriculum
 from coursewise.data.dataset import Dataset
 from coursewise.recommender.catalogue import Catalogue
 from coursewise.recommender.fitted import Fitted, Summary
-from coursewise.recommender.learners import Learners
+from coursewise.recommender.learners import index_learners
 from coursewise.settings import Method, Settings
 from coursewise.training.blend import train_blend
 from coursewise.training.calibrating import calibrate
 from coursewise.training.folds import end_of
 from coursewise.training.job import Job
-from coursewise.training.log import index_log, local_log
+from coursewise.training.log import local_log
 from coursewise.training.methods import (
     Trained,
     train_content,
@@ -44,11 +44,11 @@ _COLLABORATIVE = ("blend", "linear", "kgmrm")
 
 
 def plan_job(data: Dataset, settings: Settings) -> Job:
-    ids, histories = index_log(data, settings.liked_from)
-    log = local_log(ids, histories, len(data.courses))
+    learners = index_learners(data, settings.liked_from)
+    log = local_log(learners.ids, learners.histories, len(data.courses))
     liked = log.sample.shown_interest()
     ordered, now = not len(liked.courses) or splits.has_order(liked), end_of(liked)
-    learners = Learners(ids, histories, ordered, None if np.isnan(now) else now)
+    learners = replace(learners, ordered=ordered, now=None if np.isnan(now) else now)
     return Job(data, settings, Catalogue(data.courses, build_curriculum(data.courses)), learners, log)
 
 

@@ -1,5 +1,6 @@
 """Each platform's export, mapped onto the rows that ordinary tables give. The same checks follow for both."""
 
+from coursewise.data.report import MOODLE_UPLOAD
 from coursewise.ingest.folder import Folder, Picked
 from coursewise.ingest.platforms import (
     canvas,
@@ -19,7 +20,7 @@ _READERS = {
     "a School Data Sync export": oneroster.read_school_data_sync,
     "a OneRoster export": oneroster.read,
     "a Canvas export": canvas.read,
-    "Moodle upload files": moodle_upload.read,
+    MOODLE_UPLOAD: moodle_upload.read,
     "a Moodle flat file": moodle_flat_file.read,
 }
 

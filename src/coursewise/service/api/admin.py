@@ -14,14 +14,14 @@ from coursewise.service.context import live_of, needs, view_of
 from coursewise.service.metrics import exposition
 from coursewise.service.scheduler import Refit
 
-router = APIRouter(tags=["Run"])
+router = APIRouter(tags=["Admin"])
 
 
 @router.get("/health", openapi_extra={"security": []})
 async def health(request: Request) -> Health:
-    """200 as long as recommendations are served, which they are without the database, too."""
+    """Always 200 while recommendations are served. `degraded` means that the database is away or the disk is full."""
     live = live_of(request)
-    return Health("ok" if live.database_up else "degraded", live.snapshot.label.name)
+    return Health("ok" if live.database_up and live.writable else "degraded", live.snapshot.info.name)
 
 
 @router.get("/metrics", dependencies=needs(Role.READER), response_class=PlainTextResponse)
@@ -34,20 +34,21 @@ def metrics(request: Request) -> Response:
 async def status(request: Request) -> Status:
     """The serving model, what it was read from, and the last refit."""
     live = live_of(request)
-    if (last := live.refits.last()) is not None and last.state == "done":
+    if (last := live.scheduler.last()) is not None and last.state == "done":
         await live.swap()  # so that "done" never stands beside the model from before
     view = await view_of(request)
-    label, changes = view.snapshot.label, view.snapshot.changes
+    info, changes = view.snapshot.info, view.snapshot.changes
     return Status(
-        model=label.name,
-        fitted=datetime.fromtimestamp(label.fitted, UTC),
+        model=info.name,
+        fitted=datetime.fromtimestamp(info.fitted, UTC),
         summary=view.model.summary,
-        report=label.report,
+        report=info.report,
         held_back=live.held_back,
         refit=last,
-        events=None if view.stale else await asyncio.to_thread(live.store.count_events),
+        events=None if view.stale else await asyncio.to_thread(live.journal.count_events),
         changed_courses=len(changes.courses),
         erased_learners=len(changes.erased),
+        pending_erasures=max(len(changes.erased) - info.erasures, 0),
     )
 
 
@@ -55,8 +56,8 @@ async def status(request: Request) -> Status:
 def refit(request: Request) -> Refit:
     """Start a refit in another process. `/api/status` tells how it goes."""
     live = live_of(request)
-    live.store.look_up(None)  # it cannot succeed without the database, and a 503 says so sooner
-    if (started := live.refits.start()) is None:
+    live.journal.look_up(None)  # it cannot succeed without the database, and a 503 says so sooner
+    if (started := live.scheduler.start()) is None:
         raise HTTPException(409, "A refit is running already.")
     return started
 

@@ -13,7 +13,7 @@ from coursewise.service.context import course_of, needs, require_visible, stated
 from coursewise.service.live import View
 from coursewise.service.paging import Lister, page_of
 
-router = APIRouter(prefix="/api", tags=["Ask"], dependencies=needs(Role.VISITOR))
+router = APIRouter(prefix="/api", tags=["Read"], dependencies=needs(Role.VISITOR))
 
 
 @router.get("/recommendations", response_model=Page)
@@ -21,7 +21,7 @@ async def recommendations(request: Request, asked: Annotated[Next, Query()]) -> 
     """What to take next, for a learner or for an anonymous history."""
     view = await view_of(request, asked.learner)
     stated = stated_in(request, view, asked)
-    listing = partial(view.model.recommend, view.learner, states=view.states | stated.terms, interests=asked.interests)
+    listing = partial(view.model.recommend, view.learner, states=stated.terms, interests=asked.interests)
     return _page(request, view, asked, listing, stated.unknown)
 
 
@@ -53,10 +53,10 @@ async def path(request: Request, asked: Annotated[Goal, Query()]) -> Plan:
     stated = stated_in(request, view, asked)
     require_visible(request, view.model, asked.goal)
     steps = await asyncio.to_thread(
-        view.model.path, asked.goal, view.learner, states=view.states | stated.terms, interests=asked.interests
+        view.model.path, asked.goal, view.learner, states=stated.terms, interests=asked.interests
     )
     return Plan(
-        list(steps), steps.shortest, steps.rests_on, steps.notes, view.snapshot.label.name, view.stale, stated.unknown
+        list(steps), steps.shortest, steps.rests_on, steps.notes, view.snapshot.info.name, view.stale, stated.unknown
     )
 
 
@@ -72,4 +72,4 @@ def _page(request: Request, view: View, asked: Listing, listing: Lister, unknown
     ruled = partial(listing, language=asked.language, **asked.rules())
     require_visible(request, view.model, *asked.courses())
     items, following = page_of(ruled, asked.k, asked.offset, asked.cursor)
-    return as_json(Page(items, following, view.snapshot.label.name, view.stale, unknown))
+    return as_json(Page(items, following, view.snapshot.info.name, view.stale, unknown))

@@ -3,16 +3,26 @@
 import time
 import uuid
 from datetime import UTC, datetime
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Discriminator, Field, StringConstraints, Tag, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Discriminator,
+    Field,
+    StringConstraints,
+    Tag,
+    model_validator,
+)
 
+from coursewise.data.ids import clean_id
 from coursewise.data.states import State
 from coursewise.errors import InputError
 from coursewise.explain.wording import Language
 from coursewise.recommender.rules import Rules
 from coursewise.recommender.stated import States, Taken
-from coursewise.service.events import Event, Kind
+from coursewise.record.events import Event
 from coursewise.service.paging import DEEPEST, LONGEST_CURSOR
 
 MOST_RESULTS = 100
@@ -23,7 +33,8 @@ LARGEST_BATCH = 1000
 LONGEST_QUERY = 1000
 LONGEST_FIELD = 20_000
 
-Id = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=256, pattern=r"^[^\x00]*$")]
+_CLEANED = BeforeValidator(lambda typed: clean_id(typed) if isinstance(typed, str) and "\0" not in typed else typed)
+Id = Annotated[str, StringConstraints(min_length=1, max_length=256, pattern=r"^[^\x00]*$"), _CLEANED]
 Ids = Annotated[list[Id], Field(max_length=MOST_IDS)]
 Term = Annotated[list[Id], Field(max_length=MOST_A_TERM)]
 Text = Annotated[str, StringConstraints(max_length=LONGEST_QUERY)]
@@ -93,11 +104,15 @@ class NextWithStates(Next):
         return self.taken or (), self.waived or (), self.states
 
 
-class Similar(Listing):
+class Lookup(Listing):
+    learner: Id | None = Field(None, description="Part of a signed link. The answer is the same for everyone.")
+
+
+class Similar(Lookup):
     course: Id
 
 
-class Search(Listing):
+class Search(Lookup):
     q: Text
 
 
@@ -108,7 +123,7 @@ class Goal(History):
 class NewEvent(Strict):
     learner: Id
     course: Id
-    type: Kind
+    type: Literal["view", "enrol", "complete", "drop", "rate", "not_interested"]
     id: Id | None = Field(default=None, description="A learner's events with one id count once, so a retry is safe.")
     rating: float | None = Field(default=None, ge=0, le=100, description="On the scale of the fitted data.")
     timestamp: datetime | None = Field(default=None, description="UTC unless it has a zone. Now, at the latest.")
@@ -147,7 +162,7 @@ class CourseFields(BaseModel):
     model_config = ConfigDict(extra="allow", allow_inf_nan=False)
     __pydantic_extra__: dict[Id, Cell | int | float | Annotated[list[Cell], Field(max_length=MOST_IDS)] | None]
 
-    course_id: Annotated[Id, StringConstraints(pattern=r"^[^\x00-\x1f]*$")]
+    course_id: Annotated[str, StringConstraints(min_length=1, max_length=256, pattern=r"^[^\x00-\x1f]*$")]
     title: Text = ""
     description: Cell = ""
     prerequisites: Cell = ""

@@ -65,6 +65,7 @@ class Status:
     events: int | None  # None while the database is away
     changed_courses: int
     erased_learners: int
+    pending_erasures: int  # of those, how many are not yet gone from the files
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from coursewise.data.dataset import attributes_of
 from coursewise.graph.entities import CONCEPTS, COURSE
 from coursewise.graph.knowledge import ADVISED, FOLLOWS, REQUIRES, SAME_AS
 from coursewise.model import Model
+from coursewise.recommender.fitted import Fitted
 from coursewise.service.context import course_of, is_visible
 
 MOST_FILTERS = 4
@@ -25,7 +26,7 @@ _MOST_TAGS = 3
 _MOST_A_RELATION = 4
 _CODE = re.compile(r"[A-Za-z&]{2,8}[ -]?\d{1,4}[A-Za-z]?")  # any other id is a key that means nothing to a learner
 _FIRST = ("category", "department", "level", "language", "school")
-_FILTERS: WeakKeyDictionary[Model, dict[str, list[str]]] = WeakKeyDictionary()
+_FILTERS: WeakKeyDictionary[Fitted, dict[str, list[str]]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -37,14 +38,14 @@ class Neighbour:
 
 def filters_of(model: Model) -> dict[str, list[str]]:
     """The attributes that divide the catalogue usefully, with their values."""
-    if model not in _FILTERS:
+    if model.fitted not in _FILTERS:
         courses = model.catalogue.courses.filter(~pl.col("hidden"))
         names = [name for name in attributes_of(courses) if name != CONCEPTS]
         names.sort(key=lambda name: _FIRST.index(name) if name in _FIRST else len(_FIRST))
         values = {name: courses[name].explode().drop_nulls().unique().sort() for name in names}
         useful = [name for name in names if 2 <= len(values[name]) <= MOST_CHOICES]
-        _FILTERS[model] = {name: values[name].to_list() for name in useful[:MOST_FILTERS]}
-    return _FILTERS[model]
+        _FILTERS[model.fitted] = {name: values[name].to_list() for name in useful[:MOST_FILTERS]}
+    return _FILTERS[model.fitted]
 
 
 def card_of(request: Request, model: Model, course_id: str) -> dict[str, Any]:

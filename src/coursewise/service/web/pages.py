@@ -14,6 +14,7 @@ from starlette.exceptions import HTTPException
 
 from coursewise.data.states import MEANINGS, State
 from coursewise.errors import InputError
+from coursewise.record.replay import exported_rows
 from coursewise.service.access import Role
 from coursewise.service.api.admin import status as service_status
 from coursewise.service.api.requests import MOST_RULES, Id, Ids, NewEvent, Strict, Text
@@ -57,7 +58,7 @@ class _Visit:
     def states(self) -> dict[str, State]:
         chosen = dict.fromkeys(self.choices.dismissed, State.DISMISSED)
         chosen |= dict.fromkeys(self.choices.taken, State.PASSED)
-        return self.view.states | {course: state for course, state in chosen.items() if self.shows(course)}
+        return {course: state for course, state in chosen.items() if self.shows(course)}
 
     def shows(self, course_id: str) -> bool:
         return is_visible(self.request, self.view.model, course_id)
@@ -140,12 +141,18 @@ async def dismiss(request: Request, learner: Id, course: Id, undo: bool = False)
     """The one thing that a signed link may write."""
     if not caller_of(request).is_learner(learner):
         raise HTTPException(403, "Only a learner's own link can dismiss a course here.")
-    require_visible(request, (await view_of(request)).model, course)
-    event = NewEvent(learner=learner, course=course, type="not_interested").stored()
-    event, store = event._replace(event_id=f"dismissal {course}"), live_of(request).store
-    await asyncio.to_thread(store.withdraw_event, learner, event.event_id)
+    view, journal = await view_of(request, learner), live_of(request).journal
+    require_visible(request, view.model, course)
+    if view.learner is None:
+        return
+    exported = exported_rows(view.model.fitted.learners, view.learner).get(view.model.catalogue.row(course))
+    event = NewEvent(learner=view.learner, course=course, type="not_interested").stored()
+    event = event._replace(event_id=f"dismissal {course}", seen=exported.fingerprint if exported else "")
+    await asyncio.to_thread(journal.undo_dismissal, view.learner, course)
     if not undo:
-        await asyncio.to_thread(store.add_events, [event])
+        await asyncio.to_thread(journal.add_events, [event])
+    elif exported is not None and exported.state is State.DISMISSED:
+        await asyncio.to_thread(journal.add_events, [event._replace(event_id=f"restore {course}", kind="restore")])
 
 
 @page("/admin", dependencies=needs(Role.ADMIN))

@@ -1,0 +1,61 @@
+"""From a record to fitted arrays: by a fit, or by bringing earlier arrays up to date with changed courses."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from coursewise.data.dataset import Dataset
+from coursewise.recommender.changes import with_catalogue
+from coursewise.recommender.fitted import Fitted
+from coursewise.recommender.learners import index_learners
+from coursewise.record.export import Export
+from coursewise.record.record import Record
+
+
+def fit_record(record: Record) -> tuple[Export, Fitted]:
+    """The export comes back without erased learners, and with the settings that the fit searched for."""
+    from coursewise.settings import check_settings
+    from coursewise.training.fitting import plan_job, run_job
+
+    journal = record.journal
+    exported = journal.without_erased(record.export.tables())
+    export = record.export.with_tables(exported)
+    data = Record(export, replace(journal, erased=frozenset())).tables()
+    fitted, settings = run_job(plan_job(data, check_settings(export.settings)))
+    export = replace(export, settings=settings.model_dump())
+    if journal.events:
+        # The weights learn from events, but histories stay the export's, so that an event can still be undone.
+        fitted = replace(with_learners(fitted, exported, settings.liked_from), erasures=len(journal.erased))
+    return export, fitted
+
+
+def with_learners(fitted: Fitted, data: Dataset, liked_from: float) -> Fitted:
+    """The same weights, with the learners of `data`."""
+    learners = index_learners(replace(data, courses=fitted.catalogue.courses), liked_from)
+    return replace(fitted, learners=replace(learners, ordered=fitted.learners.ordered, now=fitted.learners.now))
+
+
+def holds_erased(record: Record, fitted: Fitted) -> bool:
+    """Whether the export names an erased learner, or the weights may have learnt from the events of one."""
+    if not record.journal.erased:
+        return False
+    if fitted.erasures is not None and fitted.erasures < len(record.journal.erased):
+        return True
+    data = record.export.tables()
+    return record.journal.without_erased(data) is not data
+
+
+def with_courses(fitted: Fitted, courses: pl.DataFrame) -> Fitted:
+    """For these courses, in any order. A fitted course that is not among them is hidden until the next fit."""
+    known = fitted.catalogue.courses
+    if courses.equals(known):
+        return fitted
+    gone = known.join(courses, on="course_id", how="anti").select("course_id", "title", hidden=True)
+    blanks = {
+        name: pl.col(name).fill_null([] if kind == pl.List else "")
+        for name, kind in courses.schema.items()
+        if kind in (pl.List, pl.String)
+    }
+    rows = pl.concat([courses, gone], how="diagonal").with_columns(**blanks)
+    ids = pl.concat([known["course_id"], courses["course_id"]]).unique(maintain_order=True)
+    return with_catalogue(fitted, ids.to_frame().join(rows, on="course_id", maintain_order="left"))

@@ -1,0 +1,7 @@
+"""What has happened since the export, in SQLite or PostgreSQL."""
+
+from coursewise.record.journal.connecting import OutageError
+from coursewise.record.journal.journal import Journal
+from coursewise.record.journal.locating import open_journal, read_journal
+
+__all__ = ["Journal", "OutageError", "open_journal", "read_journal"]

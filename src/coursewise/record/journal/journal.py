@@ -1,0 +1,168 @@
+"""Reading and writing events, changed courses and erasures."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from threading import Lock
+from typing import Any
+
+from sqlalchemy import URL, Connection, bindparam, delete, func, insert, select, text, update
+from sqlalchemy.dialects import postgresql, sqlite
+
+from coursewise.data.ids import clean_id
+from coursewise.record.events import Event
+from coursewise.record.journal.connecting import PATIENCE, OutageError, check_version, engine_for, outages
+from coursewise.record.journal.schema import courses, erasures, events, state
+from coursewise.record.record import Entries, digest
+
+_EVENT = [events.c[name] for name in Event._fields]
+_IN_ORDER = events.c.happened, events.c.number
+_LOOK_UP = (
+    select(state.c.revision, *_EVENT)
+    .select_from(state.outerjoin(events, events.c.learner_id == bindparam("learner")))
+    .order_by(*_IN_ORDER)
+)
+_SQLITE_LOOK_UP = str(_LOOK_UP.compile(dialect=sqlite.dialect()))
+
+
+_CANNOT_WRITE = "The database cannot be written: it is away or busy, or its disk is full. Try again shortly."
+
+
+class Journal:
+    """Threads can share it. Every method raises `OutageError` while the database is away."""
+
+    def __init__(self, url: URL, writable: bool = True) -> None:
+        self.embedded = url.drivername == "sqlite"
+        self.failing = False  # whether the last write failed
+        # Writes take turns in any case, and a pool of one is a fairer queue than the database's lock.
+        self._writer = engine_for(url, writable, pool_size=1, max_overflow=0)
+        self._reader = engine_for(url, writable, isolation_level="AUTOCOMMIT", max_overflow=-1 if self.embedded else 10)
+        self._insert = sqlite.insert if self.embedded else postgresql.insert
+        check_version(self._writer, writable)
+        with self._reading() as connection:
+            self.salt: str = connection.execute(select(state.c.salt)).scalar_one()
+        # On SQLite, the pool and SQLAlchemy would cost ten times as much as the look-up itself.
+        self._kept_open = self._reader.raw_connection() if self.embedded else None
+        self._one_thread = Lock()
+
+    def close(self) -> None:
+        if self._kept_open is not None:
+            self._kept_open.close()
+        self._writer.dispose()
+        self._reader.dispose()
+
+    def look_up(self, learner: str | None) -> tuple[int, list[Event]]:
+        """The revision and a learner's events, oldest first. It is the one query that a request makes."""
+        if self._kept_open is None:
+            with self._reading() as connection:
+                rows: Sequence[Any] = connection.execute(_LOOK_UP, {"learner": learner}).all()
+        else:
+            with outages(), self._one_thread:
+                rows = self._kept_open.execute(_SQLITE_LOOK_UP, [learner]).fetchall()
+        return rows[0][0], [Event._make(row[1:]) for row in rows if row[1] is not None]
+
+    def entries(self) -> Entries:
+        """Everything, events included."""
+        changes, grouped = self.changes(), defaultdict(list)
+        with self._reading() as connection:
+            # A reader does not migrate a database of version 1, which lacks the last column and has ids as typed.
+            rows: Iterable[Any] = connection.execute(select(text("*")).select_from(events).order_by(*_IN_ORDER))
+            for row in rows:
+                learner = clean_id(row[1])
+                grouped[learner].append(Event(learner, *row[2:]))
+        erased = set(changes.erased_among(grouped))
+        return replace(changes, events={learner: own for learner, own in grouped.items() if learner not in erased})
+
+    def count_events(self) -> int:
+        with self._reading() as connection:
+            return connection.execute(select(func.count()).select_from(events)).scalar_one()
+
+    def is_empty(self) -> bool:
+        changes = self.changes()
+        return not (changes.courses or changes.erased or self.count_events())
+
+    def changes(self, known: Entries | None = None) -> Entries:
+        """Everything but events: `known`, brought up to date."""
+        known = known or Entries(self.salt)
+        with self._reading() as connection:
+            revision = connection.execute(select(state.c.revision)).scalar_one()
+            if revision == known.revision:
+                return known
+            rows = connection.execute(select(courses).order_by(courses.c.first_revision))
+            changed = {row.course_id: row.fields for row in rows}
+            erased = connection.scalars(select(erasures.c.digest).where(erasures.c.revision > known.revision))
+            return Entries(self.salt, revision, changed, known.erased.union(erased))
+
+    def add_events(self, batch: Sequence[Event]) -> tuple[int, int]:
+        """All or none. Returns how many were new, and how many were left out because their learner was erased."""
+        digests = [digest(self.salt, event.learner_id) for event in batch]
+        with self._writing(revising=False) as (connection, _):
+            erased = set(connection.scalars(select(erasures.c.digest).where(erasures.c.digest.in_(digests))))
+            rows = [event._asdict() for event, own in zip(batch, digests, strict=True) if own not in erased]
+            adding = self._insert(events).on_conflict_do_nothing().returning(events.c.number)
+            return len(connection.execute(adding, rows).all()) if rows else 0, len(batch) - len(rows)
+
+    def undo_dismissal(self, learner: str, course_id: str) -> None:
+        with self._writing(revising=False) as (connection, _):
+            connection.execute(delete(events).filter_by(learner_id=learner, course_id=course_id, kind="not_interested"))
+
+    def change_course(self, course_id: str, fields: Mapping[str, Any] | None) -> int:
+        """None discards the course's edits. Returns the new revision."""
+        with self._writing() as (connection, revision):
+            earlier = connection.scalar(select(courses.c.fields).filter_by(course_id=course_id))
+            if fields is None:
+                connection.execute(delete(courses).filter_by(course_id=course_id))
+            elif earlier is None:
+                connection.execute(insert(courses).values(course_id=course_id, fields=fields, first_revision=revision))
+            else:
+                connection.execute(update(courses).filter_by(course_id=course_id).values(fields={**earlier, **fields}))
+        return revision
+
+    def erase(self, learner: str) -> None:
+        with self._writing() as (connection, revision):
+            connection.execute(delete(events).filter_by(learner_id=learner))
+            erasure = self._insert(erasures).values(digest=digest(self.salt, learner), revision=revision)
+            connection.execute(erasure.on_conflict_do_nothing())
+
+    def copy_from(self, source: "Journal") -> None:
+        """Into an empty journal, which takes on the source's salt."""
+        with source._reading() as reading, self._writing() as (connection, _):
+            connection.execute(delete(state))
+            for table in (state, events, courses, erasures):
+                # The new database numbers the events itself, in the same order.
+                query = select(*(column for column in table.c if column is not events.c.number))
+                for rows in reading.execute(query.order_by(*table.primary_key)).mappings().partitions(10_000):
+                    connection.execute(insert(table), list(map(dict, rows)))
+        self.salt = source.salt
+
+    def probe(self) -> None:
+        """A write that changes no answer, to learn whether writes work again."""
+        with self._writing():
+            pass
+
+    def scrub(self) -> bool:
+        """Rewrite SQLite's files without any trace of deleted rows. False if a long read stood in the way."""
+        if not self.embedded:
+            return True
+        with self._reading() as connection:
+            connection.exec_driver_sql("VACUUM")
+            return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+
+    @contextmanager
+    def _reading(self) -> Iterator[Connection]:
+        with outages(), self._reader.connect() as connection:
+            yield connection
+
+    @contextmanager
+    def _writing(self, revising: bool = True) -> Iterator[tuple[Connection, int]]:
+        try:
+            with outages(_CANNOT_WRITE), self._writer.begin() as connection:
+                if not self.embedded:
+                    connection.exec_driver_sql(f"SET LOCAL lock_timeout = '{PATIENCE}s'")
+                turn = update(state).values(revision=state.c.revision + int(revising)).returning(state.c.revision)
+                yield connection, connection.execute(turn).scalar_one()
+        except OutageError:
+            self.failing = True
+            raise
+        self.failing = False

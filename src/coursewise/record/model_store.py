@@ -1,0 +1,179 @@
+"""Which model of a served folder answers. A copy of the last good one is kept, so that a restart changes nothing."""
+
+import logging
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from filelock import FileLock
+from pydantic import BaseModel
+
+from coursewise.errors import CoursewiseError, ModelError
+from coursewise.recommender.fitted import Fitted
+from coursewise.record.export import Export
+from coursewise.record.fitting import holds_erased
+from coursewise.record.folder import current_generation, generation_of, service_home
+from coursewise.record.journal import Journal
+from coursewise.record.notes import read_note, write_note
+from coursewise.record.record import Entries, Record
+from coursewise.record.saved import Saved, read_saved, write_saved
+
+logger = logging.getLogger(__name__)
+
+_REFITTING = "The model was fitted by another version of Coursewise, so it is refitted from its own tables, once."
+
+Check = Callable[[Export, Fitted], object]  # raises unless the model can answer
+
+
+class ModelInfo(BaseModel):
+    """About the copy that serves."""
+
+    name: str
+    source: str  # the folder's generation that it is a copy of
+    fitted: float
+    imported_enrolments: int  # in the export when it arrived, which erasures do not lower
+    report: list[str]
+    erasures: int = 0  # how many of the journal's erasures are complete
+
+
+class ModelStore:
+    def __init__(self, folder: Path, check: Check = lambda export, fitted: None) -> None:
+        self._folder, self._check, home = folder, check, service_home(folder)
+        self._copy, self._note, self._lock = home / "model", home / "model.json", FileLock(home / "model.lock")
+        self._refused: tuple[str, str] | None = None  # a generation, and why
+
+    def info(self) -> ModelInfo | None:
+        return read_note(self._note, ModelInfo)
+
+    def serving(self) -> Saved:
+        """The model that the service answers from, or will once it has looked at the folder. It changes nothing."""
+        if (info := self.info()) is None:
+            return read_saved(self._folder)
+        try:
+            if current_generation(self._folder) == info.source:
+                return read_saved(self._folder, info.fitted)
+            offered = read_saved(self._folder)
+            if why := self.why_held_back(offered.export):
+                raise ModelError(why)
+        except ModelError as error:
+            logger.warning("The earlier model answers. %s", error)
+            return read_saved(self._copy, info.fitted)
+        return offered
+
+    def why_held_back(self, offered: Export) -> str | None:
+        last = info.imported_enrolments if (info := self.info()) else 0
+        if not last or 5 * offered.enrolments > 4 * last:
+            return None
+        return (
+            f"The new model has {offered.enrolments:,} enrolments, and the last one had {last:,}. If that is right, "
+            "accept it on the admin page, or give --force to coursewise serve or coursewise upgrade."
+        )
+
+    def open(self) -> tuple[ModelInfo, Saved]:
+        """The copy that serves."""
+        with self._lock:
+            if (info := self.info()) is None:
+                raise ModelError(f"{self._note} is missing. Start the service again.")
+            return info, read_saved(self._copy, info.fitted)
+
+    def prepare(self, journal: Journal, force: bool = False) -> str | None:
+        """As `take_up`, then mend a copy that is damaged, and refit one that is out of date."""
+        with self._lock:
+            held_back = self.take_up(journal, force)
+            try:
+                is_current = self.open()[1].is_current
+            except ModelError:
+                self._import(read_saved(self._folder), journal)
+                return None
+            if not is_current:
+                logger.warning(_REFITTING)
+                self.refit(journal)
+            return held_back
+
+    def take_up(self, journal: Journal, force: bool = False) -> str | None:
+        """Serve the folder's model if it is a new one. Returns why not, if it is held back."""
+        with self._lock:
+            info, generation = self.info(), current_generation(self._folder)
+            if info is not None and info.source == generation:
+                return None
+            if self._refused is not None and self._refused[0] == generation != "" and not force:
+                return self._refused[1]
+            try:
+                offered = read_saved(self._folder)
+                if info is not None and _names_erased(offered.export, journal.changes()):
+                    write_note(self._note, info.model_copy(update={"erasures": 0}))
+                if not force and (why := self.why_held_back(offered.export)):
+                    raise ModelError(why)
+                self._import(offered, journal)
+            except ModelError as error:
+                if info is None:
+                    raise
+                if self._refused != (generation, str(error)):
+                    logger.warning("The earlier model keeps serving. %s", error)
+                self._refused = generation, str(error)
+                return str(error)
+        return None
+
+    def refit(self, journal: Journal) -> None:
+        """Fit the serving export with the journal, and finish every erasure. A held-back export stays held back."""
+        info, saved = self.open()
+        entries = journal.entries()
+        export, fitted = saved.refitted(entries)
+        self._check(export, fitted)
+        with self._lock:
+            if (now := self.info()) is None or now.name != info.name:
+                raise ModelError("A new model came in the meantime, so the refit was dropped. Start another.")
+            if current_generation(self._folder) == info.source:
+                now.source = write_saved(self._folder, export, fitted, over=info.source)
+            self._keep(export, fitted, now.model_copy(update={"fitted": time.time()}))
+        self._scrub(journal, entries)
+
+    def finish_erasures(self, journal: Journal) -> None:
+        """Remove every erased learner from the files, by a refit only if the model holds one."""
+        saved, entries = self.open()[1], journal.changes()
+        if saved.is_current and not holds_erased(Record(saved.export, entries), saved.opened(entries)[1]):
+            self._scrub(journal, entries)
+        else:
+            self.refit(journal)
+
+    def _import(self, offered: Saved, journal: Journal) -> None:
+        if not offered.is_current:
+            logger.warning(_REFITTING)
+        export, fitted = offered.opened(Entries() if offered.is_current else journal.entries())
+        self._check(export, fitted)
+        source = offered.generation
+        if not offered.is_current:
+            source = write_saved(self._folder, export, fitted, over=source)
+        earlier = self.info()
+        is_clean = earlier is not None and not holds_erased(Record(export, journal.changes()), fitted)
+        info = ModelInfo(
+            name="",
+            source=source,
+            fitted=export.times.arrived if offered.is_current else time.time(),
+            imported_enrolments=export.enrolments,
+            report=export.tables().report.full(),
+            erasures=earlier.erasures if earlier and is_clean else 0,
+        )
+        self._keep(export, fitted, info)
+
+    def _keep(self, export: Export, fitted: Fitted, info: ModelInfo) -> None:
+        name = write_saved(self._copy, export, fitted).rpartition("-")[2]
+        write_note(self._note, info.model_copy(update={"name": name}))
+
+    def _scrub(self, journal: Journal, entries: Entries) -> None:
+        """The rest of an erasure, once the serving model is clean: a held-back export, and the database's files."""
+        with self._lock:
+            if (info := self.info()) is None or info.erasures >= len(entries.erased):
+                return
+            if generation_of(self._folder) != info.source:
+                offered = read_saved(self._folder)
+                if _names_erased(offered.export, entries):
+                    export = offered.export.with_tables(entries.without_erased(offered.export.tables()))
+                    write_saved(self._folder, export, None, over=offered.generation)
+            if not journal.scrub():
+                raise CoursewiseError("The database was too busy to scrub. The erasure will be tried again.")
+            write_note(self._note, info.model_copy(update={"erasures": len(entries.erased)}))
+
+
+def _names_erased(export: Export, entries: Entries) -> bool:
+    return bool(entries.erased) and entries.without_erased(data := export.tables()) is not data

@@ -1,0 +1,74 @@
+"""One saved model: the export, which is kept for good, and the cache, which is used only by the code that made it."""
+
+import logging
+from dataclasses import dataclass
+from pathlib import Path
+
+from coursewise.errors import InputError, ModelError
+from coursewise.recommender.fitted import Fitted
+from coursewise.record import codec, format1
+from coursewise.record.cluster_weights import encode_weights, rebuilt
+from coursewise.record.export import Export, decode_export, encode_export
+from coursewise.record.fitting import fit_record
+from coursewise.record.folder import MANIFEST, Contents, damaged, read_folder, write_folder
+from coursewise.record.record import Entries, Record
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Saved:
+    folder: Path
+    export: Export
+    contents: Contents
+
+    @property
+    def generation(self) -> str:
+        return str(self.contents.body["generation"])
+
+    @property
+    def is_current(self) -> bool:
+        cache = self.contents.body["cache"]
+        return cache is not None and cache["stamp"] == codec.stamp()
+
+    def opened(self, journal: Entries) -> tuple[Export, Fitted]:
+        """With the cached arrays, or with new ones if those are out of date."""
+        if not self.is_current:
+            return self.refitted(journal)
+        try:
+            return self.export, codec.decode(self.contents.body["cache"]["fitted"], self.contents.files)
+        except (KeyError, TypeError, ImportError):
+            raise damaged(self.folder, "its cache is not as this version writes one") from None
+
+    def refitted(self, journal: Entries) -> tuple[Export, Fitted]:
+        try:
+            if self.export.log is None:
+                return fit_record(Record(self.export, journal))
+            fitted = rebuilt(self.export, self.contents.body["weights"], self.contents.files)
+        except InputError as error:
+            raise ModelError(f"The model in {self.folder} could not be refitted. {error}") from None
+        logger.warning("%s", fitted.summary.notes[-1])
+        return self.export, fitted
+
+
+def read_saved(folder: Path, arrived: float | None = None) -> Saved:
+    """Format 1 does not say when its export `arrived`. By default, it is when the manifest was written."""
+    contents = read_folder(folder)
+    if contents.format > 1:
+        return Saved(folder, decode_export(contents.body["export"], contents.files), contents)
+    contents = format1.migrated(contents)
+    export = decode_export(contents.body["export"], contents.files)
+    return Saved(folder, export.arriving_at(arrived or (folder / MANIFEST).stat().st_mtime), contents)
+
+
+def write_saved(folder: Path, export: Export, fitted: Fitted | None, over: str | None = None) -> str:
+    """Returns the new generation. Without `fitted`, the folder is refitted when it is opened."""
+    entries = dict.fromkeys(("export", "weights", "cache"))
+    entries["export"], files = encode_export(export)
+    if fitted is not None:
+        arrays, cached = codec.encode(fitted)
+        entries["cache"], files = {"stamp": codec.stamp(), "fitted": arrays}, files | cached
+        if export.log is not None:
+            entries["weights"], stored = encode_weights(fitted)
+            files |= stored
+    return write_folder(folder, entries, files, over)
