@@ -11,7 +11,7 @@ import polars as pl
 
 from coursewise.ingest import read
 from coursewise.requirements import Prerequisites, Requirement, read_prerequisites
-from coursewise.requirements.logic import Course, all_of
+from coursewise.requirements.logic import all_of, courses_in
 
 
 def same_logic(requirement: Requirement, label: str) -> bool:
@@ -27,8 +27,8 @@ def score_logic(prerequisites: Prerequisites, folder: Path) -> None:
     exact = sum(same_logic(prerequisites.requirement(course), label) for course, label in labels)
     joined = 0
     for course, label in labels:
-        mentions = prerequisites.names.mentions(prerequisites.texts.get(course, ""))
-        codes = (Course(one.course) for one in mentions if one.course in prerequisites.rows)
+        mentions = prerequisites.names.mentions(prerequisites.written(course))
+        codes = (one for mention in mentions for one in courses_in(mention.logic) if one.key in prerequisites.rows)
         joined += same_logic(Requirement(all_of(codes)), label)
     print(f"exact logic: {exact} of {len(labels)} ({exact / len(labels):.1%})")
     print(f"every code joined with 'and': {joined} of {len(labels)} ({joined / len(labels):.1%})")

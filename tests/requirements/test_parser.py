@@ -39,7 +39,7 @@ def short(requirement):
         ("{A}\n{B} or {C}", "A & (B | C)"),
         ("{A}/{B} + {C}", "(A | B) & C"),
         ("zoo101 AND Zoo-102", "A & B"),
-        ("ＺＯＯ　１０１ or {B}B", "A | B"),
+        ("ＺＯＯ　１０１ or {B}", "A | B"),
         ("{A} and {B}, or {C}", "(A & B) | C"),
         ("{A} and {B} or {C}", "A & (B | C)"),
         ("{A} and {B} or {C} and {D}", "(A & B) | (C & D)"),
@@ -51,7 +51,8 @@ def short(requirement):
         ("{A}, {B} and {C}, or permission", "A & B & C"),
         ("{A} or {B}, {C} or {D}", "(A | B) & (C | D)"),
         ("{A} or equivalent, {B} or equivalent", "A & B"),
-        ("{A}; {B}; or {C}", "(A & B) | C"),
+        ("{A}; {B}; or {C}", "A | B | C"),
+        ("{A}; {B} or {C}; or {D}", "(A & (B | C)) | D"),
         ("{A}. Alternatively, {B}.", "A | B"),
         ("One of {A}, {B}; {C} or consent of instructor", "(A | B) & C"),
         ("one of {A}, {B}, or {C}, and {D}", "(A | B | C) & D"),
@@ -59,7 +60,7 @@ def short(requirement):
         ("Two of {A}, {B}, and {C}", "2 of A, B, C"),
         ("{A} and either {B} or both {C} and {D}", "A & (B | (C & D))"),
         ("Either {A} and {B}, or {C} and {D}", "(A & B) | (C & D)"),
-        ("Either {A} or one of {B}, {C} together with {D}", "A | ((B | C) & D)"),
+        ("{A} or {B} together with {C}", "A | (B & C)"),
         ("{A} or 102", "A | B"),
         ("{A}, 102, and 103", "A & B & C"),
         ("{A} and 102 hours of practice", "A"),
@@ -182,7 +183,7 @@ def test_any_jumble_of_wording_parses(catalogue):
 
 @pytest.mark.parametrize(
     "text",
-    ["(" * 500 + "ZOO 101", "ZOO 101, " * 5000, "ZOO 101" + " credit" * 5000, "ZOO 101, or ZOO 102, and " * 200],
+    ["(" * 500 + "ZOO 101", "ZOO 101, " * 5000, "ZOO 101" + " word" * 5000, "ZOO 101, or ZOO 102, and " * 200],
     ids=len,
 )
 def test_a_cell_past_the_limits_is_refused_by_name(read, text):

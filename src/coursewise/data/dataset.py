@@ -7,7 +7,7 @@ import polars as pl
 
 from coursewise.data.report import ReadReport
 from coursewise.data.states import STATE_TYPE
-from coursewise.requirements import Prerequisites, Requirement, read_prerequisites
+from coursewise.requirements import CORRECTION_COLUMNS, Prerequisites, Requirement, read_prerequisites
 
 TIME_TYPE = pl.Datetime("us")  # in UTC
 
@@ -22,6 +22,7 @@ COURSE_SCHEMA = pl.Schema(
         "prerequisites": pl.String(),  # as written: ids, a list or prose
         "corequisites": pl.String(),  # likewise: courses to take in the same term or earlier
         "exclusions": pl.String(),  # likewise: courses whose credit bars this one
+        **dict.fromkeys(CORRECTION_COLUMNS, pl.String()),  # a registrar's version of those three, and of what text
         "same_as": pl.List(pl.String),
         "url": pl.String(),
         "hidden": pl.Boolean(),

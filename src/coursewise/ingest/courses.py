@@ -14,7 +14,7 @@ from coursewise.ingest.reading import ORIGIN, Reading
 from coursewise.ingest.table import Table, text, text_column
 from coursewise.ingest.translations import in_one_language
 from coursewise.ingest.values import BLANKS, as_numbers, lists, prose, with_ids
-from coursewise.requirements import RULE_COLUMNS
+from coursewise.requirements import CORRECTION_COLUMNS, RULE_COLUMNS
 
 _PERSONAL = re.compile(
     r"e_?mail|passw|(^|_)(pwd|secret|token|phone|telephone|mobile_n\w+|contact(?!_hours)|owner|"
@@ -35,7 +35,7 @@ def typed_courses(rows: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     for name in [name for name in rows.columns if name not in ("course_id", *ORIGIN)]:
         if name in RULE_COLUMNS and rows[name].dtype == pl.List:
             typed[name] = lists(rows[name]).list.join("; ")
-        elif name in ("title", "description", "objectives", *RULE_COLUMNS):
+        elif name in ("title", "description", "objectives", *RULE_COLUMNS, *CORRECTION_COLUMNS):
             typed[name] = prose(rows, name)
         elif name in ("code", "url", "translations"):
             typed[name] = text(rows[name])

@@ -7,40 +7,38 @@ import polars as pl
 
 from coursewise.errors import InputError, UnknownCourseError
 from coursewise.requirements.equivalents import find_equivalents
-from coursewise.requirements.logic import NOTHING, replace_courses
-from coursewise.requirements.names import Names
-from coursewise.requirements.parser import parse
+from coursewise.requirements.evidence import Evidence
+from coursewise.requirements.logic import NOTHING, Course, Logic, all_of, courses_in, replace_courses, restricted
 from coursewise.requirements.requirement import Requirement
+from coursewise.requirements.sources import RULE_COLUMNS, Sources, find_sources
+from coursewise.requirements.texts import NO_EVIDENCE, Statements, Texts
 
-RULE_COLUMNS = ("prerequisites", "corequisites", "exclusions")
+OUTDATED = "its text has changed since it was corrected, so the correction is not used"
+
+_EMPTY = Requirement()
+_NO_SOURCES = Sources()
+_CREDIT_COLUMNS = ("credits", "credit", "units", "credit_hours", "credit_points", "uoc", "学分")
 
 
 class Prerequisites:
-    """A cell is parsed when it is first asked for, so that one changed course costs one parse."""
+    """The rules are read together, when the first is asked for: one course's text can bear on another's rule."""
 
-    def __init__(self, courses: pl.DataFrame) -> None:
+    def __init__(self, courses: pl.DataFrame, earlier: "Prerequisites | None" = None) -> None:
         self._courses = courses
-        self._ids = courses["course_id"]
-        self._parsed: dict[str, Requirement] = {"": Requirement()}
+        self._texts = Texts(courses, earlier._texts if earlier else None)
+        self._requirements: dict[str, Requirement] = {}
         self._shared: dict[str, Requirement] = {}
-        self.names = Names(courses)
-        written = courses.filter(pl.col("prerequisites") != "")
-        self.texts: dict[str, str] = dict(written.select("course_id", "prerequisites").iter_rows())
+        self.names = self._texts.names
         self.equivalents, self.unknown_equivalents = find_equivalents(courses, self.names)
 
     @cached_property
     def rows(self) -> dict[str, int]:
-        return dict(zip(self._ids.to_list(), range(len(self._ids)), strict=True))
+        return dict(zip(self._courses["course_id"].to_list(), range(len(self._courses)), strict=True))
 
     @cached_property
     def ruled(self) -> frozenset[str]:
         """The courses that may have a rule. Every other course's requirement is empty."""
-        return frozenset({*self.texts, *self.equivalents, *self._others})
-
-    @cached_property
-    def _others(self) -> dict[str, tuple[str, str]]:
-        written = self._courses.filter((pl.col("corequisites") != "") | (pl.col("exclusions") != ""))
-        return {row[0]: row[1:] for row in written.select("course_id", "corequisites", "exclusions").iter_rows()}
+        return frozenset({*self._statements, *self.equivalents, *self._barred_by})
 
     def requirement(self, course_id: str) -> Requirement:
         """The course's own requirement, or an equivalent's where its own names no course."""
@@ -48,36 +46,171 @@ class Prerequisites:
             if (resolved := self.names.resolve(str(course_id))) is None:
                 raise UnknownCourseError(str(course_id), self.rows)
             course_id = resolved
-        group = self.equivalents.get(course_id, (course_id,))
-        own = self._declared(course_id, group)
-        if course_id in self._others:
-            together, barring = (parse(text, self.names) for text in self._others[course_id])
-            barred_by = tuple(other for other in barring.courses if other in self.rows and other not in group)
-            own = replace(own, corequisites=together.logic, barred_by=barred_by)
-        if own.logic or len(group) == 1:
+        if course_id not in self.ruled:
+            return _EMPTY
+        if course_id not in self._requirements:
+            self._requirements[course_id] = self._complete(course_id, self._with_group(course_id))
+        return self._requirements[course_id]
+
+    def written(self, course_id: str) -> str:
+        """The course's rules in the catalogue's own words, from all their columns."""
+        sources, statements = self._sources.get(course_id, _NO_SOURCES), self._statements.get(course_id)
+        cells = [f"{name.title()}: {cell}" for name, cell in zip(RULE_COLUMNS, sources, strict=False) if cell]
+        return "\n".join([*cells, *(f"Description: {one}" for one in (statements.sentences if statements else ()))])
+
+    @cached_property
+    def _sources(self) -> dict[str, Sources]:
+        return find_sources(self._courses, self.names)
+
+    @cached_property
+    def _statements(self) -> dict[str, Statements]:
+        statements = {}
+        try:
+            for course, sources in self._sources.items():
+                statements[course] = self._texts.statements(course, sources)
+        except InputError as error:
+            raise _too_long(course, error) from None
+        return statements
+
+    @cached_property
+    def _barred_by(self) -> dict[str, set[str]]:
+        barred_by: dict[str, set[str]] = {}
+        for statements in self._statements.values():
+            for one, other in statements.bars:
+                if other in self.rows and one != other:
+                    barred_by.setdefault(other, set()).add(one)
+        return barred_by
+
+    @cached_property
+    def _evidence(self) -> Evidence:
+        evidence = Evidence(self.equivalents, self._barred_by, _credits(self._courses))
+        for course, statements in self._statements.items():
+            if not (plain := self._declared(course, statements, NO_EVIDENCE)).doubts:
+                evidence.learn(course, plain.logic, plain.corequisites)
+        return evidence
+
+    def _declared(self, course: str, statements: Statements, evidence: Evidence) -> Requirement:
+        """All that the course's own texts demand."""
+        try:
+            parts = [self._texts.reading(text, evidence) for text in statements.prerequisites]
+            parts += [_as_corequisites(self._texts.reading(text, evidence)) for text in statements.corequisites]
+            for text in statements.alongside:
+                read = self._texts.reading(text, evidence)
+                parts.append(_as_corequisites(Requirement(read.logic, corequisites=read.corequisites)))
+        except InputError as error:
+            raise _too_long(course, error) from None
+        return parts[0] if len(parts) == 1 else _combined(parts)
+
+    def _stated(self, course: str) -> Requirement:
+        """With its corrections. "CS 125 is required for CS 225" does not make a course its own prerequisite."""
+        if course not in self._statements:
+            return _EMPTY
+        stated = self._corrected(course, self._declared(course, self._statements[course], self._evidence))
+        group = self.equivalents.get(course, (course,))
+        logic, corequisites = _without(stated.logic, group), _without(stated.corequisites, group)
+        same = logic is stated.logic and corequisites is stated.corequisites
+        return stated if same else replace(stated, logic=logic, corequisites=corequisites)
+
+    def _with_group(self, course: str) -> Requirement:
+        own, group = self._stated(course), self.equivalents.get(course, ())
+        if own.logic or not group or self._corrections(course).corrected_prerequisites:
             return own
         if group[0] not in self._shared:
-            written = (self._declared(member, group) for member in group if member in self.texts)
-            self._shared[group[0]] = max(written, key=lambda other: bool(other.logic), default=own)
+            written = (self._stated(member) for member in group)
+            self._shared[group[0]] = max(written, key=lambda one: (bool(one.logic), one != _EMPTY))
         shared = self._shared[group[0]]
-        return replace(own, logic=shared.logic, unknown=shared.unknown) if course_id in self.texts else shared
+        if own == _EMPTY:
+            return shared
+        return replace(own, logic=shared.logic, open_by_schooling=shared.open_by_schooling)
 
-    def _declared(self, course_id: str, group: tuple[str, ...]) -> Requirement:
-        text = self.texts.get(course_id, "")
-        if text not in self._parsed:
-            try:
-                new = parse(text, self.names)
-            except InputError as error:
-                raise InputError(f"Shorten the prerequisites of the course {course_id!r}: {error}.") from None
-            unknown = tuple(course for course in new.courses if course not in self.rows)
-            self._parsed[text] = replace(new, unknown=unknown, equivalents=self.equivalents)
-        parsed = self._parsed[text]
-        if not any(course in group for course in parsed.courses):
-            return parsed
-        # "CS 125 is required to enrol in CS 225": a course is never its own prerequisite.
-        return replace(parsed, logic=replace_courses(parsed.logic, lambda one: NOTHING if one.key in group else one))
+    def _corrections(self, course: str) -> Sources:
+        """Empty where the text that they were made for has changed."""
+        sources = self._sources.get(course, _NO_SOURCES)
+        current = not sources.corrected_from or same_words(sources.corrected_from, self.written(course))
+        return sources if current else _NO_SOURCES
+
+    def _corrected(self, course: str, read: Requirement) -> Requirement:
+        if not any(self._sources[course][-4:-1]):
+            return read
+        if (corrections := self._corrections(course)) is _NO_SOURCES:
+            return replace(read, doubts=(OUTDATED, *read.doubts))
+        if text := corrections.corrected_prerequisites:
+            new = self._texts.reading(text)
+            conditions = tuple(dict.fromkeys(read.conditions + new.conditions))
+            read = replace(read, logic=new.logic, conditions=conditions, doubts=new.doubts)
+            read = replace(read, open_by_schooling=new.open_by_schooling)
+        if text := corrections.corrected_corequisites:
+            read = replace(read, corequisites=_as_corequisites(self._texts.reading(text)).corequisites)
+        return read
+
+    def _complete(self, course: str, read: Requirement) -> Requirement:
+        """With what only the whole catalogue can tell: which codes it lacks, and which courses bar this one."""
+        barring, doubts = self._barring(course), read.doubts
+        needed = all_of([read.logic, read.corequisites]) if barring else NOTHING
+        if needed and restricted(needed, lambda one: one.key not in barring) is None:
+            # "Only one of A, B or C", where A and B are the halves of C, is loose prose. A column is meant.
+            both = barring.intersection(one.key for one in courses_in(needed))
+            sources = self._sources.get(course, _NO_SOURCES)
+            barring -= both.difference(self._texts.listed(sources.corrected_exclusions or sources.exclusions))
+            doubts = (*doubts, f"both required and excluded: {', '.join(sorted(both))}")
+        unknown = tuple(other for other in read.courses if other not in self.rows) if read.logic else ()
+        if not (unknown or barring or read.logic or doubts is not read.doubts):
+            return read
+        barred_by = tuple(sorted(barring))
+        return replace(read, unknown=unknown, barred_by=barred_by, doubts=doubts, equivalents=self.equivalents)
+
+    def _barring(self, course: str) -> set[str]:
+        group = self.equivalents.get(course, (course,))
+        if text := self._corrections(course).corrected_exclusions:
+            named = self._texts.listed(text)
+        else:
+            named = [other for member in group for other in self._barred_by.get(member, ())]
+        return {other for other in named if other in self.rows and other not in group}
 
 
 def read_prerequisites(courses: pl.DataFrame, earlier: Prerequisites | None = None) -> Prerequisites:
-    """Read the rules of a `Dataset`'s courses. `earlier` is a reading of the catalogue before it changed."""
-    return Prerequisites(courses)
+    """Read the rules of a `Dataset`'s courses. `earlier`, read before the catalogue changed, makes that quicker."""
+    return Prerequisites(courses, earlier)
+
+
+def same_words(one: str, other: str) -> bool:
+    """A spreadsheet may change line ends and spacing."""
+    return "".join(one.split()) == "".join(other.split())
+
+
+def _too_long(course: str, error: InputError) -> InputError:
+    return InputError(f"Shorten the rules of the course {course!r}: {error}.")
+
+
+def _without(logic: Logic[str], group: tuple[str, ...]) -> Logic[str]:
+    if not logic or not any(course.key in group for course in courses_in(logic)):
+        return logic
+    return replace_courses(logic, lambda course: NOTHING if course.key in group else course)
+
+
+def _as_corequisites(read: Requirement) -> Requirement:
+    corequisites = replace_courses(all_of([read.logic, read.corequisites]), lambda course: Course(course.key))
+    return replace(read, logic=NOTHING, corequisites=corequisites, open_by_schooling=False)
+
+
+def _combined(parts: list[Requirement]) -> Requirement:
+    if not parts:
+        return _EMPTY
+    demanding = [part for part in parts if part.logic]
+    return Requirement(
+        all_of(part.logic for part in parts),
+        tuple(dict.fromkeys(text for part in parts for text in part.conditions)),
+        tuple(dict.fromkeys(course for part in parts for course in part.recommended)),
+        corequisites=all_of(part.corequisites for part in parts),
+        open_by_schooling=bool(demanding) and all(part.open_by_schooling for part in demanding),
+        restricted=any(part.restricted for part in parts),
+        doubts=tuple(dict.fromkeys(doubt for part in parts for doubt in part.doubts)),
+    )
+
+
+def _credits(courses: pl.DataFrame) -> dict[str, float]:
+    column = next((name for name in _CREDIT_COLUMNS if name in courses.columns), None)
+    if column is None:
+        return {}
+    credits = pl.col(column).list.first().str.extract(r"[0-9]+(?:\.[0-9]+)?", 0).cast(pl.Float64)
+    return dict(courses.select("course_id", credits).drop_nulls().iter_rows())

@@ -1,187 +1,187 @@
-"""Joins the required courses of a text into and/or logic.
+"""Turns the tokens of a text into terms, and those into and/or logic.
 
-From the tightest to the loosest: brackets and quantifiers, "or", "and", commas, semicolons, sentences. Anything that
-is no required course is struck out, so "CS 225 or consent of instructor" requires CS 225.
+Anything that is no course of the role being read is struck out, so "CS 225 or consent of instructor" requires CS 225.
 """
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
 
-from coursewise.requirements.logic import Course, Gate, Logic, all_of, any_of, at_least
-from coursewise.requirements.tokens import SEPARATORS, Role, Token
+from coursewise.requirements.codes import LONGEST_SEQUENCE
+from coursewise.requirements.evidence import Inquiry
+from coursewise.requirements.groups import read_groups
+from coursewise.requirements.lists import Link, Term
+from coursewise.requirements.logic import NOTHING, Course, Gate, Logic, all_of, any_of
+from coursewise.requirements.tokens import WORDS, Token
 from coursewise.requirements.vocabulary import Kind
 
-_JOINERS = (Kind.AND, Kind.OR)
-_QUANTIFIERS = (Kind.SOME_OF, Kind.EITHER, Kind.BOTH)
+_QUANTIFIERS = frozenset({Kind.SOME_OF, Kind.CREDITS_FROM, Kind.ALL_OF, Kind.EITHER, Kind.BOTH})
+_PUNCTUATION = {Kind.COMMA: 1, Kind.SEMICOLON: 2, Kind.STOP: 3}
+_LINKS = {  # by the strength of the punctuation, for no joiner, "or" and "and"
+    None: (Link.AND, Link.COMMA, Link.SEMICOLON, Link.STOP),
+    Kind.OR: (Link.OR, Link.COMMA_OR, Link.SEMICOLON_OR, Link.STOP_OR),
+    Kind.AND: (Link.AND, Link.COMMA_AND, Link.SEMICOLON_AND, Link.STOP),
+}
 
 
-@dataclass(frozen=True)
-class Item:
-    logic: Logic[str]
-    joiner: Kind | None = None  # the "and" or "or" that leads it
-    inner: Kind | None = None  # how its own parts are joined; "A or equivalent" counts as "and"
-    fresh: bool = False  # a marker or quantifier begins it, so it is a new demand and no alternative in a list
-
-
+@dataclass
 class Reader:
-    """Recursive descent. Each method reads what it can and stops at a looser separator."""
+    value: Callable[[Token], Logic[str]]  # what a course or a school subject counts as
+    is_borrowed: Callable[[Token], bool]
+    inquiry: Inquiry
 
-    def __init__(self, tokens: list[Token]) -> None:
-        self._tokens = tokens
-        self._at = 0
+    def read(self, tokens: list[Token]) -> Logic[str]:
+        return self._bracket(iter(_quantifiers_first(tokens)), _looser_joiners(tokens), outermost=True)[0]
 
-    def read(self) -> Logic[str]:
-        parts = [self._statements(Kind.STOP)]
-        while self._take(Kind.CLOSE):  # a bracket that was never opened, as in "1) ..."
-            parts.append(self._statements(Kind.STOP))
-        return all_of(parts)
-
-    def _peek(self, ahead: int = 0) -> Kind | None:
-        at = self._at + ahead
-        return self._tokens[at].kind if at < len(self._tokens) else None
-
-    def _take(self, *kinds: Kind) -> Kind | None:
-        kind = self._peek()
-        if kind not in kinds:
-            return None
-        self._at += 1
-        return kind
-
-    def _statements(self, separator: Kind) -> Logic[str]:
-        """Sentences, or the clauses of one: each adds to all that went before, unless "or" leads it."""
-        items: list[Item] = []
-        while not items or self._take(separator):
-            joiner = self._take(*_JOINERS)
-            items.append(Item(self._statements(Kind.SEMICOLON) if separator is Kind.STOP else self._list(), joiner))
-        return _fold(items)
-
-    def _list(self) -> Logic[str]:
-        items = [self._expression()]
-        while self._take(Kind.COMMA):
-            items.append(self._expression())
-        return _comma_list(items)
-
-    def _expression(self) -> Item:
-        """Phrases joined by "and" and "or"."""
-        joiner = self._take(*_JOINERS)
-        fresh = self._peek() in (Kind.BEFORE_OR_WITH, *_QUANTIFIERS)
-        phrases = [Item(self._joined_phrases())]
-        formula = False
-        while kind := self._take(*_JOINERS):
-            formula = formula or self._tokens[self._at - 1].text.startswith("|")
-            phrases.append(Item(self._joined_phrases(), kind))
-        if len(phrases) == 1:
-            return Item(phrases[0].logic, joiner, None, fresh)
-        options = _split(phrases, Kind.OR)
-        if formula or (len(options) > 1 and all(sum(map(bool, option)) > 1 for option in options)):
-            return Item(any_of(map(all_of, options)), joiner, Kind.AND)  # "A & B | C", "A and B or C and D"
-        demands = _split(phrases, Kind.AND)
-        choice = not fresh and len(demands) == 1 and sum(map(bool, demands[0])) > 1
-        return Item(all_of(map(any_of, demands)), joiner, Kind.OR if choice else Kind.AND)
-
-    def _joined_phrases(self) -> Logic[str]:
-        parts = [self._phrase()]
-        while self._take(Kind.PLUS):
-            parts.append(self._phrase())
-        return all_of(parts)
-
-    def _phrase(self) -> Logic[str]:
-        """Everything up to a separator."""
-        parts: list[Logic[str]] = []
-        while self._peek() not in (*SEPARATORS, Kind.CLOSE, None):
-            token = self._tokens[self._at]
-            self._at += 1
-            if token.kind is Kind.COURSE and token.role in (Role.REQUIRED, Role.CONCURRENT):
-                parts.append(Course(token.text, token.role is Role.CONCURRENT))
-            elif token.kind is Kind.OPEN:
-                alternative, inside = self._take(Kind.OR), self._statements(Kind.STOP)
-                self._take(Kind.CLOSE)
-                parts.append(any_of([parts.pop(), inside]) if alternative and parts else inside)
-            elif token.kind in _QUANTIFIERS and self._peek() not in (*SEPARATORS, Kind.WORD, None):
-                parts.append(self._quantified(token))
-        return all_of(parts)
-
-    def _quantified(self, quantifier: Token) -> Logic[str]:
-        if quantifier.kind is Kind.EITHER:
-            return self._either()
-        options = [self._phrase()]
-        if quantifier.kind is Kind.BOTH:
-            return all_of([*options, self._phrase()] if self._take(Kind.AND) else options)
-        while self._take_comma():
-            options.append(self._phrase())
-        if self._take_joiner(Kind.AND, before=Kind.COURSE):  # "two of A, B and C"
-            return at_least(quantifier.count, [*options, self._phrase()])
-        while self._take_joiner(Kind.OR):
-            options.append(self._phrase())
-        return at_least(quantifier.count, options)
-
-    def _either(self) -> Logic[str]:
-        """An "and" stays inside only if the first option has one: "either A and B, or C and D"."""
-        first = [self._joined_phrases()]
-        while self._take_joiner(Kind.AND, before=Kind.COURSE):
-            first.append(self._joined_phrases())
-        options = [all_of(first)]
-        while self._take_comma():
-            options.append(self._joined_phrases())
-        while self._take_joiner(Kind.OR):
-            options.append(self._joined_phrases())
-            while len(first) > 1 and self._take(Kind.AND):
-                options[-1] = all_of([options[-1], self._joined_phrases()])
-        return any_of(options)
-
-    def _take_comma(self) -> bool:
-        """A comma that leads to a further plain option."""
-        return self._peek(1) in (Kind.COURSE, Kind.WORD, Kind.OPEN) and bool(self._take(Kind.COMMA))
-
-    def _take_joiner(self, joiner: Kind, before: Kind | None = None) -> bool:
-        """The joiner, with or without a comma."""
-        comma = self._peek() is Kind.COMMA
-        found = self._peek(comma) is joiner and before in (None, self._peek(comma + 1))
-        self._at += found * (comma + 1)
-        return found
+    def _bracket(self, tokens: Iterator[Token], looser: set[str], outermost: bool = False) -> tuple[Logic[str], bool]:
+        """The logic up to the closing bracket, and whether it is an alternative to what precedes the bracket."""
+        terms = _Terms(self.inquiry)
+        count, alternative, branches = 0, False, 0
+        for count, token in enumerate(tokens, 1):
+            kind = token.kind
+            if kind is Kind.COURSE or kind is Kind.SCHOOLING:
+                terms.add(self.value(token), borrowed=kind is Kind.COURSE and self.is_borrowed(token))
+            elif kind is Kind.OR or kind is Kind.AND:
+                alternative = alternative or (count == 1 and kind is Kind.OR)
+                terms.separate(int(token.text in looser), kind)
+            elif kind in _PUNCTUATION:
+                terms.separate(_PUNCTUATION[kind])
+            elif kind is Kind.OPEN:
+                terms.add_bracket(*self._bracket(tokens, looser))
+            elif kind is Kind.CLOSE and not outermost:
+                break
+            elif kind is Kind.IF:  # "If undergraduate then A. If graduate then B."
+                terms.separate(_PUNCTUATION[Kind.STOP] if branches else 0, Kind.OR if branches else None)
+                branches += 1
+            else:
+                terms.note(token)
+        return read_groups(terms.finish(), self.inquiry), alternative
 
 
-def _split(items: list[Item], joiner: Kind) -> list[list[Logic[str]]]:
-    runs: list[list[Logic[str]]] = []
-    for item in items:
-        if not runs or item.joiner is joiner:
-            runs.append([])
-        runs[-1].append(item.logic)
-    return runs
+@dataclass
+class _Terms:
+    """Gathers the terms of one bracket. Within a phrase, slashes bind tightest and whatever else adjoins is added."""
+
+    inquiry: Inquiry
+    done: list[Term] = field(default_factory=list)
+    term: Term | None = None
+    parts: list[Logic[str]] = field(default_factory=list)
+    last: Kind | None = None  # of the latest token of the phrase
+    slashed: bool = False
+    strength: int = 0
+    joiner: Kind | None = None
+
+    def separate(self, strength: int, joiner: Kind | None = None) -> None:
+        self._end_phrase()
+        self.strength, self.joiner = max(self.strength, strength), joiner or self.joiner
+
+    def add(self, logic: Logic[str], borrowed: bool = False) -> None:
+        term = self._phrase()
+        term.borrowed = term.borrowed or (borrowed and not self.parts)
+        term.ranged = isinstance(logic, Gate) and logic.need == 1 and len(logic.parts) > LONGEST_SEQUENCE
+        if self.slashed and self.parts:
+            together = self.inquiry.companions(self.parts[-1], logic)
+            self.parts[-1] = (all_of if together else any_of)([self.parts[-1], logic])
+        elif logic:
+            self.parts.append(logic)
+        self.last, self.slashed = Kind.COURSE, self.slashed and not logic
+
+    def add_bracket(self, logic: Logic[str], alternative: bool) -> None:
+        renamed = self.last is Kind.COURSE and isinstance(logic, Course)  # "CS 101 (MATH 101)"
+        self.slashed = self.slashed or (bool(logic) and (alternative or renamed))
+        self.add(logic)
+        self.last = Kind.CLOSE
+
+    def note(self, token: Token) -> None:
+        """Any token that neither separates nor names."""
+        kind = token.kind
+        if kind in _QUANTIFIERS:
+            self._mark().quantifier = (kind, token.text)
+        elif kind is Kind.ITEM:
+            self._mark().item = token.text.lower().strip("().")
+        elif kind is Kind.LABEL:
+            self.separate(0 if self.joiner else _PUNCTUATION[Kind.STOP])
+        elif kind is Kind.COLON:
+            self._drop_preamble()
+        elif kind is Kind.PLUS:
+            self.slashed = False
+        elif kind is Kind.SLASH:
+            self.slashed = True
+        elif kind is Kind.DASH:
+            self._phrase().sequence = True
+        elif kind is Kind.BEFORE_OR_WITH and not self.parts:
+            self._phrase().fresh = True
+        elif kind is Kind.EQUIVALENT or kind is Kind.WAIVER:
+            self._phrase().instead = kind
+        elif kind in WORDS and not self.parts:
+            self._phrase().wordy = True
+        self.last = kind
+
+    def finish(self) -> list[Term]:
+        self._end_phrase()
+        return self.done or [Term(Link.AND, NOTHING)]
+
+    def _phrase(self) -> Term:
+        if self.term is None:
+            self.term = Term(_LINKS[self.joiner][self.strength], NOTHING)
+            self.strength, self.joiner = 0, None
+        return self.term
+
+    def _end_phrase(self) -> None:
+        if self.term:
+            self.term.logic = self.parts[0] if len(self.parts) == 1 else all_of(self.parts)
+            self.term.instead = None if self.parts else self.term.instead
+            self.done.append(self.term)
+        self.term, self.parts, self.last, self.slashed = None, [], None, False
+
+    def _mark(self) -> Term:
+        """A term without logic for a quantifier or a letter. Words just before it are part of it."""
+        if self.parts:
+            self.separate(0, Kind.OR if self.slashed else None)
+        term = self._phrase()
+        self._end_phrase()
+        return term
+
+    def _drop_preamble(self) -> None:
+        """Forget the words between a quantifier and its colon: "one of these courses or their equivalents: A, B"."""
+        for at in reversed(range(len(self.done))):
+            if self.parts or self.done[at].logic:
+                return
+            if self.done[at].quantifier:
+                del self.done[at + 1 :]
+                self.term, self.strength, self.joiner = None, 0, None
+                return
 
 
-def _fold(items: list[Item]) -> Logic[str]:
-    """From left to right; an item without a joiner is one more demand."""
-    parts: list[Logic[str]] = []
-    for item in items:
-        parts = [any_of([all_of(parts), item.logic])] if item.joiner is Kind.OR else [*parts, item.logic]
-    return all_of(parts)
+def _looser_joiners(tokens: list[Token]) -> set[str]:
+    """Joiners that bind as if a comma came first: "|" beside "&", and "OR" in capitals beside "and" that is not."""
+    written = {one.text for last, one in pairwise(tokens) if one.kind in _LINKS and last.kind is Kind.COURSE}
+    depths = accumulate((token.kind is Kind.OPEN) - (token.kind is Kind.CLOSE) for token in tokens)
+    written &= {token.text for token, depth in zip(tokens, depths, strict=True) if not depth}
+    looser = {"|", "||"}
+    if "and" in written and "AND" not in written:
+        looser.add("OR")
+    if "or" in written and "OR" not in written:
+        looser.add("AND")
+    return looser
 
 
-def _comma_list(items: list[Item]) -> Logic[str]:
-    """A bare comma means what closes its list: "A, B, or C" is a choice, and "A, B and C" is not."""
-    for at in range(1, len(items)):
-        item, later = items[at], items[at + 1 :]
-        if item.joiner is None and (item.inner or item.fresh):
-            goes_on = bool(later) and (
-                later[0].joiner is Kind.AND or (later[0].joiner is None and bool(later[0].logic))
-            )
-            choice = item.inner is Kind.OR and items[at - 1].inner is None and not goes_on
-            items[at] = replace(item, joiner=Kind.OR if choice else Kind.AND)
-    stop = len(items) - 1
-    while stop > 1:
-        start = stop - 1
-        while start > 0 and items[start].joiner is None:
+def _quantifiers_first(tokens: list[Token]) -> list[Token]:
+    """Move a quantifier that follows its list, as Chinese ones do, to the front of it."""
+    moved: list[Token] = []
+    for token in tokens:
+        if token.kind is not Kind.SOME_OF_THOSE:
+            moved.append(token)
+            continue
+        start = len(moved) - (len(moved) > 0 and moved[-1].text == ",")
+        while start and moved[start - 1].kind not in (Kind.SEMICOLON, Kind.STOP, Kind.LABEL, Kind.OPEN, Kind.AND):
+            if moved[start - 1].text == ",":
+                break
             start -= 1
-        if items[stop].joiner and start < stop - 1:
-            items[start : stop + 1] = [Item(_series(items[start : stop + 1]), items[start].joiner)]
-        stop = start
-    return _fold(items)
-
-
-def _series(items: list[Item]) -> Logic[str]:
-    first, others = items[0].logic, [item.logic for item in items[1:]]
-    if items[-1].joiner is Kind.AND:
-        return all_of([first, *others])
-    if items[0].inner is Kind.AND and isinstance(first, Gate) and first.need > 1:
-        return all_of([*first.parts[:-1], any_of([first.parts[-1], *others])])  # "A and B, C, or D"
-    return any_of([first, *others])
+        if start and moved[start - 1].kind is Kind.AND and sum(one.kind is Kind.COURSE for one in moved[start:]) == 1:
+            while start and moved[start - 1].kind not in (Kind.SEMICOLON, Kind.STOP, Kind.LABEL, Kind.OPEN):
+                if moved[start - 1].text == ",":
+                    break
+                start -= 1
+        moved.insert(start, Token(Kind.SOME_OF, token.start, token.stop, token.text))
+    return moved

@@ -3,25 +3,18 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from string import ascii_letters, digits
-from typing import NamedTuple
 
 import polars as pl
+
+from coursewise.requirements.codes import CODE, Codes, Mention
+from coursewise.requirements.logic import Course
 
 # Letters and digits are separate atoms, so that "cs225", "CS-225" and "CS 225" have one key.
 _ATOM = r"[A-Za-z]+|[0-9]+|[^\sA-Za-z0-9_-]"
 _ATOMS = re.compile(_ATOM)
-_CODE = re.compile(r"([A-Za-z]{2,8}) ?([0-9]{3,4})[A-Z]?(?![A-Za-z0-9])")
-_WORD = re.compile(r"[A-Za-z0-9]+(?:[-_+:.][A-Za-z0-9]+){0,20}")
-_NOT_SUBJECTS = frozenset({"AND", "OR", "OF", "IN", "TOEFL", "SAT", "GRE", "GMAT", "ISO"})
+_WORDS = re.compile(r"[A-Za-z0-9]+(?:[-_+:.][A-Za-z0-9]+){0,20}")
+_DISTINCTIVE = re.compile(r"[A-Za-z].*[0-9+_:]|[0-9].*[A-Za-z]|[0-9]{5}|[0-9]{2}[-.:][0-9]{2}|[0-9][-.:][0-9]{3}")
 _HALF_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x3000: 0x20, 0xA0: 0x20}
-
-
-class Mention(NamedTuple):
-    start: int
-    stop: int
-    course: str  # its id, or the code as written when the catalogue lacks it
-    certain: bool  # False when it could as well be an ordinary word or number, like "python" or "12"
 
 
 def half_width(text: str) -> str:
@@ -40,98 +33,114 @@ class Names:
         ids = self._courses.select(name="course_id", id="course_id").sort("id")
         # Reruns share a code: it stands for one that is on offer, if any is.
         codes = self._courses.filter(pl.col("code") != "").sort("hidden", "course_id")
-        atoms = pl.col("name").str.normalize("NFKC").str.to_lowercase().str.extract_all(_ATOM)
-        spellings = pl.concat([ids, codes.select(name="code", id="course_id")]).with_columns(atoms=atoms)
-        return spellings.with_columns(key=pl.col("atoms").list.join(" ")).reverse()
+        return pl.concat([ids, codes.select(name="code", id="course_id")]).reverse()
 
     @cached_property
     def _exact(self) -> dict[str, str]:
-        return dict(self._spellings.select("name", "id").iter_rows())
+        return dict(zip(*(column.to_list() for column in self._spellings), strict=True))
 
     @cached_property
     def _loose(self) -> dict[str, str]:
-        return dict(self._spellings.select("key", "id").iter_rows())
+        return _by_atoms(self._spellings)
+
+    @cached_property
+    def codes(self) -> Codes:
+        """The names that are a subject and a number."""
+        parts = pl.col("name").str.normalize("NFKC").str.extract_groups(CODE).struct.unnest()
+        subjects, numbers, ids = (column.to_list() for column in self._spellings.select(parts, "id").drop_nulls())
+        return Codes(dict(zip(zip(subjects, numbers, strict=True), ids, strict=True)))
+
+    @cached_property
+    def _irregular(self) -> pl.DataFrame:
+        """The other names, such as "18.06", "intro-to-sql" and "线性代数"."""
+        return self._spellings.filter(~pl.col("name").str.normalize("NFKC").str.contains(CODE))
+
+    @cached_property
+    def _irregular_ids(self) -> dict[str, str]:
+        return _by_atoms(self._irregular)
 
     @cached_property
     def _longest(self) -> dict[str, int]:
-        """For the first atom of a name, the most atoms that such a name has."""
-        atoms = pl.col("atoms").list
-        return dict(self._spellings.group_by(first=atoms.first()).agg(atoms.len().max()).iter_rows())
-
-    @cached_property
-    def _initials(self) -> frozenset[str]:
-        """What a name, known or not, can begin with. Most Chinese prose holds none of it."""
-        return frozenset(ascii_letters + digits).union(*(atom + atom.upper() for atom in self._longest if atom))
-
-    @cached_property
-    def _subjects(self) -> dict[str, str]:
-        """For names of the form "CS 225", how the catalogue writes each subject: "cs" gives "CS "."""
-        written = self._spellings["name"].str.extract(r"^([A-Za-z]{2,8}[ _-]?)[0-9]{3,4}[A-Za-z]?$").drop_nulls()
-        return {subject.rstrip(" _-").lower(): subject for subject in written.unique().sort()}
+        """For the first atom of an irregular name, the most atoms that such a name has."""
+        return {key.partition(" ")[0]: key.count(" ") + 1 for key in sorted(self._irregular_ids, key=_spaces)}
 
     @cached_property
     def _shapes(self) -> frozenset[str]:
-        return frozenset(_shape(name) for name in self._spellings["name"].str.replace_all("[0-9]+", "9").unique())
+        """The forms that irregular names take, by which an unknown one is recognised."""
+        names = self._irregular["name"].str.replace_all("[0-9]+", "9").unique()
+        return frozenset(_shape(name) for name in names if _WORDS.fullmatch(name))
+
+    @property
+    def style(self) -> tuple[object, ...]:
+        """All that decides, besides the names themselves, what in a text is taken for a course."""
+        return self.codes.subjects, self.codes.fewest_digits, self._shapes
+
+    @cached_property
+    def all_have_digits(self) -> bool:
+        return self._irregular["name"].str.contains("[0-9０-９]").all()
 
     @cached_property
     def _titles(self) -> dict[str, str]:
-        return dict(self._courses.select("course_id", pl.col("title").str.to_lowercase()).iter_rows())
-
-    def past_title(self, course: str, text: str, at: int) -> int:
-        """Where the course's title ends if it is written at `at`, after its code; otherwise `at`."""
-        title, start = self._titles.get(course), at + len(text[at : at + 3]) - len(text[at : at + 3].lstrip(" -:–"))
-        stop = start + len(title or "")
-        return stop if title and text[start:stop].lower() == title and not _inside_word(text, stop) else at
+        ids, titles = self._courses["course_id"], self._courses["title"].str.to_lowercase()
+        return dict(zip(ids.to_list(), titles.to_list(), strict=True))
 
     def resolve(self, name: str) -> str | None:
         """The id of the course with this id or code."""
         return self._exact.get(name) or self._loose.get(" ".join(_ATOMS.findall(half_width(name).lower())))
 
-    def mentions(self, text: str) -> Iterator[Mention]:
+    def mentions(self, text: str) -> list[Mention]:
         """From left to right, the longest name at each place. `text` has been through `half_width`."""
-        if self._initials.isdisjoint(text):
+        found = list(self.codes.mentions(text))
+        if not self.codes.subjects:
+            found = [mention._replace(certain=False) for mention in found]
+        if self._longest:
+            found = [*self._irregular_mentions(text), *found, *self._unknown_mentions(text)]
+            found.sort(key=lambda mention: (mention.start, -mention.stop))
+        mentions: list[Mention] = []
+        for mention in found:
+            if not mentions or mention.start >= mentions[-1].stop:
+                mentions.append(self._with_title(mention, text))
+        return mentions
+
+    def _with_title(self, mention: Mention, text: str) -> Mention:
+        """Take in the course's title where it follows the code, so that its words are not read as logic."""
+        if not isinstance(mention.logic, Course):
+            return mention
+        course = self._exact.get(text[mention.start : mention.stop], mention.logic.key)
+        after = text[mention.stop : mention.stop + 4]
+        title, start = self._titles.get(course), mention.stop + len(after) - len(after.lstrip(" -:–"))
+        stop = start + len(title or "")
+        if title and text[start:stop].lower() == title != course.lower() and not _inside_word(text, stop):
+            return Mention(mention.start, stop, Course(course))
+        return mention if course == mention.logic.key else mention._replace(logic=Course(course))
+
+    def _irregular_mentions(self, text: str) -> Iterator[Mention]:
+        words = _ATOMS.findall(text.lower())
+        if self._longest.keys().isdisjoint(words) or len(atoms := list(_ATOMS.finditer(text))) != len(words):
             return
-        atoms = list(_ATOMS.finditer(text))
-        words = [atom[0].lower() for atom in atoms]
-        reached = 0
-        for at, atom in enumerate(atoms):
-            start = atom.start()
-            if start < reached or _inside_word(text, start):
-                continue
-            found = None
-            for count in range(min(self._longest.get(words[at], 0), len(atoms) - at), 0, -1):
-                course, stop = self._loose.get(" ".join(words[at : at + count])), atoms[at + count - 1].end()
-                if course and not _inside_word(text, stop):
-                    written = text[start:stop]
-                    found = Mention(start, stop, self._exact.get(written, course), self._is_distinctive(written))
-                    break
-            unknown = self._unknown(text, start)
-            if unknown and (not found or unknown.stop > found.stop):
-                found = unknown
-            if found:
-                reached = found.stop
-                yield found
+        for at, word in enumerate(words):
+            for count in range(min(self._longest.get(word, 0), len(atoms) - at), 0, -1):
+                if course := self._irregular_ids.get(" ".join(words[at : at + count])):
+                    start, stop = atoms[at].start(), atoms[at + count - 1].end()
+                    if not (_inside_word(text, start) or _inside_word(text, stop)):
+                        written = text[start:stop]
+                        certain = _DISTINCTIVE.search(written) or ("-" in written and written in self._exact)
+                        yield Mention(start, stop, Course(course), bool(certain))
+                        break
 
-    def _is_distinctive(self, written: str) -> bool:
-        mixed = re.search("[A-Za-z]", written) and re.search("[0-9+_:]", written)
-        return bool(mixed or ("-" in written and written in self._exact))
+    def _unknown_mentions(self, text: str) -> Iterator[Mention]:
+        for word in _WORDS.finditer(text) if self._shapes else ():
+            if (word[0].isupper() or not word[0].isalpha()) and _shape(word[0]) in self._shapes:
+                yield Mention(*word.span(), Course(word[0]), False)
 
-    def _unknown(self, text: str, start: int) -> Mention | None:
-        """Something that has the form of a course's name."""
-        if not (word := _WORD.match(text, start)):
-            return None
-        if (code := _CODE.match(text, start)) and code.end() >= word.end():
-            subject, number = code.groups()
-            known = self._subjects.get(subject.lower())
-            if known or (subject.isupper() and subject not in _NOT_SUBJECTS):
-                # A trailing letter is a section of the course, unless the catalogue has no such course either.
-                course = self.resolve(f"{subject} {number}") or (
-                    known + text[code.start(2) : code.end()] if known else code[0]
-                )
-                return Mention(start, code.end(), course, bool(self._subjects))
-        if (word[0].isupper() or not word[0].isalpha()) and _shape(word[0]) in self._shapes:
-            return Mention(start, word.end(), word[0], False)
-        return None
+
+def _by_atoms(spellings: pl.DataFrame) -> dict[str, str]:
+    keys = spellings["name"].str.normalize("NFKC").str.to_lowercase().str.extract_all(_ATOM).list.join(" ")
+    return dict(zip(keys.to_list(), spellings["id"].to_list(), strict=True))
+
+
+def _spaces(key: str) -> int:
+    return key.count(" ")
 
 
 def _shape(name: str) -> str:
@@ -139,5 +148,8 @@ def _shape(name: str) -> str:
 
 
 def _inside_word(text: str, at: int) -> bool:
+    """Whether the place is between two letters or digits, or beside the point of a number such as 3.5."""
     pair = text[at - 1 : at + 1]
-    return len(pair) == 2 and pair.isascii() and pair.replace("_", "a").isalnum()
+    if len(pair) == 2 and pair.isascii() and pair.replace("_", "a").isalnum():
+        return True
+    return "." in pair and bool(re.search(r"[0-9]\.[0-9]", text[max(at - 2, 0) : at + 2]))

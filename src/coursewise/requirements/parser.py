@@ -1,86 +1,136 @@
-"""Reads one prerequisites cell: ids, a list or prose."""
+"""Reads the rule in one text: ids, a list, a formula or prose."""
 
-from collections import Counter
-from collections.abc import Iterator
-from itertools import groupby
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import product
 
-from coursewise.errors import InputError
+from coursewise.requirements.evidence import Inquiry
+from coursewise.requirements.exclusions import OWNER, Exclusion
 from coursewise.requirements.grammar import Reader
-from coursewise.requirements.names import Names, half_width
+from coursewise.requirements.logic import NOTHING, Course, Logic, any_of, courses_in, is_met, replace_courses
+from coursewise.requirements.passage import Passage
 from coursewise.requirements.requirement import Requirement
-from coursewise.requirements.roles import assign_roles
-from coursewise.requirements.tokens import SEPARATORS, Role, Token, tokenize, units
-from coursewise.requirements.vocabulary import DEMANDS, NOTHING_NEEDED, OPEN_TO_ALL, Kind
+from coursewise.requirements.tokens import Token, units
+from coursewise.requirements.vocabulary import DEMANDS, NOTHING_NEEDED, OPEN_TO_ALL, RESTRICTION, Kind, Role
+from coursewise.requirements.wording import Wording, analyse
 
-MOST_TOKENS = 2_000
-MOST_NESTING = 60
-
-
-def parse(text: str, names: Names) -> Requirement:
-    narrow = half_width(text)
-    mentions = list(names.mentions(narrow))
-    tokens = tokenize(narrow, mentions, names) if mentions else []
-    if not any(token.kind is Kind.COURSE for token in tokens):
-        free = NOTHING_NEEDED.fullmatch(narrow) or (OPEN_TO_ALL.search(narrow) and not DEMANDS.search(narrow))
-        return Requirement(conditions=() if free else (_tidy(text),))
-    _check_size(tokens)
-    tokens = _regularise(tokens)
-    assign_roles(tokens)
-    advised = (token.text for token in tokens if token.kind is Kind.COURSE and token.role is Role.ADVISED)
-    conditions = (_tidy(text[start:stop]) for start, stop in _condition_spans(tokens))
-    return Requirement(Reader(tokens).read(), tuple(dict.fromkeys(conditions)), tuple(dict.fromkeys(advised)))
+_NEEDED = (Role.REQUIRED, Role.CONCURRENT)
+_SCHOOLING = Course("")  # stands in the logic for schooling or placement, to see whether that alone meets it
 
 
-def _check_size(tokens: list[Token]) -> None:
-    kinds = Counter(token.kind for token in tokens)
-    turns = min(kinds[Kind.OR], kinds[Kind.COMMA] + kinds[Kind.SEMICOLON] + kinds[Kind.STOP])
-    nesting = turns + sum(kinds[kind] for kind in (Kind.OPEN, Kind.SOME_OF, Kind.EITHER, Kind.BOTH))
-    if len(tokens) > MOST_TOKENS or nesting > MOST_NESTING:
-        raise InputError(f"it has over {MOST_TOKENS:,} words, or over {MOST_NESTING} brackets and choices")
-
-
-def _regularise(tokens: list[Token]) -> list[Token]:
-    """Rewrite other ways of listing alternatives as "one of A, B, C"."""
-    regular: list[Token] = []
-    listing = False
-    for at, token in enumerate(tokens):
-        if token.kind is Kind.SOME_OF_THOSE:
-            start = len(regular)
-            while (
-                start and regular[start - 1].kind not in (Kind.SEMICOLON, Kind.STOP) and regular[start - 1].text != ","
-            ):
-                start -= 1
-            if sum(one.kind is Kind.COURSE for one in regular[start:]) > 1:
-                regular.insert(start, Token(Kind.SOME_OF, regular[start].start, regular[start].start, token.text))
-            continue
-        if token.kind is Kind.SOME_OF:
-            # "One of the following: A; B; C", perhaps on lines of their own.
-            separators = (one.kind for one in tokens[at:] if one.kind in SEPARATORS)
-            listing = next(separators, None) is Kind.SEMICOLON
-        listing = listing and token.kind is not Kind.STOP
-        if listing and token.kind is Kind.SEMICOLON:
-            if regular[-1].kind in (Kind.SOME_OF, Kind.COMMA):
-                continue
-            token.kind = Kind.COMMA
-        regular.append(token)
-    return regular
-
-
-def _condition_spans(tokens: list[Token]) -> Iterator[tuple[int, int]]:
-    """The stretches that say more than which courses are required or advised, with any "or" that leads them."""
-    place = {id(token): at for at, token in enumerate(tokens)}
-    for clause in units(tokens, (Kind.SEMICOLON, Kind.STOP)):
-        for is_condition, phrases in groupby(units(clause, SEPARATORS), _says_more):
-            if is_condition:
-                run = [token for phrase in phrases for token in phrase]
-                leader = tokens[max(place[id(run[0])] - 1, 0)]
-                yield leader.start if leader.kind is Kind.OR else run[0].start, run[-1].stop
-
-
-def _says_more(phrase: list[Token]) -> bool:
-    return any(
-        (token.kind is Kind.WORD and token.role is not Role.ADVISED) or token.role is Role.CONDITION for token in phrase
+def parse(passage: Passage, inquiry: Inquiry) -> Requirement:
+    """All but the exclusions, which depend on whose text it is."""
+    if "#" not in passage.masked:
+        return _without_courses(passage)
+    wording = analyse(passage.masked)
+    tokens, concurrent = _without_remarks(wording, passage)
+    logic = _logic(tokens, passage, inquiry, _NEEDED)
+    if concurrent:
+        logic = replace_courses(logic, lambda one: Course(one.key, one.concurrent or one.key in concurrent))
+    if Role.SUBSTITUTION in wording.courses:
+        logic = _with_substitutes(logic, wording, passage, inquiry)
+    corequisites = NOTHING
+    if Role.COREQUISITE in wording.courses:
+        corequisites = _logic(wording.tokens, passage, inquiry, (Role.COREQUISITE,))
+    doubts = _doubts(wording, passage, logic, inquiry.guessed)
+    open_by_schooling = wording.mentions_schooling and _schooling_suffices(tokens, passage, inquiry)
+    return Requirement(
+        logic,
+        tuple(dict.fromkeys(_tidy(passage.written(*span)) for span in wording.conditions)),
+        _named(passage, wording.courses.get(Role.ADVISED, [])),
+        corequisites=corequisites,
+        open_by_schooling=open_by_schooling,
+        restricted=wording.restricted,
+        doubts=doubts,
     )
+
+
+def barring_pairs(passage: Passage, exclusions: Iterable[Exclusion], owner: str) -> Iterator[tuple[str, str]]:
+    """Each course whose credit bars another, and that other."""
+    for exclusion in exclusions:
+        for bar in exclusion.bars:
+            yield from product(*(_named(passage, side, owner) for side in bar))
+
+
+def _named(passage: Passage, places: Iterable[int], owner: str = "") -> tuple[str, ...]:
+    logics = (Course(owner) if place == OWNER else passage.mentions[place].logic for place in places)
+    return tuple(dict.fromkeys(course.key for logic in logics for course in courses_in(logic)))
+
+
+def _without_courses(passage: Passage) -> Requirement:
+    text = passage.masked
+    free = NOTHING_NEEDED.fullmatch(text) or (OPEN_TO_ALL.search(text) and not DEMANDS.search(text))
+    return Requirement(conditions=() if free else (_tidy(passage.text),), restricted=bool(RESTRICTION.search(text)))
+
+
+def _logic(
+    tokens: list[Token], passage: Passage, inquiry: Inquiry, roles: tuple[Role, ...], schooling: Logic[str] = NOTHING
+) -> Logic[str]:
+    def value(token: Token) -> Logic[str]:
+        if token.kind is Kind.SCHOOLING:
+            return NOTHING if token.role in (Role.ADVISED, Role.EXCLUDED) else schooling
+        logic = passage.mentions[token.mention].logic if token.role in roles else NOTHING
+        return replace_courses(logic, lambda one: Course(one.key, True)) if token.role is Role.CONCURRENT else logic
+
+    def is_borrowed(token: Token) -> bool:
+        return passage.text[passage.mentions[token.mention].start].isdigit()
+
+    return Reader(value, is_borrowed, inquiry).read(tokens)
+
+
+def _schooling_suffices(tokens: list[Token], passage: Passage, inquiry: Inquiry) -> bool:
+    return is_met(_logic(tokens, passage, inquiry, _NEEDED, _SCHOOLING), lambda one: one == _SCHOOLING)
+
+
+def _without_remarks(wording: Wording, passage: Passage) -> tuple[list[Token], set[str]]:
+    """A sentence of prose that only names earlier courses again adds no demand: "A or B. B may be taken concurrently".
+
+    Returns the other tokens, and the courses that such sentences allow to be concurrent.
+    """
+    if len(passage.mentions) == len({mention.logic for mention in passage.mentions}):
+        return wording.tokens, set()
+    seen: set[str] = set()
+    concurrent: set[str] = set()
+    dropped: set[int] = set()
+    for sentence in units(wording.tokens, (Kind.STOP,)):
+        courses = [token for token in sentence if token.kind is Kind.COURSE and token.role in _NEEDED]
+        named = _named(passage, [token.mention for token in courses])
+        if seen.issuperset(named) and sentence[0].kind is not Kind.OR:
+            dropped.update(token.mention for token in courses)
+            concurrent.update(_named(passage, [one.mention for one in courses if one.role is Role.CONCURRENT]))
+        seen.update(named)
+    return [replace(one, role=Role.CONDITION) if one.mention in dropped else one for one in wording.tokens], concurrent
+
+
+def _with_substitutes(logic: Logic[str], wording: Wording, passage: Passage, inquiry: Inquiry) -> Logic[str]:
+    """After "A may be substituted for B", A is an alternative wherever B is required."""
+    for clause in units(wording.tokens, (Kind.STOP, Kind.SEMICOLON)):
+        at = next((at for at, one in enumerate(clause) if one.kind in (Kind.REPLACES, Kind.REPLACED_BY)), None)
+        if at is None or any(token.kind in (Kind.WAIVER, Kind.ASIDE) for token in clause):
+            continue
+        sides = [_logic(side, passage, inquiry, (Role.SUBSTITUTION,)) for side in (clause[:at], clause[at + 1 :])]
+        substitute, replaced = sides if clause[at].kind is Kind.REPLACES else reversed(sides)
+        others = {one.key: any_of([one, substitute]) for one in courses_in(replaced)}
+        logic = replace_courses(logic, lambda one, others=others: others.get(one.key, one))  # type: ignore[misc]
+    return logic
+
+
+def _doubts(wording: Wording, passage: Passage, logic: Logic[str], guessed: bool) -> tuple[str, ...]:
+    doubts = []
+    if aside := [*wording.courses.get(Role.CONDITION, ()), *wording.courses.get(Role.SUBSTITUTION, ())]:
+        used = {one.key for one in courses_in(logic)}
+        if unused := [course for course in _named(passage, aside) if course not in used]:
+            doubts.append(f"not used: {', '.join(unused)}")
+    if stray := re.search(
+        r"# ?(?:,|/|or|and|, or|, and) ([0-9]{2,4}[A-Z]*)(?= ?(?:$|[,;./)]|or\b|and\b))", passage.masked
+    ):
+        doubts.append(f"not used: {stray[1]}")
+    if guessed:
+        doubts.append("its list can be read in two ways")
+    if sum((token.kind is Kind.OPEN) - (token.kind is Kind.CLOSE) for token in wording.tokens):
+        doubts.append("its brackets do not match")
+    return tuple(doubts)
 
 
 def _tidy(text: str) -> str:

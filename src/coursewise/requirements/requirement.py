@@ -18,6 +18,7 @@ class Requirement:
     barred_by: tuple[str, ...] = ()  # the catalogue's courses whose credit bars this one
     open_by_schooling: bool = False  # ordinary schooling or placement meets it all, without any course
     restricted: bool = False  # limited to some students, as in "ECE majors only"
+    doubts: tuple[str, ...] = ()  # why a registrar should check this reading
     equivalents: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False, compare=False)
 
     @property

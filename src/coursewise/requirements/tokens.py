@@ -1,25 +1,19 @@
-"""Cuts a prerequisites text into courses, separators, markers and other words."""
+"""Cuts a masked text into courses, separators, markers and other words."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from enum import Enum, auto
+from difflib import get_close_matches
+from functools import cache, lru_cache
 
-from coursewise.requirements.names import Mention, Names
-from coursewise.requirements.vocabulary import KINDS, NUMBERS, WORDING, Kind
+from coursewise.requirements.vocabulary import KINDS, LABEL_WORDS, LABELS, WORDING, Kind, Role
 
-SEPARATORS = (Kind.PLUS, Kind.OR, Kind.AND, Kind.COMMA, Kind.SEMICOLON, Kind.STOP)
-_SUBJECT_AND_NUMBER = re.compile(r"([A-Za-z]+[ _-]?)([0-9]{3,4})[A-Za-z]?")
-_QUANTITY = re.compile(r"(?i)(?:- (?:or|and) [0-9]+)?[- ]?(?:level|hours|credits)\b")
-_FARTHEST_NUMBER = 80  # characters between a code and a bare number that shares its subject
-_BETWEEN_COURSES = {"/": Kind.OR, "+": Kind.AND}
+SEPARATORS = frozenset({Kind.PLUS, Kind.OR, Kind.AND, Kind.COMMA, Kind.SEMICOLON, Kind.STOP})
+WORDS = frozenset({Kind.WORD, Kind.EQUIVALENT, Kind.WAIVER, Kind.SCHOOLING})
 
-
-class Role(Enum):
-    REQUIRED = auto()
-    CONCURRENT = auto()  # required, before or at the same time
-    ADVISED = auto()
-    CONDITION = auto()  # part of a condition that the logic does not hold
+_BEFORE_A_COLON = re.compile(r"[^#.,;:\n。]{2,60}$")
+_INSIDE_A_TITLE = re.compile(r"\b[A-Z][a-z]+ $")
+_TITLE_GOES_ON = re.compile(r" [A-Z][a-z]+")
 
 
 @dataclass(slots=True)
@@ -27,42 +21,43 @@ class Token:
     kind: Kind
     start: int
     stop: int
-    text: str  # a course's id; otherwise as written, in lower case
+    text: str  # as written
     role: Role = Role.REQUIRED
-
-    @property
-    def count(self) -> int:
-        """How many courses a quantifier asks for."""
-        if digit := re.search("[1-9]", self.text):
-            return int(digit[0])
-        return next((number for word, number in NUMBERS.items() if word in self.text), 1)
+    mention: int = -1  # for a course, its place among the text's mentions
 
 
-def tokenize(text: str, mentions: list[Mention], names: Names) -> list[Token]:
-    """`text` has been through `half_width`, and `mentions` are the names found in it."""
+def tokenize(masked: str) -> list[Token]:
+    """`masked` is a `Passage`'s: each course is "#"."""
     # In a table "A|B" is a list. It is "or" only where it is spaced or doubled, or beside "&" or brackets.
-    if not re.search(r"[&(]|\s\||\|[\s|]", text):
-        text = text.replace("|", ";")
-    tokens = _cut(text, mentions, names)
-    doubtful = {mention.start for mention in mentions if not mention.certain}
-    latest: tuple[re.Match[str], int] | None = None  # the last code written in full, and where its list has got to
-    for unit in units(tokens, (*SEPARATORS, Kind.OPEN, Kind.CLOSE)):
-        # "12" and "python" are courses in "12 and python", but not in "12 hours" or "knowledge of python".
-        prose = any(token.kind is Kind.WORD and not token.text.isdigit() for token in unit)
-        for token in unit:
-            if latest and (course := _same_subject(token, latest, text, names)):
-                token.kind, token.text, latest = Kind.COURSE, course, (latest[0], token.stop)
-            elif token.kind is Kind.COURSE and (
-                (token.start in doubtful and prose) or _QUANTITY.match(text, token.stop)
-            ):
-                token.kind = Kind.WORD
-            elif token.kind is Kind.COURSE:
-                code = _SUBJECT_AND_NUMBER.match(text, token.start)
-                latest = (code, token.stop) if code else None
-    return _join_neighbours(tokens, text)
+    if "|" in masked and not re.search(r"[&(]|\s\||\|[\s|]", masked):
+        masked = masked.replace("|", ";")
+    tokens: list[Token] = []
+    for label in (*labels(masked), None):
+        start, stop = tokens[-1].stop if tokens else 0, label.start if label else len(masked)
+        for found in _wording().finditer(masked, start, stop):
+            tokens.append(Token(KINDS[(found.lastindex or 0) - 1], *found.span(), found[0]))
+        tokens += [label] if label else []
+    mentions = depth = 0
+    for token in tokens:
+        if token.text in ("#", "§"):
+            token.mention, mentions = mentions, mentions + 1
+        elif token.kind is Kind.ITEM and depth and token.text[0] != "(" and token.text[-1] == ")":
+            token.kind = Kind.CLOSE  # the end of "(level 2)"
+        elif token.text in ("and", "&") and _in_title(masked, token):
+            token.kind = Kind.WORD
+        depth = max(depth + (token.kind is Kind.OPEN) - (token.kind is Kind.CLOSE), 0)
+    return tokens
 
 
-def units(tokens: list[Token], separators: tuple[Kind, ...]) -> Iterator[list[Token]]:
+def labels(masked: str) -> Iterator[Token]:
+    """Headings such as "Corequisites:", each with the role that it gives."""
+    for colon in re.finditer(":", masked):
+        words = _BEFORE_A_COLON.search(masked, max(colon.start() - 60, 0), colon.start())
+        if words and (label := _label(words[0])):
+            yield Token(Kind.LABEL, words.start() + label[1], colon.end(), words[0][label[1] :], label[0])
+
+
+def units(tokens: list[Token], separators: Collection[Kind]) -> Iterator[list[Token]]:
     """The runs of tokens between separators."""
     unit: list[Token] = []
     for token in tokens:
@@ -75,46 +70,31 @@ def units(tokens: list[Token], separators: tuple[Kind, ...]) -> Iterator[list[To
         yield unit
 
 
-def _cut(text: str, mentions: list[Mention], names: Names) -> list[Token]:
-    wording = re.compile(WORDING)
-    tokens: list[Token] = []
-    at = 0
-    for mention in [*mentions, Mention(len(text), len(text), "", True)]:
-        # Wording wins over a doubtful name that it covers: the "2" of "2 of", the "3" of "3.5".
-        end = mention.start if mention.certain else len(text)
-        while at <= mention.start and (found := wording.search(text, at, end)):
-            if found.start() > mention.start or (found.start() == mention.start and found.end() <= mention.stop):
-                break
-            tokens.append(Token(KINDS[(found.lastindex or 0) - 1], found.start(), found.end(), found[0].lower()))
-            at = found.end()
-        if mention.course and at <= mention.start:
-            at = names.past_title(mention.course, text, mention.stop)
-            tokens.append(Token(Kind.COURSE, mention.start, at, mention.course))
-    return tokens
+def has_course(tokens: list[Token]) -> bool:
+    return any(token.kind is Kind.COURSE for token in tokens)
 
 
-def _same_subject(token: Token, latest: tuple[re.Match[str], int], text: str, names: Names) -> str | None:
-    """The course that a bare number stands for: the 202 of "CHEM 102 or 202", but not that of "or 200 level"."""
-    code, stop = latest
-    if not token.text.isdigit() or len(token.text) != len(code[2]) or token.start - stop > _FARTHEST_NUMBER:
-        return None
-    between = re.sub(r"\([^()]*\)", "", text[stop : token.start]).lower()
-    if not re.fullmatch(r"(?:[\s,;/&、或者和及]|and|or|(?<=, )[0-9]+,)+", between):
-        return None
-    if _QUANTITY.match(text, token.stop):
-        return None
-    return names.resolve(code[1] + token.text) or code[1] + token.text
+@cache
+def _wording() -> re.Pattern[str]:
+    return re.compile(WORDING)  # on first use, since it takes longer than the rest of the import
 
 
-def _join_neighbours(tokens: list[Token], text: str) -> list[Token]:
-    """A slash and a plus sign are separators only between two courses."""
-    joined = tokens[:1]
-    for token in tokens[1:]:
-        last = joined[-1]
-        if (
-            last.kind is token.kind is Kind.COURSE
-            and (sign := text[last.stop : token.start].strip()) in _BETWEEN_COURSES
-        ):
-            joined.append(Token(_BETWEEN_COURSES[sign], last.stop, token.start, sign))
-        joined.append(token)
-    return joined
+@lru_cache(maxsize=1024)
+def _label(words: str) -> tuple[Role, int] | None:
+    """The role of the label that ends these words, and where it starts. Its last word may be misspelt."""
+    words = words.rstrip().lower()
+    last = re.split(r"[^a-z-]", words)[-1]
+    guesses = [words.removesuffix(last) + word for word in get_close_matches(last, LABEL_WORDS, 1, 0.8)]
+    for guess in (words, *guesses):
+        found = [(match.start(), role) for role, label in LABELS if (match := re.search(f"(?:{label})$", guess))]
+        if found:
+            start, role = min(found, key=lambda one: one[0])
+            return role, start
+    return None
+
+
+def _in_title(masked: str, joiner: Token) -> bool:
+    """As in "Algorithms and Data Structures (#)"."""
+    after = _TITLE_GOES_ON.match(masked, joiner.stop)
+    before = after and _INSIDE_A_TITLE.search(masked, max(joiner.start - 20, 0), joiner.start)
+    return bool(before) and not re.match(r" (?:One|Two|Either|Both|All|Any)\b", masked[joiner.stop : joiner.stop + 8])

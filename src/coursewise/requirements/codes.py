@@ -1,0 +1,208 @@
+"""Finds the courses that a text names by subject and number, in full ("CHEM 102") or for short ("or 202", "-B")."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from coursewise.requirements.logic import Course, Logic, all_of, any_of
+
+CODE = r"^([A-Za-z][A-Za-z&]{0,11}(?:[ _.-][A-Za-z&]{1,8}){0,2}[ _.-]?)([0-9]{1,6}(?:[A-Za-z][A-Za-z0-9]{0,3})?)$"
+
+_NUMBER = re.compile(r"([0-9]+)(?:(?!(?i:or|and)(?![a-z])|[A-Z][a-z]{2})[A-Za-z][A-Za-z0-9]{0,3}?(?=$|[^A-Za-z0-9]))?")
+_SUBJECT_WORDS = re.compile(r"(?<![A-Za-z0-9])(?=[A-Za-z][A-Za-z&]*(?:[ _.-][A-Za-z&]+){0,2}(?:[_.-]| {0,2}[(\[]?)$)")
+_OTHER_SUBJECT = re.compile(r"\b([A-Z]{2,8})(?: ?/ ?| or | ?\((?:or|formerly) )$")
+_NOT_SUBJECTS = re.compile(r"AND|OR|OF|IN|TO|ONE|TOEFL|IELTS|SAT|ACT|GRE|GMAT|GPA|WAM|ISO|UOC|YEAR|LEVEL|GRADE|THEN")
+_JOINT = r"(?:[,;/&+(\[、或者和及与]|\b(?:and|or|either|both|of|from|in)\b|^(?:and|or)\b)"
+_ONLY_JOINTS = re.compile(rf"(?i)(?:\([^()]*\)|[ )\]]|{_JOINT})*{_JOINT} *")
+_ENDS_IN_JOINT = re.compile(rf"(?i){_JOINT} *$")
+_QUANTITY = re.compile(
+    r"(?i)(?:- (?:or|and|and/or) [0-9]+|(?<=00)(?: or |/)[0-9]+00)?[- ]?level\b"
+    r"|[- ]?(?:hours?|hrs|credits|credit (?:hours|points)|units?|uoc|cp|points)\b"
+    r"| ?(?:%|学分|学时|分|门|\.[0-9])"
+)
+_ENDS_A_CODE = re.compile(
+    r"(?i) *(?:$|[^\w ]|[^\x00-\x7f]|(?:or(?! (?:more|better|higher|above))|and|with|is|are|may|must|recommended)\b)"
+)
+_NEXT_PART = re.compile(r"(?:([-–/])|, (?:and |or )?| (?:and|or|&) )([A-Z]{1,2})(?![\w+])")
+_RANGE = re.compile(r"(?:[-–]| (?:[-–]|to|through) )(?:([A-Z]{2,8}) ?)?([0-9]+)([A-Z]{0,2})\b")
+_SCHOOL_YEARS = ("10", "11", "12", "20", "30", "31")  # as in "CHEM 12", where the catalogue's numbers are longer
+_LONGEST_GAP = 80  # characters between a code and a bare number that shares its subject
+LONGEST_SEQUENCE = 4  # a range of more courses is a choice among them
+
+
+class Mention(NamedTuple):
+    start: int
+    stop: int
+    logic: Logic[str]  # of ids, or of codes as written where the catalogue lacks them; empty for a school subject
+    certain: bool = True  # False when it could as well be an ordinary word or number, like "python" or "12"
+
+
+class Subjects(NamedTuple):
+    """What stands before a number: "MATH ", or both of "CA (or FPA) "."""
+
+    names: tuple[str, ...]
+    length: int  # of the text that they take up
+    guessed: bool = False  # spelt out, as "Physics" is for PHYS
+
+
+def key_of(name: str) -> str:
+    return re.sub(r"[^a-z0-9]", "", name.lower())
+
+
+class Codes:
+    def __init__(self, courses: Mapping[tuple[str, str], str]) -> None:
+        """`courses` gives the id for each subject, as written with its trailing space, and number."""
+        self.subjects = {key_of(subject): subject for subject in sorted({subject for subject, _ in courses})}
+        spelling = {subject: self.subjects[key_of(subject)] for subject in {subject for subject, _ in courses}}
+        self._ids = {(spelling[name], number.upper()): one for (name, number), one in courses.items()}
+        self.fewest_digits = min((_digit_count(number) for number in {number for _, number in courses}), default=3)
+        self._subjects_before: dict[str, Subjects | None] = {}
+
+    def mentions(self, text: str) -> Iterator[Mention]:
+        """From left to right."""
+        subjects: tuple[str, ...] = ()
+        reached = last_digits = 0
+        for number in _NUMBER.finditer(text):
+            start, stop = number.span()
+            if start < reached or _QUANTITY.match(text, stop) or _QUANTITY.match(text, number.end(1)):
+                continue
+            gap = text[max(reached, start - _LONGEST_GAP) : start]
+            named = self._subjects_ending(gap)
+            if (
+                not named and subjects and subjects[-1][-1].isalpha() and gap.endswith(f" {subjects[-1][-1]}")
+            ):  # "COMS W3134 or W3137"
+                gap, start = gap[:-1], start - 1
+            if named and self._is_code(named, number):
+                subjects = named.names
+                # The bracket of "GGR(101, 102)" is left for the grammar to read.
+                start -= 0 if gap.endswith(("(", "[")) else named.length
+            elif named and self.fewest_digits > 2 and number[0] in _SCHOOL_YEARS:
+                yield Mention(start - named.length, reached := stop, all_of([]))
+                subjects = ()
+                continue
+            elif not (
+                subjects and start - reached <= _LONGEST_GAP and self._borrows(subjects, gap, number, last_digits)
+            ):
+                continue
+            last_digits = len(number[1])
+            for mention in self._series(subjects, start, number):
+                reached = mention.stop
+                yield mention
+
+    def _find(self, subject: str, number: str) -> str | None:
+        """A code may leave out a suffix for weight and campus (CSC148 for CSC148H1), but may never add one."""
+        code = (subject, number.upper())
+        return self._ids.get(code) or self._short_forms.get(code)
+
+    def _course(self, subjects: tuple[str, ...], number: str) -> Logic[str]:
+        courses = [Course(self._find(subject, number) or subject + number) for subject in subjects]
+        return courses[0] if len(courses) == 1 else any_of(courses)
+
+    def _knows(self, subjects: tuple[str, ...], number: str) -> bool:
+        return any(self._find(subject, number) for subject in subjects)
+
+    @cached_property
+    def _short_forms(self) -> dict[tuple[str, str], str]:
+        suffixed = sorted(
+            (code for code in self._ids if code[1][-2:-1].isalpha() and code[1][-1].isdigit()), reverse=True
+        )
+        return {(subject, number[:-cut]): self._ids[subject, number] for subject, number in suffixed for cut in (1, 2)}
+
+    @cached_property
+    def _in_order(self) -> list[tuple[str, int, str]]:
+        return sorted((subject, int(number[: _digit_count(number)]), number) for subject, number in self._ids)
+
+    def _subjects_ending(self, gap: str) -> Subjects | None:
+        if gap not in self._subjects_before:
+            self._subjects_before[gap] = self._read_subjects(gap)
+        return self._subjects_before[gap]
+
+    def _read_subjects(self, gap: str) -> Subjects | None:
+        tail = gap[:-2] + " " * 2 if gap.endswith(") ") and "(" in gap else gap  # "CA (or FPA) "
+        starts = [found.start() for found in _SUBJECT_WORDS.finditer(tail, max(len(tail) - 32, 0))]
+        if not starts:
+            return None
+        start = next((at for at in starts if key_of(tail[at:]) in self.subjects), starts[-1])
+        written = tail[start:].rstrip("([")
+        word = written.rstrip(" _.-")
+        if (subject := self.subjects.get(key_of(word))) is None:
+            if word.istitle() or word.endswith("s"):
+                short = (self.subjects.get(word[:size].lower()) for size in range(len(word) - 1, 2, -1))
+                return (
+                    Subjects((subject,), len(gap) - start, True)
+                    if (subject := next(filter(None, short), None))
+                    else None
+                )
+            if not word.isupper() or not 1 < len(word) < 9 or _NOT_SUBJECTS.fullmatch(word):
+                return None
+        names = [subject or word + " " * written.endswith(" ")]
+        while (other := _OTHER_SUBJECT.search(gap, 0, start)) and not _NOT_SUBJECTS.fullmatch(other[1]):
+            if gap[: other.start()] == " " and other[1].lower() not in self.subjects:
+                break  # a section of the course before: "MUS 320 WP or MUS 321"
+            names.insert(0, self.subjects.get(other[1].lower(), other[1] + " "))
+            start = other.start()
+        return Subjects(tuple(names), len(gap) - start) if tail is gap or len(names) > 1 else None
+
+    def _is_code(self, subjects: Subjects, number: re.Match[str]) -> bool:
+        if self._knows(subjects.names, number[0]):
+            return True
+        if subjects.guessed or number.string[number.end() : number.end() + 1].isdigit():
+            return False
+        # "CS25" is a major, in a catalogue that writes "CS 25" for a course.
+        spaced = number.string[number.start() - 1] == " "
+        in_style = spaced or (key_of(subjects.names[-1]) in self.subjects and not subjects.names[-1].endswith(" "))
+        return len(number[1]) >= 3 or (len(number[1]) >= self.fewest_digits and in_style)
+
+    def _borrows(self, subjects: tuple[str, ...], gap: str, number: re.Match[str], last_digits: int) -> bool:
+        """Whether a bare number is a course: the 202 of "CHEM 102 or 202", but not the 2 of "CHEM 6 or 2 years"."""
+        if not _ENDS_IN_JOINT.search(gap) or ". " in gap:
+            return False
+        digits, known = len(number[1]), self._knows(subjects, number[0])
+        distinctive = digits > 2 or number[0][digits:].isupper()
+        if known and distinctive:
+            return True
+        alone_in_brackets = gap.endswith("(") and number.string.startswith(")", number.end())
+        if alone_in_brackets or not _ONLY_JOINTS.fullmatch(gap):
+            return False
+        plausible = known or digits == last_digits or digits >= self.fewest_digits < 3
+        return plausible and (distinctive or bool(_ENDS_A_CODE.match(number.string, number.end())))
+
+    def _series(self, subjects: tuple[str, ...], start: int, number: re.Match[str]) -> Iterator[Mention]:
+        """The course, and those that continue it: "137A-B-C", "2A–D", "301–308"."""
+        text, (digits, stop) = number.string, (number[1], number.end())
+        first = Mention(start, stop, self._course(subjects, number[0]))
+        if (last := _RANGE.match(text, stop)) and (mentions := self._range(subjects, first, int(digits), last)):
+            yield from mentions
+            return
+        yield first
+        letter = number[0][len(digits) :]
+        while letter.isalpha() and (part := _NEXT_PART.match(text, stop)):
+            stop = part.end()
+            if key_of(part[2]) in self.subjects and not self._knows(subjects, digits + part[2]):
+                break
+            if not (part[1] or (self._knows(subjects, digits + part[2]) and _ENDS_A_CODE.match(text, stop))):
+                break
+            letters = [part[2]]
+            if part[1] in ("-", "–") and part.start() == number.end() and not text.startswith(("-", "–"), stop):
+                between = map(chr, range(ord(letter[0]) + 1, ord(part[2][0])))
+                letters[:0] = [one for one in between if self._knows(subjects, digits + one)]
+            yield Mention(part.start(2), stop, all_of(self._course(subjects, digits + one) for one in letters))
+
+    def _range(self, subjects: tuple[str, ...], first: Mention, low: int, last: re.Match[str]) -> list[Mention]:
+        subject, high = subjects[-1], int(last[2][:9])
+        if high < low or key_of(last[1] or subject) != key_of(subject) or _QUANTITY.match(last.string, last.end()):
+            return []
+        span = slice(*(bisect_left(self._in_order, (subject, bound)) for bound in (low, high + 1)))
+        members = [Course(self._ids[subject, number]) for _, _, number in self._in_order[span]]
+        if len(members) > LONGEST_SEQUENCE and high - low >= LONGEST_SEQUENCE:
+            return [Mention(first.start, last.end(), any_of(members))]
+        inner = (str(number) for number in range(low + 1, high)) if high - low < LONGEST_SEQUENCE else ()
+        numbers = [*(number for number in inner if self._knows(subjects, number)), last[2] + last[3]]
+        later = all_of(self._course(subjects, number) for number in numbers)
+        return [first, Mention(last.start(1 if last[1] else 2), last.end(), later)]
+
+
+def _digit_count(number: str) -> int:
+    return next((at for at, character in enumerate(number) if not character.isdigit()), len(number))
