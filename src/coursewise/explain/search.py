@@ -8,7 +8,7 @@ from coursewise.data.arrays import Bools, Ints
 from coursewise.explain.wording import LANGUAGES, Language
 from coursewise.search.index import Matches
 from coursewise.search.names import PROVIDERS, NameIndex, name_words
-from coursewise.text.pipeline import is_chinese
+from coursewise.text.pipeline import FUNCTION_WORDS, is_chinese
 
 _MOST_NAMED = 3
 _SENTENCES = {
@@ -44,10 +44,10 @@ def providers_to_show(names: NameIndex, courses: pl.DataFrame, rows: Ints, words
         return [()] * len(rows)
     shown = []
     for row, *lists in zip(rows.tolist(), *columns, strict=True):
-        title = names.titles[row]
-        asked = [word for word in words if len(word) > 1 and word not in title]
+        title = names.titles.item(row)
+        asked = tuple(word for word in words if len(word) > 1 and word not in title and word not in FUNCTION_WORDS)
         named = [name for some in lists for name in some if asked and _is_named(name, asked)]
-        if not named and len(names.called(title)) > 1:
+        if not named and names.has_namesake[row]:
             named = [some[0] for some in lists if some]
         shown.append(tuple(named[:_MOST_NAMED]))
     return shown
@@ -69,9 +69,10 @@ def search_note(matches: Matches, allowed: Bools, titles_in: Language, language:
     return unknown or _say("no subject", language)
 
 
-def _is_named(name: str, asked: list[str]) -> bool:
-    parts = name_words(name)
-    return any(part.startswith(word) or (is_chinese(part) and part[:2] in word) for word in asked for part in parts)
+def _is_named(name: str, asked: tuple[str, ...]) -> bool:
+    if is_chinese(name):
+        return any(name[:2] in word or word in name for word in asked)
+    return any(part.startswith(asked) for part in name_words(name))
 
 
 def _quoted(words: tuple[str, ...]) -> list[str]:

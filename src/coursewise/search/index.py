@@ -14,6 +14,7 @@ from coursewise.search.names import NameIndex, name_words
 from coursewise.search.query import Query, read_query
 from coursewise.search.speller import Dictionary, Speller
 from coursewise.text.index import TextIndex
+from coursewise.text.pipeline import is_chinese
 
 EXACT, NAMED = 1.0, 0.7  # a sure match by name scores between these, and a match by topic below both
 _BEST_NAMED = 0.95
@@ -46,7 +47,7 @@ class SearchIndex:
         sureness, key = match_names(names, words, speller, visible), "".join(words)
 
         scores, rows = NAMED * topical, np.flatnonzero(sureness > 0)
-        fit = (topical[rows] + _title_fit(names, key, rows)) / 2
+        fit = (topical[rows] + _title_fit(names, words, rows)) / 2
         scores[rows] = np.maximum(scores[rows], sureness[rows] * (NAMED + (_BEST_NAMED - NAMED) * fit))
         coded = in_code_order(names, words, sureness)
         top = _PART_OF_A_CODE if len(words) > 1 and not key.isalpha() else _SUBJECT_CODE
@@ -69,11 +70,12 @@ def build_search(courses: pl.DataFrame, text: TextIndex) -> SearchIndex:
     return SearchIndex(names, Dictionary.of(text.lexicon))
 
 
-def _title_fit(names: NameIndex, key: str, rows: Offsets) -> Floats:
+def _title_fit(names: NameIndex, words: list[str], rows: Offsets) -> Floats:
     """From 0 to 1: more if the query is much of the title, stands in it as typed, and opens it."""
-    if not len(rows):
-        return np.empty(0, np.float32)
-    at = names.titles.gather(rows).str.find(key, literal=True).to_numpy()
+    key, opens = "".join(words), np.zeros(len(names.titles), bool)
+    opens[names.beginning(key)] = True
+    can_scatter = len(words) > 1 or (len(key) > 2 and is_chinese(key))
+    as_typed = np.array([key in title for title in names.titles[rows].to_list()], bool) if can_scatter else True
     share = len(key) / np.maximum(names.title_lengths[rows], len(key))
-    fit: Floats = 0.5 * share + 0.3 * (at >= 0) + 0.2 * (at == 0)
+    fit: Floats = 0.5 * share + 0.3 * as_typed + 0.2 * opens[rows]
     return fit

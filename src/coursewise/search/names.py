@@ -3,12 +3,13 @@
 import re
 from bisect import bisect_left
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 import polars as pl
 
-from coursewise.data.arrays import Floats, Ints, owners_of, pair_keys, starts_of
+from coursewise.data.arrays import Bools, Floats, Ints, owners_of, pair_keys, starts_of
 from coursewise.data.links import Links
 from coursewise.search.vocabulary import LONGEST_WORD, Vocabulary, fold
 from coursewise.text.pipeline import HAN, MARKS, is_chinese
@@ -39,6 +40,10 @@ class NameIndex:
         texts, numbers = pl.Series("key", [], pl.String), np.empty(0, np.int32)
         return cls(Vocabulary.of([]), Links.empty(0), texts, numbers, texts, numbers)
 
+    @cached_property
+    def has_namesake(self) -> Bools:
+        return (self.titles.is_duplicated() & (self.titles != "")).to_numpy()
+
     def called(self, key: str) -> Ints:
         return self.between(key, key + "\0")
 
@@ -47,7 +52,8 @@ class NameIndex:
 
     def between(self, first: str, stop: str) -> Ints:
         """The courses with a key in this range, in the order of their keys."""
-        return self.key_rows[bisect_left(self.keys, first) : bisect_left(self.keys, stop)]
+        places, key_at = range(len(self.keys)), self.keys.item
+        return self.key_rows[bisect_left(places, first, key=key_at) : bisect_left(places, stop, key=key_at)]
 
     def holders(self, places: range) -> tuple[Ints, Floats]:
         """The courses that hold these words of the vocabulary, and the weights of the fields that do."""

@@ -1,6 +1,7 @@
 """Read free text into the catalogue's own terms."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -100,6 +101,7 @@ def _beginning(word: str, stem: str) -> str:
     return stem if word.startswith(stem) else stem[:-1]
 
 
+@lru_cache(maxsize=8)
 def _stems_of(pipeline: Pipeline, listed: str) -> set[str]:
     return set(pipeline.stems(listed.split())) - {""}
 
