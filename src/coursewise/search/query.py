@@ -52,8 +52,7 @@ def read_query(text: str, lexicon: Lexicon, speller: Speller, visible: Bools) ->
     stems = pipeline.stems(words)
     phrases = [f"{PHRASE}{first} {second}" for first, second in pairwise(stems)]
     parts = [terms_of(word, stem) for word, stem in zip(words, stems, strict=True)]
-    distinct = list({*phrases, *(term for part in parts for term in part)})
-    numbers = dict(zip(distinct, _numbers(space, distinct, visible), strict=True))
+    numbers = {term: _number(space, term, visible) for term in {*phrases, *(term for part in parts for term in part)}}
     joined = [False, *(numbers[phrase] >= 0 for phrase in phrases), False]  # to the word before
     meaningful = [at for at, stem in enumerate(stems) if stem]
     kept = [
@@ -88,12 +87,10 @@ def read_query(text: str, lexicon: Lexicon, speller: Speller, visible: Bools) ->
     )
 
 
-def _numbers(space: TermSpace, terms: list[str], visible: Bools) -> list[int]:
+def _number(space: TermSpace, term: str, visible: Bools) -> int:
     """-1 for a term that no course holds, or only hidden ones do."""
-    return [
-        number if number >= 0 and visible[space.postings.row(number)[0]].any() else -1
-        for number in space.numbers(terms).tolist()
-    ]
+    number = space.number(term)
+    return number if number >= 0 and any(visible[row] for row in space.postings.row(number)[0]) else -1
 
 
 def _beginning(word: str, stem: str) -> str:

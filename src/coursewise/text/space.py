@@ -1,5 +1,6 @@
 """Courses as unit vectors of weighted terms, indexed both ways."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
 from typing import Self
 
@@ -30,6 +31,11 @@ class TermSpace:
         sought = pl.Series(terms, dtype=pl.String)
         places = self.terms.search_sorted(sought).to_numpy().clip(max=len(self.terms) - 1)
         return np.where((self.terms[places] == sought).to_numpy(), self.term_numbers[places], np.int32(-1))
+
+    def number(self, term: str) -> int:
+        """As `numbers`, and quicker for the few terms of a query."""
+        place = bisect_left(range(len(self.terms)), term, key=self.terms.item)
+        return int(self.term_numbers[place]) if place < len(self.terms) and self.terms.item(place) == term else -1
 
     def cosines(self, terms: Ints, vector: Floats) -> Floats:
         """Of every course with the unit `vector` over `terms`."""
