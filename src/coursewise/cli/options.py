@@ -79,6 +79,9 @@ def assignments(option: str, texts: list[str] | None, last_sign: bool = False) -
 
 
 def _reading_options(
+    corrections: Annotated[
+        Path | None, typer.Option(metavar="F", help="The sheet from inspect --sheet, with your corrections of rules.")
+    ] = None,
     column: Annotated[list[str] | None, typer.Option(metavar="NAME=HEADER", help="Say which column is which.")] = None,
     state: Annotated[
         list[str] | None, typer.Option(metavar="VALUE=STATE", help="Say what a status or grade means.")
@@ -107,6 +110,7 @@ def _reading_options(
 ) -> dict[str, Any]:
     """The arguments of `read` that these options give."""
     return {
+        "corrections": corrections,
         "columns": dict(assignments("--column", column)),
         "states": dict(assignments("--state", state, last_sign=True)),
         "roles": dict(assignments("--role", role, last_sign=True)),

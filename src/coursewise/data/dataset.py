@@ -8,6 +8,7 @@ import polars as pl
 from coursewise.data.report import ReadReport
 from coursewise.data.states import STATE_TYPE
 from coursewise.requirements import CORRECTION_COLUMNS, Prerequisites, Requirement, read_prerequisites
+from coursewise.requirements.sheet import rule_sheet
 
 TIME_TYPE = pl.Datetime("us")  # in UTC
 
@@ -66,6 +67,10 @@ class Dataset:
     def requirement(self, course_id: str) -> Requirement:
         """What a course requires, as and/or logic over courses."""
         return self._prerequisites.requirement(course_id)
+
+    def rule_sheet(self) -> pl.DataFrame:
+        """How each course's rules were read, the doubtful ones first. `read` takes it back as `corrections`."""
+        return rule_sheet(self.courses, self._prerequisites)
 
     @cached_property
     def _prerequisites(self) -> Prerequisites:

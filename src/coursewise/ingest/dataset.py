@@ -10,6 +10,7 @@ import polars as pl
 from coursewise import progress
 from coursewise.data.dataset import TRIPLE_SCHEMA, Dataset
 from coursewise.errors import InputError
+from coursewise.ingest.corrections import with_corrections
 from coursewise.ingest.courses import catalogue, typed_courses
 from coursewise.ingest.enrolments import in_catalogue, merge_labels, split_enrolments, typed_enrolments, typed_labels
 from coursewise.ingest.fields import pick
@@ -31,6 +32,7 @@ def read(
     enrolments: Source = None,
     triples: Source = None,
     validation: Source = None,
+    corrections: Source = None,
     columns: Mapping[str, str] | None = None,
     states: Mapping[str, str] | None = None,
     date_order: DateOrder | None = None,
@@ -46,6 +48,7 @@ def read(
     Args:
         source: A platform's export or ordinary tables, as a folder, a zip or one file.
         courses, enrolments, triples, validation: A path, or a Polars or pandas frame, in place of the source's own.
+        corrections: The sheet from `Dataset.rule_sheet`, with a registrar's corrections of how rules are read.
         columns: The header of each field whose name is not a usual one, as in `{"learner_id": "Matrikel"}`.
         states: The state that each unusual status or grade means, as in `{"bestanden": "passed"}`.
         date_order: "dmy" or "mdy", for dates like 01/02/2025.
@@ -77,6 +80,8 @@ def read(
         picked = pick_rows(source, {kind: table for kind, table in given.items() if table is not None}, reading)
         reading.check_chosen()
         tables = _checked(picked, reading)
+        if corrections is not None:
+            tables["courses"] = with_corrections(tables["courses"], corrections, reading)
     _warn_if_nothing_is_offered(tables["courses"])
     return Dataset(**tables, report=reading.report(_counts(tables)))
 

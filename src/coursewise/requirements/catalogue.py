@@ -10,10 +10,12 @@ from coursewise.requirements.equivalents import find_equivalents
 from coursewise.requirements.evidence import Evidence
 from coursewise.requirements.logic import NOTHING, Course, Logic, all_of, courses_in, replace_courses, restricted
 from coursewise.requirements.requirement import Requirement
-from coursewise.requirements.sources import RULE_COLUMNS, Sources, find_sources
+from coursewise.requirements.sources import RULE_COLUMNS, Sources, find_sources, same_words
 from coursewise.requirements.texts import NO_EVIDENCE, Statements, Texts
+from coursewise.requirements.vocabulary import NOTHING_NEEDED
 
-OUTDATED = "its text has changed since it was corrected, so the correction is not used"
+_NOTHING_WRITTEN = "(no rule)"
+_OUTDATED = "its text has changed since it was corrected, so the correction is not used"
 
 _EMPTY = Requirement()
 _NO_SOURCES = Sources()
@@ -56,7 +58,30 @@ class Prerequisites:
         """The course's rules in the catalogue's own words, from all their columns."""
         sources, statements = self._sources.get(course_id, _NO_SOURCES), self._statements.get(course_id)
         cells = [f"{name.title()}: {cell}" for name, cell in zip(RULE_COLUMNS, sources, strict=False) if cell]
-        return "\n".join([*cells, *(f"Description: {one}" for one in (statements.sentences if statements else ()))])
+        sentences = [f"Description: {sentence}" for sentence in (statements.sentences if statements else ())]
+        return "\n".join(cells + sentences) or _NOTHING_WRITTEN
+
+    def states_a_rule(self, course_id: str) -> bool:
+        return self.written(course_id) != _NOTHING_WRITTEN
+
+    @cached_property
+    def outdated(self) -> frozenset[str]:
+        """The courses whose text has changed since it was corrected. Their corrections are not used."""
+        made_for = ((course, sources.corrected_from) for course, sources in self._sources.items() if sources.corrected)
+        return frozenset(course for course, text in made_for if text and not same_words(text, self.written(course)))
+
+    def fault_in(self, course_id: str, correction: str) -> str:
+        """Why this cannot stand as a correction of the course's rule; empty if it can."""
+        if not correction or NOTHING_NEEDED.fullmatch(correction):
+            return ""
+        named = self._texts.listed(correction)
+        if not named:
+            return "names no course. Write its codes, or 'none'."
+        if correction.count("(") != correction.count(")"):
+            return "has a bracket without a partner."
+        cited = self._texts.listed(self.written(course_id))
+        unknown = [other for other in named if other not in self.rows and other not in cited]
+        return f"names {unknown[0]}, which is neither in the catalogue nor in the course's text." if unknown else ""
 
     @cached_property
     def _sources(self) -> dict[str, Sources]:
@@ -124,16 +149,12 @@ class Prerequisites:
         return replace(own, logic=shared.logic, open_by_schooling=shared.open_by_schooling)
 
     def _corrections(self, course: str) -> Sources:
-        """Empty where the text that they were made for has changed."""
-        sources = self._sources.get(course, _NO_SOURCES)
-        current = not sources.corrected_from or same_words(sources.corrected_from, self.written(course))
-        return sources if current else _NO_SOURCES
+        return _NO_SOURCES if course in self.outdated else self._sources.get(course, _NO_SOURCES)
 
     def _corrected(self, course: str, read: Requirement) -> Requirement:
-        if not any(self._sources[course][-4:-1]):
-            return read
-        if (corrections := self._corrections(course)) is _NO_SOURCES:
-            return replace(read, doubts=(OUTDATED, *read.doubts))
+        if course in self.outdated:
+            return replace(read, doubts=(_OUTDATED, *read.doubts))
+        corrections = self._sources[course]
         if text := corrections.corrected_prerequisites:
             new = self._texts.reading(text)
             conditions = tuple(dict.fromkeys(read.conditions + new.conditions))
@@ -171,11 +192,6 @@ class Prerequisites:
 def read_prerequisites(courses: pl.DataFrame, earlier: Prerequisites | None = None) -> Prerequisites:
     """Read the rules of a `Dataset`'s courses. `earlier`, read before the catalogue changed, makes that quicker."""
     return Prerequisites(courses, earlier)
-
-
-def same_words(one: str, other: str) -> bool:
-    """A spreadsheet may change line ends and spacing."""
-    return "".join(one.split()) == "".join(other.split())
 
 
 def _too_long(course: str, error: InputError) -> InputError:

@@ -41,6 +41,10 @@ class Sources(NamedTuple):
     corrected_exclusions: str = ""
     corrected_from: str = ""
 
+    @property
+    def corrected(self) -> bool:
+        return bool(self.corrected_prerequisites or self.corrected_corequisites or self.corrected_exclusions)
+
 
 def find_sources(courses: pl.DataFrame, names: Names) -> dict[str, Sources]:
     """For each course that has any."""
@@ -68,3 +72,8 @@ def labelled_part(sentence: Passage, has_prerequisites: bool) -> str:
 def demands_corequisite(sentence: Passage) -> bool:
     """Whether a description's sentence plainly says that a course must be taken together with this one."""
     return bool(_TAKEN_TOGETHER.search(sentence.masked)) and not _HEDGED.search(sentence.masked)
+
+
+def same_words(one: str, other: str) -> bool:
+    """A spreadsheet may change line ends and spacing."""
+    return "".join(one.split()) == "".join(other.split())
