@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -13,6 +14,7 @@ from coursewise.curriculum.curriculum import Curriculum
 from coursewise.curriculum.outline import Outline, build_outline
 from coursewise.data.arrays import Bools, Doubles, Ints
 from coursewise.data.dataset import attributes_of
+from coursewise.data.ids import clean_id
 from coursewise.errors import InputError, UnknownCourseError, did_you_mean
 from coursewise.explain.wording import Language
 from coursewise.graph.entities import entity_key
@@ -23,6 +25,11 @@ from coursewise.requirements.names import Names
 class Catalogue:
     courses: pl.DataFrame
     curriculum: Curriculum
+    outline: Outline
+
+    @classmethod
+    def of(cls, courses: pl.DataFrame, curriculum: Curriculum) -> Self:
+        return cls(courses, curriculum, build_outline(courses, curriculum))
 
     @cached_property
     def ids(self) -> list[str]:
@@ -37,16 +44,12 @@ class Catalogue:
         return {course_id: row for row, course_id in enumerate(self.ids)}
 
     @cached_property
-    def outline(self) -> Outline:
-        return build_outline(self.courses, self.curriculum)
-
-    @cached_property
     def language(self) -> Language:
         """That of most titles."""
         return "zh" if 2 * self.courses["title"].str.contains(r"\p{Han}").sum() > len(self.courses) else "en"
 
     def row(self, course_id: object) -> int:
-        if (row := self.rows.get(str(course_id).strip())) is None:
+        if (row := self.rows.get(clean_id(course_id))) is None:
             raise self.unknown(str(course_id))
         return row
 

@@ -62,8 +62,8 @@ def with_catalogue(fitted: Fitted, courses: pl.DataFrame) -> Fitted:
     """The fitted arrays for `courses`, which holds the model's own courses in their rows, and any new ones after."""
     rows, old = _changed_rows(fitted.catalogue.courses, courses), fitted.catalogue.curriculum
     if not len(rows):
-        return replace(fitted, catalogue=Catalogue(courses, old))
-    catalogue = Catalogue(courses, build_curriculum(courses))
+        return replace(fitted, catalogue=Catalogue.of(courses, old))
+    catalogue = Catalogue.of(courses, build_curriculum(courses))
     knowledge = fitted.knowledge.with_courses(rows, courses, catalogue.curriculum)
     sources = knowledge.sources(catalogue.curriculum)
     links = _catalogue_links(fitted.summary.method, sources, catalogue)

@@ -38,7 +38,7 @@ def needs(role: Role) -> list[Any]:
 
 async def view_of(request: Request, learner: str | None = None) -> View:
     caller_of(request).require_sight_of(learner)
-    view = await live_of(request).view(learner)
+    view = await live_of(request).view(learner, concealed=caller_of(request).role < Role.READER)
     if view.learner is not None and view.model.summary.log is not None:
         raise InputError(
             "This model was fitted on a cluster and holds no learners. Leave out `learner`, and send their courses "

@@ -56,16 +56,19 @@ class Live:
         """Whether the journal takes writes, and the folder has room for a refit's."""
         return not self.journal.failing and shutil.disk_usage(self.config.home).free >= LEAST_FREE_BYTES
 
-    async def view(self, learner: str | None = None) -> View:
-        """It reflects every write that any worker has acknowledged."""
+    async def view(self, learner: str | None = None, concealed: bool = False) -> View:
+        """It reflects every write that any worker has acknowledged. If `concealed`, hidden courses have aliases."""
         learner = learner and self.snapshot.model.fitted.learners.spelling(learner)
         events = await self._events_of(learner)
-        snapshot, model = self.snapshot, self.snapshot.model
+        snapshot = self.snapshot
+        record, fitted = snapshot.model.record, snapshot.concealed.fitted if concealed else snapshot.model.fitted
         if learner is not None and snapshot.changes.is_erased(learner):
             learner = None
         elif learner is not None and events:
-            model = Model(model.record.with_events_of(learner, events), model.fitted)
-        return View(snapshot, model, learner, stale=events is None)
+            if concealed and (aliases := snapshot.concealed.aliases):
+                events = [one._replace(course_id=aliases.get(one.course_id, one.course_id)) for one in events]
+            record = record.with_events_of(learner, events)
+        return View(snapshot, Model(record, fitted), learner, stale=events is None)
 
     async def change_course(self, course_id: str, fields: dict[str, Any] | None) -> None:
         """Change some fields of a course, or with None forget its changes.

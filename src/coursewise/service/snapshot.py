@@ -9,6 +9,7 @@ from coursewise.record.export import Export
 from coursewise.record.fitting import with_courses
 from coursewise.record.model_store import ModelInfo
 from coursewise.record.record import Entries, Record
+from coursewise.service.concealing import Concealed, conceal
 
 _FEW_CHANGES = 50  # applying this many takes hardly longer than applying one
 
@@ -18,16 +19,21 @@ class Snapshot:
     info: ModelInfo
     saved: Fitted  # before the journal's changes
     model: Model
-    gone: frozenset[str] = frozenset()  # added, refitted and then forgotten: the arrays hold them until the next refit
-    settled: bool = True  # its scores are exactly those that `load` gives
+    concealed: Concealed  # for callers without a key
+    gone: frozenset[str]  # added, refitted and then discarded: the arrays hold them until the next refit
+    settled: bool  # its scores are exactly those that `load` gives
 
     @classmethod
     def of(cls, info: ModelInfo, export: Export, saved: Fitted, changes: Entries) -> Self:
         """With all the changes applied at once, as `load` does."""
-        record = Record(export, changes)
+        return cls._applying(info, saved, Record(export, changes), saved)
+
+    @classmethod
+    def _applying(cls, info: ModelInfo, saved: Fitted, record: Record, earlier: Fitted) -> Self:
         courses = record.courses()
-        gone = frozenset(saved.catalogue.ids).difference(courses["course_id"])
-        return cls(info, saved, Model(record, with_courses(saved, courses)), gone)
+        fitted = with_courses(earlier, courses)
+        gone = frozenset(earlier.catalogue.ids).difference(courses["course_id"])
+        return cls(info, saved, Model(record, fitted), conceal(fitted), gone, settled=earlier is saved)
 
     @property
     def changes(self) -> Entries:
@@ -38,12 +44,8 @@ class Snapshot:
         record, earlier = replace(self.model.record, journal=changes), self.changes.courses
         if changes.courses == earlier:
             return replace(self, model=Model(record, self.model.fitted))
-        if len(changes.courses) <= _FEW_CHANGES:
-            return self.of(self.info, record.export, self.saved, changes)
-        courses = record.courses()
-        fitted = with_courses(self.model.fitted, courses)
-        gone = frozenset(fitted.catalogue.ids).difference(courses["course_id"])
-        return replace(self, model=Model(record, fitted), gone=gone, settled=False)
+        start = self.saved if len(changes.courses) <= _FEW_CHANGES else self.model.fitted
+        return self._applying(self.info, self.saved, record, start)
 
     def settle(self) -> Self:
         return self.of(self.info, self.model.record.export, self.saved, self.changes)

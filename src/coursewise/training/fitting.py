@@ -49,7 +49,7 @@ def plan_job(data: Dataset, settings: Settings) -> Job:
     liked = log.sample.shown_interest()
     ordered, now = not len(liked.courses) or splits.has_order(liked), end_of(liked)
     learners = replace(learners, ordered=ordered, now=None if np.isnan(now) else now)
-    return Job(data, settings, Catalogue(data.courses, build_curriculum(data.courses)), learners, log)
+    return Job(data, settings, Catalogue.of(data.courses, build_curriculum(data.courses)), learners, log)
 
 
 def run_job(job: Job) -> tuple[Fitted, Settings]:

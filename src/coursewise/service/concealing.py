@@ -1,0 +1,121 @@
+"""The model that callers without a key get: it ranks as the real one does, but has aliases for hidden courses.
+
+Every answer and error takes its ids, titles and rules from the model, so none of them needs to hide anything itself.
+"""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from coursewise.curriculum.curriculum import Curriculum
+from coursewise.data.arrays import owners_of
+from coursewise.data.dataset import COURSE_SCHEMA
+from coursewise.knowledge import Knowledge
+from coursewise.recommender.catalogue import Catalogue
+from coursewise.recommender.fitted import Fitted
+from coursewise.requirements import CORRECTION_COLUMNS, RULE_COLUMNS
+from coursewise.requirements.logic import describe
+
+_WORDS = {"en": "an unlisted course", "zh": "未公开的课程"}
+_RULES = (*RULE_COLUMNS, *CORRECTION_COLUMNS)
+_TEXTS = [name for name, kind in COURSE_SCHEMA.items() if kind == pl.String and name not in ("course_id", "title")]
+
+
+@dataclass(frozen=True)
+class Concealed:
+    fitted: Fitted
+    aliases: Mapping[str, str]  # of each hidden course's id
+
+
+def conceal(fitted: Fitted) -> Concealed:
+    catalogue = fitted.catalogue
+    if catalogue.visible.all():
+        return Concealed(fitted, {})
+    hidden, word = np.flatnonzero(~catalogue.visible), _WORDS[catalogue.language]
+    aliases = {catalogue.ids[row]: f"unlisted-{row}" for row in hidden.tolist()}
+    ids = catalogue.courses["course_id"].replace(aliases)
+    codes, titles = _secret_names(catalogue.courses)
+
+    curriculum = catalogue.curriculum
+    words = {field.name: getattr(curriculum, field.name) for field in fields(curriculum)}
+    words = {name: _redacted(texts, codes + titles, word) for name, texts in words.items() if _is_text(texts)}
+    curriculum = replace(curriculum, **words | {"ids": ids})
+
+    courses = catalogue.courses.with_columns(
+        *(_redacted(catalogue.courses[name], codes + titles * (name in _RULES), word) for name in _TEXTS),
+        ids,
+        pl.col("same_as").list.filter(~pl.element().str.to_lowercase().is_in([*codes, *map(str.lower, aliases)])),
+    )
+    courses = _with_rules_in_words(courses, catalogue, curriculum, word).with_columns(
+        pl.when("hidden").then(pl.lit(word)).otherwise("title").alias("title"),
+        *(pl.when("hidden").then(pl.lit("")).otherwise(name).alias(name) for name in _TEXTS),
+    )
+    knowledge = _without_codes(fitted.knowledge, ids, codes, word)
+    catalogue = replace(catalogue, courses=courses, curriculum=curriculum)
+    return Concealed(replace(fitted, catalogue=catalogue, knowledge=knowledge), aliases)
+
+
+def _without_codes(knowledge: Knowledge, ids: pl.Series, codes: list[str], word: str) -> Knowledge:
+    """A code in a description can have become a keyword, and from there a concept in the graph."""
+    graph, text = knowledge.graph, knowledge.content.text
+    names = pl.concat([ids, _redacted(graph.nodes["name"][graph.courses :], codes, word)])
+    keywords = text.lexicon.keywords
+    kept = (_redacted(keywords.spellings, codes, word) == keywords.spellings).to_numpy()
+    lexicon = replace(text.lexicon, keywords=replace(keywords, rows=keywords.rows.keep(kept[keywords.rows.targets])))
+    return replace(
+        knowledge,
+        content=replace(knowledge.content, text=replace(text, lexicon=lexicon)),
+        graph=replace(graph, nodes=graph.nodes.with_columns(name=names)),
+    )
+
+
+def _is_text(value: Any) -> bool:
+    return isinstance(value, pl.Series) and value.dtype == pl.String
+
+
+def _secret_names(courses: pl.DataFrame) -> tuple[list[str], list[str]]:
+    """In lower case, the codes and the titles that only hidden courses have. A code counts in its usual spacings."""
+
+    def only_hidden(*columns: str) -> pl.Series:
+        named = pl.concat(courses.select("hidden", name=pl.col(column).str.to_lowercase()) for column in columns)
+        return named.group_by("name").agg(pl.col("hidden").all()).filter("hidden", pl.col("name") != "")["name"]
+
+    # An id that is a plain word or number would match ordinary prose.
+    codes = [code for code in only_hidden("course_id", "code") if re.search(r"\d", code) and not code.isdigit()]
+    spaced = {re.sub(r"(?<=[^\W\d])[ _-]?(?=\d)", gap, code, count=1) for code in codes for gap in ("", " ", "-")}
+    return list(spaced.union(codes)), only_hidden("title").to_list()
+
+
+def _redacted(texts: pl.Series, secrets: list[str], word: str) -> pl.Series:
+    """Each of the `secrets` is replaced by `word` wherever it stands whole, so that CS 10 leaves CS 101 alone."""
+    found = texts.str.to_lowercase().str.extract_many(pl.lit(secrets, pl.List(pl.String)), overlapping=True)
+    rows = (found.list.len() > 0).arg_true()
+
+    def redact(text: str, own: list[str]) -> str:
+        longest_first = "|".join(map(re.escape, sorted(set(own), key=len, reverse=True)))
+        return re.sub(rf"(?<![A-Za-z0-9])(?:{longest_first})(?![A-Za-z0-9])", word, text, flags=re.IGNORECASE)
+
+    return (
+        texts.clone().scatter(rows, list(map(redact, texts.gather(rows), found.gather(rows).to_list())))
+        if len(rows)
+        else texts
+    )
+
+
+def _with_rules_in_words(courses: pl.DataFrame, real: Catalogue, curriculum: Curriculum, word: str) -> pl.DataFrame:
+    """Prose can name a course without its code, as "CHEM 102 or 202" does, so such a cell gives way to its logic."""
+    requires = curriculum.requires
+    rows = np.unique(owners_of(requires.starts)[~real.visible[requires.targets]]).tolist()
+
+    def in_words(row: int) -> str:
+        logic = describe(curriculum.logic(row), lambda other: real.ids[other] if real.visible[other] else word)
+        return "; ".join(filter(None, (logic, curriculum.stated_conditions[row])))
+
+    if not rows:
+        return courses
+    blanked = (courses[name].clone().scatter(rows, "") for name in CORRECTION_COLUMNS)
+    return courses.with_columns(courses["prerequisites"].clone().scatter(rows, list(map(in_words, rows))), *blanked)

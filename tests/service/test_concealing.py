@@ -1,0 +1,52 @@
+import polars as pl
+import pytest
+
+import coursewise
+
+NO_KEY = {"Authorization": ""}
+SECRETS = ("SEC 777", "SEC+777", "sec777", " 777", "Secret Seminar")
+COURSES = [
+    ("SEC 777", "Secret Seminar", "Lock picking and safes.", "", True),
+    ("SEC 100", "Locks", "Lock picking. Prepares for sec777.", "", False),
+    ("SEC 7770", "Keys", "Cutting keys.", "", False),
+    ("SEC 800", "Vaults", "Safes and vaults.", "SEC 777", False),
+    ("SEC 810", "Safes", "Lock picking and safes.", "SEC 100 or 777; consent of instructor", False),
+    ("SEC 820", "Alarms", "Alarms on safes. Credit is not given for both SEC 820 and SEC 777.", "SEC 7770", False),
+    ("SEC 830", "Doors", "Safes and doors.", "Secret Seminar is recommended. Corequisite: SEC 777", False),
+    ("SEC 900", "Banks", "Vaults in banks.", "SEC 800", False),
+]
+
+
+@pytest.fixture
+def client(folder, start):
+    courses = pl.DataFrame(COURSES, ["course_id", "title", "description", "prerequisites", "hidden"], orient="row")
+    coursewise.fit(coursewise.read(courses=courses)).save(folder)
+    client = start(public=True)
+    client.tell("L", "SEC 777", "complete")
+    return client
+
+
+def addresses():
+    yield from ("/?", "/catalogue?", "/api/search?q=safes&", "/api/search?q=secre&", "/api/course?course=SEC+77&")
+    yield from ("/api/recommendations?include_locked=true&", "/api/recommendations?interests=vaults&")
+    for course in (row[0] for row in COURSES[1:]):
+        for route in ("/course?course", "/path?goal", "/api/course?course", "/api/similar?course", "/api/path?goal"):
+            yield f"{route}={course}&"
+        yield f"/api/recommendations?include_locked=true&taken={course}&"
+
+
+@pytest.mark.parametrize("signed", [False, True])
+def test_no_answer_names_a_hidden_course_to_a_caller_without_a_key(client, signed):
+    for address in addresses():
+        response = client.get(address + client.link("L") * signed, headers=NO_KEY)
+        assert response.status_code < 500
+        assert [secret for secret in SECRETS if secret in response.text.replace("7770", "")] == [], address
+
+
+def test_visitors_get_the_same_courses_and_a_key_shows_the_names(client):
+    listed = client.get(f"/api/recommendations?{client.link('L')}", headers=NO_KEY).json()["items"]
+    assert [item["course_id"] for item in listed] == client.ids(learner="L")
+    assert any("Builds on an unlisted course" in item["reason"] for item in listed)
+    assert any("Builds on Secret Seminar" in item["reason"] for item in client.ask(learner="L")["items"])
+    for course, shown in [("SEC 810", "SEC 100 or an unlisted course"), ("SEC 820", "SEC 7770")]:
+        assert client.get(f"/api/course?course={course}", headers=NO_KEY).json()["prerequisites"].startswith(shown)
