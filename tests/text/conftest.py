@@ -72,3 +72,16 @@ def change():
         return index.with_courses(np.arange(row, row + len(new), dtype=np.int32), table)
 
     return apply
+
+
+@pytest.fixture(scope="session")
+def similarities():
+    """Of some of an index's courses to all, found without its search for candidates."""
+
+    def compare(index, rows=slice(None)):
+        terms = index.space.rows.to_scipy(len(index.space.weights))
+        by_terms, by_vectors = (terms[rows] @ terms.T).toarray(), index.vectors[rows] @ index.vectors.T
+        courses = np.arange(len(index.vectors))
+        return index.mix.of(courses[rows, None], courses, by_terms, by_vectors)
+
+    return compare

@@ -56,7 +56,7 @@ def test_ids_and_codes_play_no_part(fit, table):
     assert len(index.neighbours.targets) == 0
 
 
-def test_a_large_catalogue_gets_the_neighbours_that_comparing_every_pair_would(fit, table):
+def test_a_large_catalogue_gets_the_neighbours_that_comparing_every_pair_would(fit, table, similarities):
     rng = np.random.default_rng(0)
     titles = [
         " ".join([*(f"t{row % 150}w{word}" for word in rng.choice(12, 4)), f"common{rng.integers(5)}"])
@@ -64,6 +64,6 @@ def test_a_large_catalogue_gets_the_neighbours_that_comparing_every_pair_would(f
     ]
     index, agreement = fit(table(*titles)), []
     for row in range(0, len(titles), 90):
-        exact = np.sort(np.delete(index.similarities(row), row))[::-1][:10]
+        exact = np.sort(np.delete(similarities(index, [row]), row))[::-1][:10]
         agreement.append(np.isclose(index.neighbours.row(row)[1][:10], exact, atol=1e-4).mean())
     assert np.mean(agreement) > 0.98

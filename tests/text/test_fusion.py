@@ -23,10 +23,6 @@ def cosines(rows):
     return unit @ unit.T
 
 
-def every_similarity(index):
-    return np.array([index.similarities(row) for row in range(len(index.neighbours))])
-
-
 @pytest.fixture
 def pets(table):
     overviews = ["The cats, a cat and a dog", "dog fish fish", "fish bird"]
@@ -42,20 +38,20 @@ def vector_file(tmp_path):
     return str(path)
 
 
-def test_tfidf_is_the_unsmoothed_formula(fit, pets):
-    assert every_similarity(fit(pets, "tfidf")) == pytest.approx(cosines(WEIGHTS), abs=1e-5)
+def test_tfidf_is_the_unsmoothed_formula(fit, pets, similarities):
+    assert similarities(fit(pets, "tfidf")) == pytest.approx(cosines(WEIGHTS), abs=1e-5)
 
 
 @pytest.mark.parametrize(("weights", "alpha"), [({}, 0.7), ({"alpha": 0.2, "beta": 0.8}, 0.2)])
-def test_fusion_mixes_the_two_cosines(fit, pets, vector_file, weights, alpha):
+def test_fusion_mixes_the_two_cosines(fit, pets, vector_file, weights, alpha, similarities):
     index = fit(pets, "fusion", fusion={"vector_file": vector_file} | weights)
     expected = alpha * cosines(WEIGHTS) + (1 - alpha) * cosines(WEIGHTS @ VECTORS)
-    assert every_similarity(index) == pytest.approx(expected, abs=1e-5)
+    assert similarities(index) == pytest.approx(expected, abs=1e-5)
 
 
-def test_only_the_heaviest_words_make_the_semantic_vector(fit, pets, vector_file):
+def test_only_the_heaviest_words_make_the_semantic_vector(fit, pets, vector_file, similarities):
     index = fit(pets, "word2vec", fusion={"vector_file": vector_file, "keywords": 1})
-    assert every_similarity(index) == pytest.approx(cosines(VECTORS[[0, 2, 3]]), abs=1e-5)
+    assert similarities(index) == pytest.approx(cosines(VECTORS[[0, 2, 3]]), abs=1e-5)
 
 
 def test_the_fields_decide_what_is_compared(fit, pets):

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from coursewise.data.arrays import Bools, Floats, Ints, Offsets, spans, starts_of
 
@@ -103,11 +105,17 @@ class Links:
 
     def with_rows(self, rows: Ints | Offsets, new: Self) -> Self:
         """A copy in which the ascending `rows` are those of `new`. Rows past the end are appended."""
-        before = self.padded(max(len(self), int(rows.max(initial=-1)) + 1)).lengths
-        after, kept = before.copy(), np.ones(len(before), bool)
-        after[rows], kept[rows] = new.lengths, False
-        stays, lands = kept.repeat(before), kept.repeat(after)
-        targets, weights = np.empty(len(lands), np.int32), np.empty(len(lands), np.float32)
-        targets[lands], weights[lands] = self.targets[stays], self.weights[stays]
-        targets[~lands], weights[~lands] = new.targets, new.weights
-        return type(self)(starts_of(after), targets, weights)
+        grown = self.padded(max(len(self), int(rows.max(initial=-1)) + 1))
+        lengths, replaced = grown.lengths, np.zeros(len(grown), bool)
+        lengths[rows], replaced[rows] = new.lengths, True
+        # Whole runs of rows are copied at once: kept ones and replaced ones take turns.
+        turns = np.flatnonzero(np.diff(replaced, prepend=False, append=False))
+        old_cuts = [0, *grown.starts[turns].tolist(), None]
+        new_cuts = [*new.starts[rows.searchsorted(turns[::2])].tolist(), None]
+
+        def spliced(old: NDArray[Any], replacement: NDArray[Any]) -> NDArray[Any]:
+            runs = [old[start:stop] for start, stop in pairwise(old_cuts)]
+            runs[1::2] = [replacement[start:stop] for start, stop in pairwise(new_cuts)]
+            return np.concatenate(runs, dtype=old.dtype)
+
+        return type(self)(starts_of(lengths), spliced(self.targets, new.targets), spliced(self.weights, new.weights))

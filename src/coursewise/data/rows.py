@@ -34,9 +34,15 @@ def relinked(links: Links, rows: Ints, outgoing: Links, incoming: Links, best: C
     `outgoing` and `incoming` have a row for each of `rows`. `best` cuts every list that changes down to size.
     """
     touched = np.union1d(np.flatnonzero(links.into(rows).lengths), np.append(rows, incoming.targets))
+    lists = with_incoming(links, touched, rows, incoming, len(links))
+    return links.with_rows(touched, best(lists.with_rows(touched.searchsorted(rows), outgoing)))
+
+
+def with_incoming(links: Links, touched: Ints, courses: Ints, incoming: Links, course_count: int) -> Links:
+    """The `touched` rows of `links`, whose links to each of `courses` are now those in its row of `incoming`."""
     lists, back = links.select(touched), incoming.reversed(len(links)).select(touched)
-    parts = lists.keep(~np.isin(lists.targets, rows)), Links(back.starts, rows[back.targets], back.weights)
-    return links.with_rows(touched, best(added(parts, len(links)).with_rows(touched.searchsorted(rows), outgoing)))
+    kept = lists.keep(~np.isin(lists.targets, courses))
+    return added([kept, Links(back.starts, courses[back.targets], back.weights)], course_count)
 
 
 def links_from(rows: Ints | Offsets, targets: Ints | Offsets, weights: Floats, size: int) -> Links:

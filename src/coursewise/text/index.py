@@ -16,7 +16,7 @@ from coursewise.text.encoder import Encoding
 from coursewise.text.fusion import TfIdf
 from coursewise.text.lexicon import Lexicon
 from coursewise.text.neighbours import closest_vectors, nearest, sharing_terms
-from coursewise.text.similarity import Mix, best_first, similarities_to
+from coursewise.text.similarity import Mix, best_first
 from coursewise.text.space import TermSpace
 
 _POINTER_IN_LISTS = 0.5  # of its score, so that the home listing is the one shown
@@ -47,12 +47,9 @@ class TextIndex:
         return best_first(Links(links.starts, links.targets, links.weights * factors[links.targets]))
 
     @property
-    def _compared(self) -> TermSpace:
+    def space(self) -> TermSpace:
+        """The terms that the method compares."""
         return (self.tfidf or self.lexicon).space
-
-    def similarities(self, row: int) -> Floats:
-        """Of every course to this one, in [0, 1]."""
-        return similarities_to(row, self._compared, self.vectors, self.mix)
 
     def keywords(self, row: int, k: int = 10) -> list[str]:
         return self.lexicon.keywords.of(self.homes[row], k)
@@ -77,7 +74,7 @@ class TextIndex:
 
         by_terms = sharing_terms(rows, space)
         closest, _ = closest_few(rows, by_terms, space, encoding.centred() if encoding else None)
-        rewritten = np.flatnonzero(_cosines_between(self._compared, space, rows) < _SMALL_EDIT)
+        rewritten = np.flatnonzero(_cosines_between(self.space, space, rows) < _SMALL_EDIT)
         vectors = np.pad(self.vectors, ((0, count - len(self.vectors)), (0, 0)))
         vectors = with_borrowed_vectors(vectors, rows[rewritten], closest.select(rewritten))
 

@@ -31,7 +31,7 @@ class Series:
     names: Offsets  # a hash of each title without its part number; 0 for no title
     parts: Offsets  # a hash of the part number; 0 for none
 
-    def pull(self, a: Ints | int, b: Ints | slice, similarities: Floats) -> Floats:
+    def pull(self, a: Ints, b: Ints, similarities: Floats) -> Floats:
         """The `similarities` of the pairs `a`, `b`, raised where the two are different parts of one series."""
         siblings = (self.names[a] == self.names[b]) & (self.parts[a] != self.parts[b])
         return np.where(siblings, similarities + _PULL * (1 - similarities), similarities)

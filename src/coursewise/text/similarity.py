@@ -7,10 +7,9 @@ import numpy as np
 from coursewise.data.arrays import Floats, Ints, owners_of, scramble
 from coursewise.data.links import Links
 from coursewise.text.series import Series
-from coursewise.text.space import TermSpace
 
 NEIGHBOURS = 100
-LEAST = 1e-4  # a similarity below this is rounding error
+_LEAST = 1e-4  # a similarity below this is rounding error
 
 
 @dataclass(frozen=True)
@@ -20,16 +19,12 @@ class Mix:
     series: Series | None = None
     vector_floor: float = -1.0  # at 0, vectors that point apart take nothing from the terms that two courses share
 
-    def of(self, a: Ints | int, b: Ints | slice, by_terms: Floats, by_vectors: Floats) -> Floats:
+    def of(self, a: Ints, b: Ints, by_terms: Floats, by_vectors: Floats) -> Floats:
         """The similarities of the pairs `a`, `b`, from their two cosines."""
         total = self.terms * by_terms + self.vectors * np.maximum(by_vectors, self.vector_floor)
         mixed: Floats = np.minimum(total / (self.terms + self.vectors), 1, dtype=np.float32)
-        mixed[mixed < LEAST] = 0
+        mixed[mixed < _LEAST] = 0
         return self.series.pull(a, b, mixed) if self.series else mixed
-
-
-def similarities_to(row: int, space: TermSpace, vectors: Floats, mix: Mix) -> Floats:
-    return mix.of(row, slice(None), space.cosines(*space.rows.row(row)), vectors @ vectors[row])
 
 
 def best_first(links: Links, limit: int = NEIGHBOURS) -> Links:

@@ -9,6 +9,7 @@ import polars as pl
 
 from coursewise.data.arrays import Floats, Ints, owners_of
 from coursewise.data.links import Links
+from coursewise.data.rows import with_incoming
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,10 @@ class TermSpace:
         owners, values = owners_of(counts.starts), counts.weights * weights[held]
         lengths = np.sqrt(np.bincount(owners, values**2, len(counts))).astype(np.float32)
         vectors = Links(counts.starts, held, values / np.maximum(lengths, 1e-20)[owners]).keep(values > 0)
-        by_course = self.rows.with_rows(rows, vectors.reversed(len(weights)).reversed(len(rows)))  # which sorts them
+        vectors = vectors.reversed(len(weights)).reversed(len(rows))  # which sorts each row
+        by_course, postings = self.rows.with_rows(rows, vectors), self.postings.padded(len(weights))
+        old_terms = self.rows.select(rows[rows < len(self.rows)]).targets
+        touched = np.flatnonzero(np.bincount(np.append(old_terms, vectors.targets))).astype(np.int32)
+        postings = postings.with_rows(touched, with_incoming(postings, touched, rows, vectors, len(by_course)))
         term_numbers = np.append(self.term_numbers, numbers[new])[order]
-        return type(self)(vocabulary[order], term_numbers, weights, by_course, by_course.reversed(len(weights)))
+        return type(self)(vocabulary[order], term_numbers, weights, by_course, postings)

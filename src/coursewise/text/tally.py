@@ -73,7 +73,7 @@ def texts_of(courses: pl.DataFrame, attributes: Sequence[str]) -> list[str]:
     return pl.concat([titles_of(courses), prose, topics]).to_list()
 
 
-def tally(pipeline: Pipeline, texts: Iterable[list[str]], titles: int, known: pl.Series | None = None) -> Tally:
+def tally(pipeline: Pipeline, texts: Iterable[list[str]], titles: int, known: pl.Series) -> Tally:
     """Count the words of each text.
 
     Two words are a phrase if they stand together in one of the first `titles`, or are among the `known` terms.
@@ -116,12 +116,12 @@ def _numbering() -> defaultdict[str, int]:
     return defaultdict(count().__next__)
 
 
-def _phrase_starts(pairs: Offsets, uses: Ints, stems: list[str], titles_end: int, known: pl.Series | None) -> Offsets:
+def _phrase_starts(pairs: Offsets, uses: Ints, stems: list[str], titles_end: int, known: pl.Series) -> Offsets:
     numbers = _numbering()
     stem_of = np.array([numbers[stem] for stem in stems], np.int64)
     keys = pair_keys(stem_of[uses[pairs]], stem_of[uses[pairs + 1]])
     phrases = keys[pairs < titles_end]
-    if known is not None and len(known):
+    if len(known):
         distinct, names = np.unique(keys), pl.Series(list(numbers), dtype=pl.String)
         spelt = PHRASE + names[distinct >> 32] + " " + names[distinct.astype(np.int32)]
         phrases = np.append(phrases, distinct[spelt.is_in(known.filter(known.str.starts_with(PHRASE)).implode())])
