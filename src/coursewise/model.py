@@ -158,18 +158,19 @@ class Model:
 
     def path(
         self,
-        goal: str,
+        goal: str | Iterable[str],
         learner: str | None = None,
         *,
         taken: Taken = (),
         waived: Taken = (),
         states: States | None = None,
         interests: str = "",
+        exclude: Iterable[str] = (),
+        language: Language | None = None,
     ) -> LearningPath:
-        """The fewest further courses that lead to `goal`, in stages, with the goal last."""
+        """The fewest further courses that lead to one goal or several, in stages, without those in `exclude`."""
         history, unknown = stated_history(self.fitted, self._history(learner), taken, waived, states)
-        warn_of_unknown(unknown)
-        return path(self.fitted, history, goal, interests)
+        return path(self.fitted, history, goal, interests, exclude, language, unknown)
 
     def with_course(self, course: Mapping[str, object]) -> "Model":
         """A model with this course added, or changed in the fields given. It needs no refit."""

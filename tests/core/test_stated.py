@@ -40,3 +40,11 @@ def test_the_command_names_an_unknown_code_once(model, tmp_path, capsys):
         main(["recommend", str(tmp_path), "--taken", "cs101|TRANSFER 1", "--interests", "robots"])
     printed = capsys.readouterr()
     assert (printed.err.count("TRANSFER 1"), "TRANSFER" in printed.out) == (1, False)
+
+
+def test_a_route_keeps_its_courses_as_the_history_grows(model):
+    for goal in model.catalogue.ids:
+        if model.catalogue.offered()[model.catalogue.row(goal)]:
+            route = [step.course_id for step in model.path(goal)]
+            for done in range(1, len(route)):
+                assert {step.course_id for step in model.path(goal, taken=route[:done])} == set(route[done:])

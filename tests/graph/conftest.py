@@ -3,9 +3,11 @@ import pytest
 
 from coursewise.curriculum.advice import advisory_links
 from coursewise.curriculum.build import build_curriculum
+from coursewise.curriculum.outline import build_outline
 from coursewise.data.arrays import starts_of
 from coursewise.data.histories import Histories
 from coursewise.data.states import CODES, State
+from coursewise.planning.detours import avoided_courses
 from coursewise.planning.planner import plan_path
 from coursewise.planning.situation import Situation
 from coursewise.planning.wording import Wording
@@ -34,14 +36,16 @@ def plan(catalogue, histories):
 
     def for_catalogue(cells):
         courses, ids = catalogue(cells), list(cells)
-        curriculum, advice = build_curriculum(courses), advisory_links(courses, histories([]))
+        curriculum = build_curriculum(courses)
+        advice, outline = advisory_links(courses, curriculum, histories([])), build_outline(courses, curriculum)
 
         def path(*goals, taken=(), interest=(), withdrawn=(), exclude=(), language="en"):
             entries = [one if isinstance(one, tuple) else (one, State.PASSED) for one in taken]
             history = histories([[(ids.index(course), state) for course, state in entries]])
             aims, excluded = tuple(map(ids.index, goals)), {curriculum.groups[ids.index(one)] for one in exclude}
             situation = Situation(curriculum, aims, history, ~np.isin(ids, withdrawn), excluded)
-            return plan_path(situation, dict(enumerate(interest)), advice, ids, Wording(language, ids))
+            avoided = avoided_courses(situation, courses["title"].to_list(), outline)
+            return plan_path(situation, avoided, dict(enumerate(interest)), advice, ids, Wording(language, ids))
 
         return path
 

@@ -9,6 +9,10 @@ from coursewise.data.states import State
 TITLES = ["线性代数（1）", "结构力学", "化学", "生物化学", "动力学", "Algebra", "Linear Algebra", "Art", "C++ Basics"]
 
 
+def advice_of(courses, histories, similar=None):
+    return advisory_links(courses, build_curriculum(courses), histories, similar)
+
+
 @pytest.mark.parametrize(
     ("text", "advised"),
     [
@@ -29,13 +33,13 @@ TITLES = ["线性代数（1）", "结构力学", "化学", "生物化学", "动�
 def test_subjects_and_recommended_codes_advise_but_never_lock(catalogue, histories, text, advised):
     cells = {f"C{row}": {"title": title} for row, title in enumerate(TITLES)}
     courses = catalogue({**cells, "G1": {"title": "运筹学", "prerequisites": text}, "G2": {"title": "运筹学"}})
-    rows, _ = advisory_links(courses, histories([])).row(len(TITLES))
+    rows, _ = advice_of(courses, histories([])).row(len(TITLES))
     assert set(courses["title"].gather(rows)) == advised
     assert not build_curriculum(courses).gated.any()
 
 
 def test_a_catalogue_without_titles_has_no_subjects(catalogue, histories):
-    assert len(advisory_links(catalogue({"1": "patience", "2": ""}), histories([])).targets) == 0
+    assert len(advice_of(catalogue({"1": "patience", "2": ""}), histories([])).targets) == 0
 
 
 @pytest.mark.parametrize(
@@ -52,7 +56,7 @@ def test_a_catalogue_without_titles_has_no_subjects(catalogue, histories):
     ids=["reliable", "too few", "either order", "unordered", "rare", "everyone takes it", "only viewed"],
 )
 def test_only_an_order_that_learners_reliably_follow_is_advice(catalogue, histories, learners, ordered, linked):
-    advice = advisory_links(catalogue({"C0": "", "C1": "", "C2": ""}), histories(learners + [[2]] * 20, ordered))
+    advice = advice_of(catalogue({"C0": "", "C1": "", "C2": ""}), histories(learners + [[2]] * 20, ordered))
     assert advice.targets.tolist() == advice.row(1)[0].tolist() == [0] * linked
     assert (advice.weights < 1).all()
 
@@ -61,16 +65,16 @@ def test_a_few_learners_must_agree_more_than_a_crowd(catalogue, histories):
     courses = catalogue({"C0": "", "C1": "", "C2": ""})
     for scale, linked in ((1, 0), (20, 1)):
         learners = ([[0, 1]] * 5 + [[1]] * 12 + [[2]] * 50) * scale
-        assert len(advisory_links(courses, histories(learners)).targets) == linked
+        assert len(advice_of(courses, histories(learners)).targets) == linked
 
 
 def test_an_order_is_no_advice_between_runs_of_a_title_or_unrelated_courses(catalogue, histories):
     learners = histories([[0, 1]] * 9 + [[2]] * 20)
     reruns = catalogue({"C0": {"title": "Circuits"}, "C1": {"title": "Circuits"}, "C2": ""})
-    assert not len(advisory_links(reruns, learners).targets)
+    assert not len(advice_of(reruns, learners).targets)
     for similar_to, advised in ((0, [0]), (2, [])):
         similar = Links.from_padded(np.array([[1], [similar_to], [1]]), np.ones((3, 1)))
-        assert advisory_links(catalogue({"C0": "", "C1": "", "C2": ""}), learners, similar).targets.tolist() == advised
+        assert advice_of(catalogue({"C0": "", "C1": "", "C2": ""}), learners, similar).targets.tolist() == advised
 
 
 @pytest.mark.parametrize(
@@ -90,7 +94,7 @@ def test_a_welcome_is_not_a_condition(catalogue, text, shown):
 
 def test_after_a_change_the_catalogue_is_read_again_and_orders_are_kept(catalogue, histories):
     cells = {"C0": "", "C1": "", "C2": "C0 is recommended", "C3": "Some linear algebra"}
-    advice = advisory_links(catalogue(cells), histories([[0, 1]] * 9 + [[2]] * 20))
+    advice = advice_of(catalogue(cells), histories([[0, 1]] * 9 + [[2]] * 20))
     changed = catalogue(cells | {"C2": "", "C4": {"title": "Linear Algebra"}})
-    after = with_stated_advice(advice, changed, np.zeros(5, np.int32))
+    after = with_stated_advice(advice, changed, build_curriculum(changed), np.zeros(5, np.int32))
     assert [after.row(row)[0].tolist() for row in range(5)] == [[], [0], [], [4], []]

@@ -26,7 +26,13 @@ def graph_of(catalogue, histories):
         courses = catalogue(cells)
         words = pl.Series([(keywords or {}).get(course, []) for course in cells], dtype=pl.List(pl.String))
         stated = pl.DataFrame(list(triples), TRIPLE_SCHEMA, orient="row")
-        return build_graph(courses, stated, build_curriculum(courses), advisory_links(courses, histories([])), words)
+        return build_graph(
+            courses,
+            stated,
+            build_curriculum(courses),
+            advisory_links(courses, build_curriculum(courses), histories([])),
+            words,
+        )
 
     return build
 
@@ -96,7 +102,7 @@ def test_changing_or_adding_courses_equals_a_rebuild(graph_of, catalogue, histor
     triples = [("C1", "tool", "Chalk"), ("Ada Lin", "works_at", "Lab"), ("C6", "tool", "Ink")]
     cells = CELLS | {key: {"teacher": ["Ada Lin", "Di"], "level": ["easy"], "prerequisites": "C3"} for key in changed}
     courses, rows = catalogue(cells), np.int32([list(cells).index(course) for course in changed])
-    rules = build_curriculum(courses), advisory_links(courses, histories([]))
+    rules = build_curriculum(courses), advisory_links(courses, build_curriculum(courses), histories([]))
     graph = update_graph(graph_of(triples=triples), rows, courses, *rules, pl.Series([["chalk dust"]] * len(rows)))
     assert edges(graph) == edges(graph_of(cells, triples, {key: ["chalk dust"] for key in changed}))
     assert link(graph, 3, rows[0]) == [(changed[0], "requires", "C3")]

@@ -91,6 +91,52 @@ def test_an_excluded_course_is_avoided_with_its_equivalents(plan):
     assert stages(plan(cells)("G1", exclude=["A2"])) == [("B0", 1), ("B1", 2), ("G1", 3)]
 
 
+@pytest.mark.parametrize(
+    "shortcut",
+    [
+        {"prerequisites": "Restricted to ECE majors only"},
+        {"title": "Honors Calculus"},
+        {"credits": ["27"]},
+        {"prerequisites": "Graduate standing"},
+    ],
+)
+def test_a_course_that_is_not_for_everyone_is_the_last_resort(plan, shortcut):
+    usual = {"credits": ["3"]}
+    path = plan({"A1": shortcut, "B0": usual, "B1": usual | {"prerequisites": "B0"}, "G1": "A1 or B1"})
+    assert stages(path("G1")) == [("B0", 1), ("B1", 2), ("G1", 3)]
+    assert stages(path("G1", exclude=["B1"])) == [("A1", 1), ("G1", 2)]
+
+
+def test_an_honours_sequence_that_is_begun_goes_on(plan):
+    cells = {"H1": {"title": "Honors I"}, "H2": {"title": "Honors II", "prerequisites": "H1"}, "B0": "", "B1": "B0"}
+    path = plan(cells | {"G1": "H2 or B1"})
+    assert [path("G1", taken=taken)[0].course_id for taken in ([], ["H1"])] == ["B0", "H2"]
+
+
+SCHOOLING = {
+    "MATH 101": {"title": "Algebra"},
+    "MATH 105": {"title": "Precalculus", "prerequisites": "MATH 101 or placement"},
+    "MATH 120A": {"title": "Calculus", "prerequisites": "MATH 105 or placement"},
+    "MATH 120B": {"title": "Calculus", "prerequisites": "MATH 120A or placement"},
+    "CS 125": {"title": "Programming", "prerequisites": "Three years of high school mathematics or MATH 101"},
+    "FR 101": {"title": "French I"},
+    "FR 102": {"title": "French II", "prerequisites": "FR 101 or placement"},
+    "FR 301": {"title": "Poetry", "prerequisites": "FR 101 or placement"},
+}
+
+
+def test_schooling_opens_an_entry_course_and_further_up_is_only_mentioned(plan):
+    path = plan(SCHOOLING)
+    assert [step.conditions for step in path("CS 125")] == ["MATH 101, or Three years of high school mathematics"]
+    assert stages(path("MATH 120B")) == [("MATH 120A", 1), ("MATH 120B", 2)]
+    for goal in ("FR 102", "FR 301"):
+        assert [(step.course_id, step.waiver) for step in path(goal)] == [("FR 101", ""), (goal, "placement")]
+
+
+def test_a_course_that_schooling_opens_shows_nothing_of_its_course_route(plan):
+    assert len(plan(SCHOOLING | {"STAT 100": "MATH 101"})("STAT 100", taken=["CS 125"])) == 2
+
+
 RIVALS = {"A1": {"exclusions": "A2"}, "A2": {"exclusions": "A1"}}
 
 

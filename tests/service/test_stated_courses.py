@@ -19,3 +19,14 @@ def test_to_a_visitor_a_hidden_course_is_as_unknown_as_any_other(start, caplog):
         assert (hidden.status_code, hidden.text.replace("ai410", "ai999")) == (absent.status_code, absent.text)
     assert absent.json()["unknown"] == ["ai999"]
     assert "set aside" not in caplog.text
+
+
+def test_a_path_takes_several_goals_and_courses_to_avoid(reader, saved):
+    model = coursewise.load(saved)
+    avoided = next(step.course_id for step in model.path("ENG 350") if step.alternatives)
+    asked = {"taken": ["CS 101", "TRANSFER 1"], "exclude": [avoided], "language": "zh"}
+    answer = reader.ask("path", goal=["ai301", "ENG 350", "CS 101"], **asked)
+    steps = [step["course_id"] for step in answer["steps"]]
+    assert steps == [step.course_id for step in model.path(["AI 301", "ENG 350"], **asked)]
+    assert {"AI 301", "ENG 350", avoided}.intersection(steps) == {"AI 301", "ENG 350"}
+    assert (answer["reached"], answer["unknown"], answer["notes"]) == (["CS 101"], ["TRANSFER 1"], ["已修完 CS 101。"])

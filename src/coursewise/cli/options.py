@@ -45,7 +45,7 @@ Interests = Annotated[
 Only = Annotated[Path | None, typer.Option(metavar="F", help="Only the courses in this table's course_id column.")]
 Exclude = Annotated[list[str] | None, typer.Option(metavar="ID...", help="Never these courses.")]
 Where = Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="Only courses with this attribute.")]
-Language = Annotated[Literal["en", "zh"] | None, typer.Option(help="Of the reasons. By default, that of most titles.")]
+Language = Annotated[Literal["en", "zh"] | None, typer.Option(help="Of the text. By default, that of most titles.")]
 
 K = Annotated[int, typer.Option("-k", help="How many results for each list.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]

@@ -13,30 +13,38 @@ logger = logging.getLogger(__name__)
 
 def path(
     folder: options.ModelFolder,
-    goal: Annotated[str, typer.Argument(metavar="GOAL", help="The id of the course to reach.")],
+    goals: Annotated[list[str], typer.Argument(metavar="GOAL...", help="The courses to reach.")],
     learner: options.Learner = None,
     taken: options.Taken = None,
     waived: options.Waived = None,
     interests: options.Interests = "",
+    exclude: options.Exclude = None,
+    language: options.Language = None,
     k: Annotated[int | None, typer.Option("-k", min=1, help="Only the first steps.")] = None,
     as_json: options.Json = False,
     output: options.Output = None,
     database: options.Database = None,
 ) -> None:
-    """Plan the fewest further courses that lead to a goal. The courses of one stage can be taken together."""
+    """Plan the fewest further courses that lead to the goals. The courses of one stage can be taken together."""
     from coursewise.cli.output import show
     from coursewise.model import load
 
     model = load(folder, database)
-    steps = model.path(goal, learner, taken=taken or (), waived=waived or (), interests=interests)
+    steps = model.path(
+        goals,
+        learner,
+        taken=taken or (),
+        waived=waived or (),
+        exclude=exclude or (),
+        interests=interests,
+        language=language,
+    )
     note_new_learner(model, learner)
     rows = steps.to_frame().rename({"conditions": "check_eligibility"})[:k]
     if not as_json and output is None:
-        blank = {
-            "check_eligibility": not any(rows["check_eligibility"]),
-            "advisory": not any(rows["advisory"].list.len()),
-        }
-        rows = rows.drop(name for name, is_blank in blank.items() if is_blank)
+        # In a table for people, the stages and the conditions already say what these columns do.
+        rows = rows.drop("needed_for", "waiver")
+        rows = rows.drop(name for name in rows.columns[4:] if not any(rows[name].to_list()))
     if steps or as_json or output:
         show(rows, as_json, output)
     if steps and steps.rests_on:

@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from coursewise.curriculum.curriculum import Curriculum
 from coursewise.curriculum.orders import followed_orders
 from coursewise.curriculum.subjects import PAIR, named_subjects
 from coursewise.data.arrays import Ints, Offsets, owners_of
@@ -10,33 +11,36 @@ from coursewise.data.histories import Histories
 from coursewise.data.links import Links
 from coursewise.data.rows import links_from
 from coursewise.data.states import CREDITS
-from coursewise.requirements import read_prerequisites
-from coursewise.requirements.vocabulary import MAY_ADVISE
 
 STATED = 1.0  # the weight of a link that the catalogue states; one from learners' order always weighs less
 ORDERS_A_COURSE = 3
 
 
-def advisory_links(courses: pl.DataFrame, histories: Histories, similar: Links | None = None) -> Links:
+def advisory_links(
+    courses: pl.DataFrame, curriculum: Curriculum, histories: Histories, similar: Links | None = None
+) -> Links:
     """Each course to the earlier ones that it is advised to follow, strongest first. `similar` is by text."""
     taken = histories.keep(CREDITS[histories.states] & (histories.evidence > 0))
     takers = np.bincount(taken.courses, minlength=len(courses))
     followed = _plausible(followed_orders(taken, takers), courses["title"], similar)
-    return _with_stated(followed.with_columns(pl.col("weight").clip(upper_bound=0.99 * STATED)), courses, takers)
+    followed = followed.with_columns(pl.col("weight").clip(upper_bound=0.99 * STATED))
+    return _with_stated(followed, courses, curriculum, takers)
 
 
-def with_stated_advice(advice: Links, courses: pl.DataFrame, takers: Ints) -> Links:
+def with_stated_advice(advice: Links, courses: pl.DataFrame, curriculum: Curriculum, takers: Ints) -> Links:
     """After a change to the catalogue: what it states is read again, and the learners' orders are kept."""
-    orders = advice.keep(advice.weights < STATED)
-    followed = pl.DataFrame({"row": owners_of(orders.starts), "earlier": orders.targets, "weight": orders.weights})
-    return _with_stated(followed, courses, takers.astype(np.int64))
+    return _with_stated(_table(advice.keep(advice.weights < STATED)), courses, curriculum, takers.astype(np.int64))
 
 
-def _with_stated(followed: pl.DataFrame, courses: pl.DataFrame, takers: Offsets) -> Links:
-    stated = pl.concat([_recommended(courses), named_subjects(courses, takers)]).with_columns(weight=STATED)
-    links = pl.concat([stated, followed], how="vertical_relaxed").filter(pl.col("row") != pl.col("earlier"))
+def _with_stated(followed: pl.DataFrame, courses: pl.DataFrame, curriculum: Curriculum, takers: Offsets) -> Links:
+    stated = [_table(curriculum.recommends.scaled(STATED)), named_subjects(courses, takers).with_columns(weight=STATED)]
+    links = pl.concat([*stated, followed], how="vertical_relaxed").filter(pl.col("row") != pl.col("earlier"))
     links = links.group_by("row", "earlier").max().sort("weight", "earlier", descending=[True, False])
     return links_from(links["row"].to_numpy(), links["earlier"].to_numpy(), links["weight"].to_numpy(), len(courses))
+
+
+def _table(links: Links) -> pl.DataFrame:
+    return pl.DataFrame({"row": owners_of(links.starts), "earlier": links.targets, "weight": links.weights})
 
 
 def _plausible(orders: pl.DataFrame, titles: pl.Series, similar: Links | None) -> pl.DataFrame:
@@ -48,16 +52,3 @@ def _plausible(orders: pl.DataFrame, titles: pl.Series, similar: Links | None) -
         orders = orders.filter(pl.Series(related, dtype=pl.Boolean))
     ranked = orders.sort("row", "weight", "earlier", descending=[False, True, False])
     return ranked.group_by("row", maintain_order=True).head(ORDERS_A_COURSE)
-
-
-def _recommended(courses: pl.DataFrame) -> pl.DataFrame:
-    """row, earlier: codes that a text recommends and does not require."""
-    pairs = []
-    if advising := courses.filter(pl.col("prerequisites").str.contains(MAY_ADVISE))["course_id"].to_list():
-        prerequisites = read_prerequisites(courses)
-        rows = prerequisites.rows
-        for course in advising:
-            earlier = [rows[other] for other in prerequisites.requirement(course).recommended if other in rows]
-            members = prerequisites.equivalents.get(course, (course,))
-            pairs += [(rows[member], other) for member in members for other in earlier]
-    return pl.DataFrame(pairs, PAIR, orient="row")

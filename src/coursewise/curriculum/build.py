@@ -9,14 +9,18 @@ import polars as pl
 from coursewise.curriculum.clauses import Clauses
 from coursewise.curriculum.compiled import encode
 from coursewise.curriculum.curriculum import Curriculum
+from coursewise.curriculum.entry import entry_courses
 from coursewise.curriculum.inference import implications
 from coursewise.curriculum.rules import Rule, derive_locks, derive_rules
 from coursewise.curriculum.structure import components
+from coursewise.data.arrays import Bools
 from coursewise.data.links import Links
 from coursewise.data.rows import links_from
 from coursewise.data.wording import counted, some_of
 from coursewise.requirements import Prerequisites, read_prerequisites
 from coursewise.requirements.logic import courses_in
+
+_OVERSIZED = 4  # times the usual credits
 
 
 def build_curriculum(courses: pl.DataFrame) -> Curriculum:
@@ -25,7 +29,7 @@ def build_curriculum(courses: pl.DataFrame) -> Curriculum:
     for course, group in prerequisites.equivalents.items():
         groups[prerequisites.rows[course]] = prerequisites.rows[group[0]]
     clauses = Clauses(groups)
-    rules = derive_rules(prerequisites, clauses)
+    rules = derive_rules(prerequisites, clauses, entry_courses(courses, prerequisites))
     implies, implies_in_progress = implications(rules, clauses)
     bars: dict[int, set[int]] = defaultdict(set)
     for row, rule in rules.items():
@@ -43,10 +47,12 @@ def build_curriculum(courses: pl.DataFrame) -> Curriculum:
         programs=_weighted({row: encode(rule.program) for row, rule in rules.items()}, size),
         locks=_weighted({row: encode(lock) for row, lock in derive_locks(rules).items()}, size),
         requires=_links({row: rule.requires for row, rule in rules.items()}, size),
+        recommends=_links({row: rule.recommends for row, rule in rules.items()}, size),
         implies=_links(implies, len(clauses)),
         implies_in_progress=_links(implies_in_progress, len(clauses)),
         bars=_links({group: sorted(barred) for group, barred in bars.items()}, size),
         restricted=np.isin(np.arange(size), [row for row, rule in rules.items() if rule.restricted]),
+        oversized=_oversized(prerequisites),
         stated_conditions=texts(rule.conditions for rule in rules.values()),
         waivers=texts(rule.waiver for rule in rules.values()),
         corequisites=texts(rule.corequisites for rule in rules.values()),
@@ -62,6 +68,11 @@ def _weighted(rows: Mapping[int, Iterable[tuple[int, float]]], size: int) -> Lin
 
 def _links(rows: Mapping[int, Iterable[int]], size: int) -> Links:
     return _weighted({row: [(target, 1) for target in targets] for row, targets in rows.items() if targets}, size)
+
+
+def _oversized(prerequisites: Prerequisites) -> Bools:
+    credits = np.array([prerequisites.credits.get(course, 0) for course in prerequisites.rows])
+    return credits >= (_OVERSIZED * np.median(credits[credits > 0]) if credits.any() else np.inf)
 
 
 def _cycles(rules: Mapping[int, Rule], clauses: Clauses, ids: pl.Series) -> list[list[str]]:

@@ -25,10 +25,12 @@ class Curriculum:
     programs: Links  # each course's prerequisites and corequisites, over rows and clauses
     locks: Links  # what must be met before it is offered: the same, but a corequisite need only be open
     requires: Links  # the courses named in each course's prerequisites
+    recommends: Links  # those that its text only recommends
     implies: Links  # a node to those that count as met once it is; to be followed transitively
     implies_in_progress: Links  # the same for a course in progress, whose corequisites may be still to take
     bars: Links  # a group to those that cannot be taken with it or after it
     restricted: Bools  # limited to some students
+    oversized: Bools  # worth so many credits that it is a programme rather than a course
     stated_conditions: pl.Series  # standing, consent and the like, as written
     waivers: pl.Series  # those of them that stand in for prerequisites
     corequisites: pl.Series  # in words
@@ -108,12 +110,6 @@ class Curriculum:
             unknown and f"not in the catalogue: {unknown}",
         )
         return "; ".join(filter(None, remarks))
-
-
-def build_curriculum(courses: pl.DataFrame) -> Curriculum:
-    from coursewise.curriculum.build import build_curriculum
-
-    return build_curriculum(courses)
 
 
 def _rows(links: Links) -> Rows:

@@ -41,7 +41,7 @@ class Outline:
 
 
 def build_outline(courses: pl.DataFrame, curriculum: Curriculum) -> Outline:
-    table = pl.concat([read_titles(courses), _read_codes(courses)], how="horizontal")
+    table = pl.concat([read_titles(courses), read_codes(courses)], how="horizontal")
     table = table.with_columns(row=pl.int_range(pl.len(), dtype=pl.Int32))
     subject = pl.col("prefix")
     if column := next((name for name in SUBJECT_COLUMNS if name in courses.columns), None):
@@ -71,7 +71,7 @@ def build_outline(courses: pl.DataFrame, curriculum: Curriculum) -> Outline:
     )
 
 
-def _read_codes(courses: pl.DataFrame) -> pl.DataFrame:
+def read_codes(courses: pl.DataFrame) -> pl.DataFrame:
     """prefix, number: "CS" and 101. Both are null unless most courses have such a code, and it is no serial number."""
     code = pl.when(pl.col("code") != "").then("code").otherwise("course_id")
     codes = courses.select(code.str.extract_groups(_CODE).struct.unnest())

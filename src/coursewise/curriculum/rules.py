@@ -1,8 +1,8 @@
 """Turns declared requirements into rules over the catalogue's rows, which can be enforced."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Container, Mapping
+from dataclasses import dataclass, replace
 
 from coursewise.curriculum.clauses import Clauses
 from coursewise.requirements import Prerequisites, Requirement
@@ -17,7 +17,6 @@ from coursewise.requirements.logic import (
     attainable,
     courses_in,
     describe,
-    is_met,
     remaining,
     replace_courses,
 )
@@ -32,6 +31,7 @@ class Rule:
     program: Logic[int] = NOTHING  # prerequisites and corequisites, over rows and clauses
     declared: Logic[int] = NOTHING  # what whoever took the course has met, over rows and unknown codes
     requires: tuple[int, ...] = ()  # the rows that its prerequisites name
+    recommends: tuple[int, ...] = ()
     barred_by: tuple[int, ...] = ()
     restricted: bool = False
     conditions: str = ""
@@ -40,34 +40,37 @@ class Rule:
     unknown: tuple[str, ...] = ()
 
 
-def derive_rules(prerequisites: Prerequisites, clauses: Clauses) -> dict[int, Rule]:
-    """The rule of each row that may have one."""
-    rows = sorted((prerequisites.rows[course], course) for course in prerequisites.ruled)
-    return {row: _rule(prerequisites.requirement(course), prerequisites, clauses) for row, course in rows}
+def derive_rules(prerequisites: Prerequisites, clauses: Clauses, entry: Container[str]) -> dict[int, Rule]:
+    """The rule of each row that may have one. Schooling opens the `entry` courses."""
+    rows = prerequisites.rows
+    ruled = sorted((rows[course], course) for course in prerequisites.ruled)
+    return {row: _rule(prerequisites.requirement(course), rows, clauses, course in entry) for row, course in ruled}
 
 
-def _rule(requirement: Requirement, prerequisites: Prerequisites, clauses: Clauses) -> Rule:
-    rows, conditions = prerequisites.rows, "; ".join(requirement.conditions)
-    barred_by = tuple(rows[course] for course in requirement.barred_by)
+def _rule(requirement: Requirement, rows: Mapping[str, int], clauses: Clauses, by_schooling: bool) -> Rule:
+    plain = Rule(
+        recommends=tuple(rows[course] for course in requirement.recommended if course in rows),
+        barred_by=tuple(rows[course] for course in requirement.barred_by),
+        restricted=requirement.restricted,
+        conditions="; ".join(requirement.conditions),
+    )
     if not requirement.logic and not requirement.corequisites:
-        return Rule(barred_by=barred_by, restricted=requirement.restricted, conditions=conditions)
+        return plain
 
     def numbered(named: Course[str]) -> Course[int]:
         return Course(rows[named.key] if named.key in rows else clauses.unknown(named.key), named.concurrent)
 
     alongside = replace_courses(requirement.corequisites, lambda one: Course(one.key, concurrent=True))
-    by_schooling = requirement.open_by_schooling and _is_entry_level(requirement, prerequisites)
     logic = all_of([NOTHING if by_schooling else requirement.logic, alongside])
     parts = {part: _enforced(part, clauses) for part in _conjuncts(replace_courses(logic, numbered))}
     partners = [part for part in _conjuncts(logic) if any(one.concurrent for one in courses_in(part))]
     unknown = (one.key for one in courses_in(logic) if one.key not in rows)
-    return Rule(
+    return replace(
+        plain,
         program=all_of(parts.values()),
         declared=all_of(part for part, enforced in parts.items() if enforced),
         requires=tuple(dict.fromkeys(rows[one.key] for one in courses_in(requirement.enforced))),
-        barred_by=barred_by,
-        restricted=requirement.restricted,
-        conditions=_with_course_route(requirement) if by_schooling else conditions,
+        conditions=_with_course_route(requirement) if by_schooling else plain.conditions,
         waiver="" if by_schooling else _waiver(requirement),
         corequisites=describe(replace_courses(all_of(partners), lambda one: Course(one.key))),
         unknown=tuple(dict.fromkeys(unknown)),
@@ -86,13 +89,10 @@ def _enforced(declared: Logic[int], clauses: Clauses) -> Logic[int]:
     return clauses.added_to(possible)
 
 
-def _is_entry_level(requirement: Requirement, prerequisites: Prerequisites) -> bool:
-    """Whether first courses, which ask for no other, are all that it needs."""
-    return is_met(requirement.enforced, lambda one: not prerequisites.requirement(one.key).enforced)
-
-
 def _with_course_route(requirement: Requirement) -> str:
-    return "; ".join(requirement.conditions)
+    """The courses lock nothing, so they are shown with the schooling that may stand in for them."""
+    others = "; ".join(_ALTERNATIVE.sub("", text) for text in requirement.conditions)
+    return f"{describe(requirement.logic)}, or {others}"
 
 
 def _waiver(requirement: Requirement) -> str:

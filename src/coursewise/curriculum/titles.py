@@ -24,7 +24,7 @@ _PARTS = (
     rf"^(?<name>.{{2,}}?)[\s之]第?(?<number>{_CHINESE})(?<letter>)(?:册|篇|部分?)?(?<subtitle>)$",
     rf"^(?<name>.+?[^a-z0-9.])(?<number>)(?<letter>[a-d]){_SUBTITLE}",
 )
-_FIRST_PART = 10  # parts count in tens, which leaves room for 1A and 1B
+FIRST_PART = 10  # parts count in tens, which leaves room for 1A and 1B
 _LETTERS = {"a": 0, "b": 1, "c": 2, "d": 3}
 
 # A placeholder is a slot on the timetable: its content changes with each run, or is arranged for each student.
@@ -71,10 +71,10 @@ def read_titles(courses: pl.DataFrame) -> pl.DataFrame:
     parts = pl.concat(found).drop_nulls("name").unique("plain", keep="first")
     number = pl.col("number").replace_strict(_ORDINALS | {"": 1}, default=None, return_dtype=pl.Int32)
     letter = pl.col("letter").replace_strict(_LETTERS, default=0, return_dtype=pl.Int32)
-    parts = parts.select("plain", "subtitle", series=_key(pl.col("name")), part=_FIRST_PART * number + letter)
+    parts = parts.select("plain", "subtitle", series=_key(pl.col("name")), part=FIRST_PART * number + letter)
     distinct = distinct.join(parts.drop_nulls("part"), on="plain", how="left")
     # "Calculus I" and "Calculus" are one title, as are "Calculus II" and "Calculus 2".
-    bare = pl.col("series") + pl.col("part").cast(pl.String).replace(str(_FIRST_PART), "")
+    bare = pl.col("series") + pl.col("part").cast(pl.String).replace(str(FIRST_PART), "")
     distinct = distinct.with_columns(
         title=pl.coalesce(pl.when(pl.col("subtitle").fill_null("") == "").then(bare), "title")
     )
@@ -84,7 +84,7 @@ def read_titles(courses: pl.DataFrame) -> pl.DataFrame:
         plain=pl.when(named).then("plain").otherwise(pl.lit("")),
         title=pl.when(named & (pl.col("title") != "")).then("title").otherwise(own),
         series=pl.when(named & (pl.col("title") != "")).then(pl.coalesce("series", "title")).otherwise(own),
-        part=pl.when(named).then("part").fill_null(_FIRST_PART),
+        part=pl.when(named).then("part").fill_null(FIRST_PART),
     )
 
 

@@ -41,7 +41,7 @@ class Path(list[Step]):
     """The steps in order, ending in a goal. Empty when every goal is reached or in progress."""
 
     steps: InitVar[Iterable[Step]] = ()
-    shortest: bool = True  # proven to have the fewest restricted courses, and then the fewest courses
+    shortest: bool = True  # proven to have the fewest courses that are not for everyone, and then the fewest courses
     rests_on: tuple[str, ...] = ()  # the taken courses that it relies on
     notes: tuple[str, ...] = ()
     goals: tuple[str, ...] = ()

@@ -1,7 +1,7 @@
 """Plans the way from what a learner has taken to their goals."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from math import inf
 
 from coursewise.curriculum.structure import reachable
@@ -21,16 +21,16 @@ _INFERRED = 0.001  # the cost of leaning on an inference: more than on credit, a
 
 def plan_path(
     situation: Situation,
+    avoided: Container[int],
     interest: Mapping[int, float],
     advice: Links,
     titles: Sequence[str],
     wording: Wording,
     unknown: tuple[str, ...] = (),
 ) -> Path:
-    """The route with the fewest restricted courses, then the fewest courses. Ties go to the higher `interest`."""
+    """The route with the fewest `avoided` courses, then the fewest courses. Ties go to the higher `interest`."""
     problem = _problem(situation, wording)
-    limited = {row for row in problem.needs if situation.curriculum.restricted[row]}
-    chosen, proven = best_route(problem, limited, interest)
+    chosen, proven = best_route(problem, avoided, interest)
     if chosen is None:
         raise InputError(
             why_barred(problem, wording) if proven else wording.say("gave_up", wording.names(*problem.goals))
@@ -43,7 +43,8 @@ def plan_path(
     relied_on.update(map(situation.group, reached))
     inferred = sorted(node for node in relied_on if node < len(titles) and node not in situation.held)
     notes = [_goal_note(goal, situation, wording) for goal in situation.goals]
-    for phrase, rows in (("inferred", inferred), ("restricted", sorted(limited & chosen - set(problem.goals)))):
+    limited = [row for row in sorted(chosen) if situation.curriculum.restricted[row] and row not in problem.goals]
+    for phrase, rows in (("inferred", inferred), ("restricted", limited)):
         notes.append(wording.say(phrase, wording.names(*rows)) if rows else "")
     notes.append("" if proven else wording.say("unproven"))
     notes.append(wording.say("set_aside", wording.listed(map(repr, unknown))) if unknown else "")

@@ -1,6 +1,6 @@
 """What a path says, in English and Chinese."""
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 _MOST_NAMED = 5
@@ -9,7 +9,6 @@ _PHRASES = {
     "semicolon": ("; ", "；"),
     "or": (", or ", "，或"),
     "more": ("{0} and {1} more", "{0}及另外 {1} 项"),
-    "unnamed": ("an unlisted course", "一门未公开的课程"),
     # Notes
     "reached": ("{0} is taken already.", "已修完 {0}。"),
     "reached_as": ("{0} is taken already, as {1}.", "已修完 {0}（即 {1}）。"),
@@ -19,7 +18,7 @@ _PHRASES = {
         "A course already taken builds on {0}. If there is credit, mark it as waived.",
         "已修课程以 {0} 为先修。如已有学分，请将其标为免修。",
     ),
-    "restricted": ("Only some students may take {0}, and no route avoids it.", "{0} 仅限部分学生修读，且无法绕开。"),
+    "restricted": ("Only some students may take {0}: check eligibility.", "{0} 仅限部分学生修读，请确认资格。"),
     "unproven": (
         "This path is valid, but there were too many alternatives to prove it the shortest.",
         "此路径可行，但备选方案过多，未能证明它是最短的。",
@@ -56,7 +55,6 @@ _PHRASES = {
 class Wording:
     language: str
     ids: Sequence[str]
-    unnamed: Container[int] = ()  # the rows that this reader may not see
 
     def say(self, phrase: str, *values: object) -> str:
         return _PHRASES[phrase][self.language == "zh"].format(*values)
@@ -68,7 +66,7 @@ class Wording:
         return first if len(distinct) <= _MOST_NAMED else self.say("more", first, len(distinct) - _MOST_NAMED)
 
     def names(self, *rows: int) -> str:
-        return self.listed(self.say("unnamed") if row in self.unnamed else self.ids[row] for row in rows)
+        return self.listed(self.ids_of(rows))
 
     def ids_of(self, rows: Iterable[int]) -> tuple[str, ...]:
-        return tuple(self.ids[row] for row in rows if row not in self.unnamed)
+        return tuple(self.ids[row] for row in rows)

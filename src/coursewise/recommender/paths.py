@@ -9,6 +9,7 @@ from coursewise.data.histories import Histories
 from coursewise.data.states import CLOSES
 from coursewise.errors import InputError
 from coursewise.explain.wording import LANGUAGES, Language
+from coursewise.planning.detours import avoided_courses
 from coursewise.planning.path import Path
 from coursewise.planning.planner import plan_path
 from coursewise.planning.situation import Situation
@@ -28,7 +29,6 @@ def path(
     interests: str,
     exclude: Iterable[str] = (),
     language: Language | None = None,
-    name_hidden: bool = True,
     unknown: tuple[str, ...] = (),
 ) -> Path:
     catalogue, curriculum = fitted.catalogue, fitted.catalogue.curriculum
@@ -38,9 +38,9 @@ def path(
     if not 1 <= len(aims) <= MOST_GOALS:
         raise InputError(f"A path takes from 1 to {MOST_GOALS} goals, not {len(aims):,}.")
     situation = Situation(curriculum, tuple(aims.values()), history, catalogue.offered(), excluded.keys())
-    wording = Wording(language, catalogue.ids, () if name_hidden else set(catalogue.courses["hidden"].arg_true()))
+    wording, avoided = Wording(language, catalogue.ids), avoided_courses(situation, catalogue.titles, catalogue.outline)
     interest = _interest(fitted, situation, interests)
-    return plan_path(situation, interest, fitted.knowledge.advice, catalogue.titles, wording, unknown)
+    return plan_path(situation, avoided, interest, fitted.knowledge.advice, catalogue.titles, wording, unknown)
 
 
 def _by_group(catalogue: Catalogue, codes: Iterable[str]) -> dict[int, int]:
@@ -53,7 +53,7 @@ def _by_group(catalogue: Catalogue, codes: Iterable[str]) -> dict[int, int]:
 
 
 def _interest(fitted: Fitted, situation: Situation, interests: str) -> dict[int, float]:
-    """How well each course that can lead to a goal suits the learner. A dismissed one comes last."""
+    """How well each course that can lead to a goal suits the learner. Placeholders, then dismissed ones, come last."""
     history, groups = situation.history, situation.curriculum.groups
     rows = np.array([row for some in situation.stand_ins.values() for row in some], np.int32)
     # Courses on the way to a goal have no say, or completing one step could change the others.
@@ -62,5 +62,6 @@ def _interest(fitted: Fitted, situation: Situation, interests: str) -> dict[int,
     interest = (scores - scores.min()) / max(np.ptp(scores), 1e-12)
     if (matches := interest_in(fitted, interests)) is not None:
         interest = interest / 10 + matches[rows] / matches.max()
-    interest[np.isin(groups[rows], groups[history.courses[CLOSES[history.states]]])] = -1
+    interest[fitted.catalogue.outline.placeholders[rows]] = -1
+    interest[np.isin(groups[rows], groups[history.courses[CLOSES[history.states]]])] = -2
     return dict(zip(rows.tolist(), interest.tolist(), strict=True))

@@ -38,6 +38,11 @@ class Prerequisites:
         return dict(zip(self._courses["course_id"].to_list(), range(len(self._courses)), strict=True))
 
     @cached_property
+    def credits(self) -> dict[str, float]:
+        """Of each course that states them; the first figure, where there are several."""
+        return _credits(self._courses)
+
+    @cached_property
     def ruled(self) -> frozenset[str]:
         """The courses that may have a rule. Every other course's requirement is empty."""
         return frozenset({*self._statements, *self.equivalents, *self._barred_by})
@@ -108,7 +113,7 @@ class Prerequisites:
 
     @cached_property
     def _evidence(self) -> Evidence:
-        evidence = Evidence(self.equivalents, self._barred_by, _credits(self._courses))
+        evidence = Evidence(self.equivalents, self._barred_by, self.credits)
         for course, statements in self._statements.items():
             if not (plain := self._declared(course, statements, NO_EVIDENCE)).doubts:
                 evidence.learn(course, plain.logic, plain.corequisites)

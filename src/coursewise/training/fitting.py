@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from coursewise import splits
-from coursewise.curriculum.curriculum import build_curriculum
+from coursewise.curriculum.build import build_curriculum
 from coursewise.data.dataset import Dataset
 from coursewise.recommender.catalogue import Catalogue
 from coursewise.recommender.fitted import Fitted, Summary

@@ -62,7 +62,7 @@ class Job:
             text = fit_text(courses, method, settings.text, settings.fusion, settings.seed)  # type: ignore[arg-type]
             content, search = build_content(courses, text), build_search(courses, text)
         with stage("Building the knowledge graph"):
-            advice = advisory_links(courses, sample, text.neighbours)
+            advice = advisory_links(courses, self.catalogue.curriculum, sample, text.neighbours)
             graph = build_graph(courses, self.data.triples, self.catalogue.curriculum, advice, text.keyword_lists())
             taken = sample.keep(CREDITS[sample.states] & (sample.evidence > 0))
             takers = np.bincount(taken.courses, minlength=len(courses)).astype(np.int32)

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Query, Request, Response
 from coursewise.service.access import Role
 from coursewise.service.api.requests import Goal, Id, Listing, Next, NextWithStates, Search, Similar
 from coursewise.service.api.responses import Page, Plan, as_json
-from coursewise.service.context import course_of, needs, require_visible, stated_in, view_of
+from coursewise.service.context import course_of, find_visible, needs, require_visible, stated_in, view_of
 from coursewise.service.live import View
 from coursewise.service.paging import Lister, page_of
 
@@ -48,16 +48,18 @@ async def search(request: Request, asked: Annotated[Search, Query()]) -> Respons
 
 @router.get("/path")
 async def path(request: Request, asked: Annotated[Goal, Query()]) -> Plan:
-    """The fewest further courses that lead to a goal, in stages."""
+    """The fewest further courses that lead to the goals, in stages."""
     view = await view_of(request, asked.learner)
     stated = stated_in(request, view, asked)
-    require_visible(request, view.model, asked.goal)
-    steps = await asyncio.to_thread(
-        view.model.path, asked.goal, view.learner, states=stated.terms, interests=asked.interests
+    goals, excluded = (
+        [find_visible(request, view.model, code) or code for code in codes]
+        for codes in (asked.goal, asked.exclude or ())
     )
-    return Plan(
-        list(steps), steps.shortest, steps.rests_on, steps.notes, view.snapshot.info.name, view.stale, stated.unknown
-    )
+    require_visible(request, view.model, *goals, *excluded)
+    planning = partial(view.model.path, goals, view.learner, states=stated.terms, interests=asked.interests)
+    steps = await asyncio.to_thread(planning, exclude=excluded, language=asked.language)
+    facts = vars(steps) | {"unknown": stated.unknown}
+    return Plan(list(steps), **facts, model=view.snapshot.info.name, stale=view.stale)
 
 
 @router.get("/course")

@@ -20,6 +20,7 @@ from coursewise.data.ids import clean_id
 from coursewise.data.states import State
 from coursewise.errors import InputError
 from coursewise.explain.wording import Language
+from coursewise.recommender.paths import MOST_GOALS
 from coursewise.recommender.rules import Rules
 from coursewise.recommender.stated import States, Taken
 from coursewise.record.events import Event
@@ -117,7 +118,9 @@ class Search(Lookup):
 
 
 class Goal(History):
-    goal: Id
+    goal: list[Id] = Field(min_length=1, max_length=MOST_GOALS, description="Repeat it for several goals.")
+    exclude: Ids | None = Field(None, description="Courses that the route must avoid.")
+    language: Language | None = Field(None, description="Of notes and errors. By default, that of most titles.")
 
 
 class NewEvent(Strict):

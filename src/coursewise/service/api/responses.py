@@ -28,6 +28,10 @@ class Plan:
     shortest: bool
     rests_on: tuple[str, ...]
     notes: tuple[str, ...]
+    goals: tuple[str, ...]
+    reached: tuple[str, ...]
+    in_progress: tuple[str, ...]
+    inferred: tuple[str, ...]  # prerequisites that count as met because a taken course builds on them
     model: str
     stale: bool
     unknown: tuple[str, ...]
