@@ -97,25 +97,31 @@ def mostly_english(title):
 
 @pytest.mark.parametrize(
     ("encoding", "title"),
-    [("gbk", "数据结构"), ("gbk", "An introduction to 程序设计"), ("cp1251", "Физика"), ("cp1252", "Café society")],
+    [
+        ("gbk", "数据结构"),
+        ("gbk", "An introduction to 程序设计"),
+        ("cp1251", "Физика ядра"),
+        ("cp1252", "Café society"),
+    ],
 )
 def test_english_rows_do_not_outvote_the_others(write, encoding, title):
     assert read(write("courses.csv", mostly_english(title), encoding)).courses["title"][-1] == title
 
 
-def test_too_little_to_go_on_asks_for_the_encoding(write, tmp_path):
-    write("courses.csv", mostly_english("茶"), "gbk")
+@pytest.mark.parametrize("title", ["茶", "医学"])  # in GBK, the second is valid UTF-8 too
+def test_too_little_to_go_on_asks_for_the_encoding(write, tmp_path, title):
+    write("courses.csv", mostly_english(title), "gbk")
     write("enrolments.csv", "学号,课程号\n1,X")
-    with pytest.raises(InputError, match=r"courses\.csv is not UTF-8.*--encoding"):
+    with pytest.raises(InputError, match=r"courses\.csv does not show its encoding.*--encoding"):
         read(tmp_path)
     data = read(tmp_path, encoding="GBK")
-    assert (data.courses["title"][-1], len(data.enrolments), data.report.notes) == ("茶", 1, ())
+    assert (data.courses["title"][-1], len(data.enrolments), data.report.notes) == (title, 1, ())
     for wrong, message in (("ascii", "is not valid ascii"), ("klingon", "is no encoding"), ("hex", "is no encoding")):
         with pytest.raises(InputError, match=message):
             read(tmp_path, encoding=wrong)
 
 
-@pytest.mark.parametrize("course", ["A+ZeVnLIqe-", "~{AB~}", "线代"])
+@pytest.mark.parametrize("course", ["A+ZeVnLIqe-", "~{AB~}", "线代", "Hawaiʻi"])
 def test_utf8_is_no_guess_however_late_it_shows(write, course):
     data = read(write("courses.csv", "course_id\n" + "".join(f"C{number}\n" for number in range(40_000)) + course))
     assert course in data.courses["course_id"]

@@ -2,19 +2,24 @@
 
 import codecs
 import io
-from contextlib import suppress
+import re
 from itertools import islice
 
 from coursewise.errors import InputError
 
 # What Excel writes on Windows, in any language. Among the rarer ones are some that would misread plain ASCII.
-_ENCODINGS = ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp932", "cp949", "cp950", "cp874"]
-_ENCODINGS += [f"cp{page}" for page in range(1250, 1259)]
-_CONTROLS_AS_SPACES = bytes.maketrans(bytes(range(1, 32)), b" " * 31)  # a few would make a short file pass for binary
-_SEPARATORS_AS_SPACES = bytes.maketrans(b',;"', b"   ")
+_LATIN = ("cp1250", "cp1252", "cp1254", "cp1257", "cp1258")
+_OTHERS = ("cp1251", "cp1253", "cp1255", "cp1256", "cp874", "gb18030", "cp932", "cp949", "cp950")
+_UTF16 = ("utf-16", "utf-16-le", "utf-16-be")
+_CONTROLS_AND_SEPARATORS = bytes(range(1, 32)) + b',;"'
+_AS_SPACES = bytes.maketrans(_CONTROLS_AND_SEPARATORS, b" " * len(_CONTROLS_AND_SEPARATORS))
 _SAMPLE_WORDS = 5_000
 _CLOSE_RIVAL = 0.75  # of the best guess's confidence
-_FEWEST_BYTES = 6  # beyond ASCII, to tell Asian scripts apart: two Chinese characters are often good Korean
+_FEWEST_BYTES = 8  # beyond ASCII, to tell scripts apart: three Chinese characters can be good Korean
+# A few Chinese characters in GBK can be valid UTF-8 too, but then give phonetic signs and old Cyrillic: 医学 is ҽѧ.
+_RARE_LETTER = re.compile(
+    r"(?<![A-Za-z])[\u01b1-\u02ff\u0370-\u0383\u03cf-\u03ff\u0460-\u048f\u0492-\u052f\u0700-\u07ff](?![A-Za-z])"
+)
 
 
 def to_utf8(name: str, data: bytes, encoding: str | None) -> tuple[bytes, str]:
@@ -23,19 +28,26 @@ def to_utf8(name: str, data: bytes, encoding: str | None) -> tuple[bytes, str]:
         data, encoding = data.removeprefix(codecs.BOM_UTF8), "utf-8"
     else:
         encoding = codecs.lookup(encoding or _detected(name, data)).name
-        try:
-            data = data.decode(encoding).lstrip("\ufeff").encode()
-        except UnicodeError:
-            raise InputError(f"{name} is not valid {encoding}. Name its encoding with --encoding.") from None
+        if (decoded := _decoded(data, encoding)) is None:
+            raise InputError(f"{name} is not valid {encoding}. Name its encoding with --encoding.")
+        data = decoded.lstrip("\ufeff").encode(errors="replace")
     if not data or data.isspace():
         raise InputError(f"{name} is empty. Export it again.")
     return data, encoding
 
 
+def _decoded(data: bytes, encoding: str) -> str | None:
+    try:
+        return data.decode(encoding)
+    except UnicodeError:
+        return None
+
+
 def _is_utf8(data: bytes) -> bool:
-    with suppress(UnicodeDecodeError):
-        return not _is_utf16(data) and (data.isascii() or bool(data.decode()))
-    return False
+    if _is_utf16(data) or data.isascii():  # most long logs are ASCII, and need no second copy
+        return not _is_utf16(data)
+    text = _decoded(data, "utf-8")
+    return text is not None and not (_decoded(data, "gb2312") and _RARE_LETTER.search(text))
 
 
 def _is_utf16(data: bytes) -> bool:
@@ -46,18 +58,19 @@ def _detected(name: str, data: bytes) -> str:
     import chardet
 
     # Only the words beyond ASCII are evidence: beside them, English text would vote for cp1252.
-    words = (word for line in io.BytesIO(data) for word in line.translate(_SEPARATORS_AS_SPACES).split())
-    sample = b" ".join(islice((word for word in words if not word.isascii()), _SAMPLE_WORDS))
-    sample = data if _is_utf16(data) else sample.translate(_CONTROLS_AS_SPACES)
-    guesses = chardet.detect_all(sample, ignore_threshold=True, include_encodings=_ENCODINGS, no_match_encoding=None)
+    words = (word for line in io.BytesIO(data) for word in line.translate(_AS_SPACES).split() if not word.isascii())
+    sample = data if _is_utf16(data) else b" ".join(islice(words, _SAMPLE_WORDS))
+    possible = ("utf-8", *_LATIN, *_OTHERS, *_UTF16)
+    guesses = chardet.detect_all(sample, ignore_threshold=True, include_encodings=possible, no_match_encoding=None)
     close = [guess for guess in guesses if guess["confidence"] >= _CLOSE_RIVAL * guesses[0]["confidence"]]
     names = [codecs.lookup(guess["encoding"]).name for guess in close if guess["encoding"]]
-    if len({sample.decode(one, "replace") for one in names}) == 1 and (
-        names[0].startswith(("cp125", "utf-16")) or sum(byte > 127 for byte in sample) >= _FEWEST_BYTES
-    ):
+    if names[:1] == ["cp1252"]:  # the other Latin pages share most of its letters, so they are always close
+        names[1:] = [one for one in names if one not in _LATIN]
+    enough = sum(byte > 127 for byte in sample) >= _FEWEST_BYTES
+    agreed = len({_decoded(sample, one) for one in names}) == 1 and names[0] != "utf-8"
+    if agreed and (enough or names[0] in (*_LATIN, *_UTF16)):
         return names[0]
-    likely = f" It may be {' or '.join(names[:3])}." if names else ""
     raise InputError(
-        f"{name} is not UTF-8, and its text does not show what it is.{likely} Save it as UTF-8, or name its "
-        "encoding, as in --encoding gbk or --encoding cp1252."
+        f"The text of {name} does not show its encoding. Name that with --encoding, such as gbk, big5, cp1252 or "
+        "utf-8, or save the file from Excel as CSV UTF-8."
     )
