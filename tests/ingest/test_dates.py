@@ -4,8 +4,10 @@ import pandas as pd
 import polars as pl
 import pytest
 
+from coursewise.data.histories import index_enrolments
 from coursewise.errors import InputError
 from coursewise.ingest import read
+from coursewise.training.folds import end_of
 
 DAY, MOMENT = datetime(2025, 9, 30), datetime(2025, 9, 30, 14, 5)
 
@@ -139,6 +141,13 @@ def test_the_user_gives_the_order_of_terms(terms, order):
     assert read(log, term_order=order).enrolments["course_id"].to_list() == ["C", "B", "A"]
     with pytest.raises(InputError, match=r"row 2: .* is not in --term-order"):
         read(log, term_order=order[:1])
+
+
+def test_one_late_date_is_not_the_end_of_a_short_log():
+    days = ["2015-01-01"] * 5 + ["2016-01-01"] * 5 + ["2025-01-01"]
+    data = read(pl.DataFrame({"user": range(11), "course": "A", "date": days}))
+    histories = index_enrolments(data.enrolments, data.courses["course_id"])[1]
+    assert end_of(histories) == (datetime(2016, 1, 1) - datetime(1970, 1, 1)).days
 
 
 def test_terms_with_letters_name_the_option():

@@ -51,6 +51,7 @@ def test_a_zip_reads_as_its_folder(folder, tmp_path):
 
 
 def test_a_given_table_replaces_the_folders(folder):
+    (folder / "enrollments 2025 (1).csv").write_bytes(b"")
     data = read(folder, enrolments=pl.DataFrame({"user_id": ["x"], "item_id": ["B"]}))
     assert data.enrolments["learner_id"].to_list() == ["x"]
     assert "enrollments 2025 (1).csv" in data.report.skipped

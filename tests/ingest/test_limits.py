@@ -26,9 +26,13 @@ def test_many_small_files_count_together(tmp_path):
         read(tmp_path / "export.zip")
 
 
-@pytest.mark.parametrize(("rows", "course"), [(3_000_000, "A"), (1_000, "A" * 100_000)], ids=["rows", "long cells"])
-def test_parquet_of_one_repeated_row(tmp_path, rows, course):
-    pl.select(user=pl.repeat(1, rows), course=pl.lit(course)).write_parquet(tmp_path / "log.parquet")
+@pytest.mark.parametrize(
+    ("rows", "course"),
+    [(3_000_000, pl.lit("A")), (1_000, pl.lit("A" * 100_000)), (1, pl.repeat(1, 3_000_000).implode())],
+    ids=["rows", "long cells", "long lists"],
+)
+def test_parquet_of_one_repeated_value(tmp_path, rows, course):
+    pl.select(user=pl.repeat(1, rows), course=course).write_parquet(tmp_path / "log.parquet")
     with pytest.raises(InputError, match=r"log\.parquet unpacks to more"):
         read(tmp_path / "log.parquet")
 

@@ -128,3 +128,11 @@ def test_school_data_sync(write, tmp_path, summary):
     assert summary(data) == {"courses": "2 K", "taken": ["a 2", "a K"], "staff": ["p K", "q 2"]}
     assert data.courses.select("code", "category").row(1) == ("SEA 1", ["Craft"])
     assert data.enrolments["timestamp"].to_list() == [None, datetime(2025, 9, 1)]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [b"user_id\tcourse_id\tis_active\r1\tS/K/a\tt\r", b'"user_id"\t"course_id"\t"is_active"\n"1"\t"S/K/a"\t"1"\n'],
+)
+def test_a_dump_that_was_saved_again(write, summary, saved):
+    assert summary(read(write("student_courseenrollment.sql", saved)))["taken"] == ["1 S+K"]

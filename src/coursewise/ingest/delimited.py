@@ -29,8 +29,7 @@ _BATCH_ROWS = 100_000
 def read_delimited(name: str, form: str, data: bytes, lines: int, chosen: frozenset[str]) -> Table:
     """`data` is UTF-8, and has this many `lines`."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_FIELD_BYTES))
-    if b"\n" not in data[:_HEAD_BYTES]:
-        data = data.replace(b"\r", b"\n")
+    data = _with_line_feeds(data)
     if flat := _FLAT_FILE_ROW.match(data, endpos=_HEAD_BYTES):
         headed = flat[1].join(header.encode() for header in FLAT_FILE_HEADERS) + b"\n" + data
         return replace(read_delimited(name, form, headed, lines, chosen), first_row=1)
@@ -48,22 +47,28 @@ def read_delimited(name: str, form: str, data: bytes, lines: int, chosen: frozen
 
 
 def read_unquoted(name: str, form: str, data: bytes, lines: int, notes: list[str] | None) -> Table:
-    """Tab-separated text under a header, in which a quote is a plain character.
+    """Tab-separated text under a header, in which a quote is a plain character unless the header is quoted.
 
     A row that is longer than the header is an error or, given `notes`, is cut short and noted there.
     """
-    schema = _schema(name, data, lines, data.partition(b"\n")[0].count(b"\t") + 1)
-    read = partial(pl.read_csv, data, has_header=False, separator="\t", quote_char=None, schema=schema)
+    data = _with_line_feeds(data)
+    schema = _schema(name, data, lines, io.BytesIO(data).readline().count(b"\t") + 1)
+    quote = '"' if data.startswith(b'"') else None
+    read = partial(pl.read_csv, data, has_header=False, separator="\t", quote_char=quote, schema=schema)
     try:
         cells = read()
     except pl.exceptions.PolarsError:
         long = [at for at, line in enumerate(io.BytesIO(data), 1) if line.count(b"\t") >= len(schema)] or [1]
         problem = f"{name}, row {listed([str(long[0])], len(long))}: more cells than the header has."
-        if notes is None:
+        if notes is None or quote:
             raise InputError(f"{problem} Export the file again.") from None
         notes.append(f"{problem} The extra ones were left out.")
         cells = read(truncate_ragged_lines=True)
     return Table(name, form, [header or "" for header in cells.row(0)], cells.slice(1).get_columns(), 2)
+
+
+def _with_line_feeds(data: bytes) -> bytes:
+    return data if b"\n" in data[:_HEAD_BYTES] else data.replace(b"\r", b"\n")
 
 
 def _schema(name: str, data: bytes, lines: int, width: int) -> pl.Schema:

@@ -91,9 +91,9 @@ def _parquet(file: File, data: bytes) -> Table:
         cells = scan.collect()
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
         raise InputError(f"{file.name} is empty, damaged or not a Parquet file. Export it again.") from None
-    texts = (column for column in cells if column.dtype == pl.String)
-    file.count_as(sum(int(column.str.len_bytes().cast(pl.Int64).sum()) for column in texts))
     cells = cells.unnest(pl.selectors.struct(), separator=".")
+    sizes = pl.selectors.string().str.len_bytes(), pl.selectors.list().list.len().cast(pl.Int64) * ROW_BYTES
+    file.count_as(sum(int(column.cast(pl.Int64).sum()) for column in cells.select(sizes)))
     return Table(file.name, "Parquet", cells.columns, cells.get_columns())
 
 

@@ -91,6 +91,7 @@ _NAMES: dict[Kind, dict[str, str]] = {
         "tail": "tail tail_id object target to t 尾实体",
     },
 }
+DATA_2_PREFIX = re.compile(r"^(key|value)\.", re.IGNORECASE)  # Canvas Data 2 writes `key.id` and `value.name`
 IDS = ("learner_id", "course_id")
 
 
@@ -119,8 +120,7 @@ _KNOWN_KEYS = frozenset(
 
 def header_likeness(cells: Sequence[str | None], chosen: frozenset[str]) -> tuple[int, bool, int]:
     """Sorts a table's header above the titles before it, and no lower than its data. `chosen` are the user's keys."""
-    # Canvas Data 2 has headers like `value.name`.
-    filled = {at: key_of(cell[:100].removeprefix("value.")) for at, cell in enumerate(cells) if cell and cell.strip()}
+    filled = {at: key_of(DATA_2_PREFIX.sub("", cell[:100])) for at, cell in enumerate(cells) if cell and cell.strip()}
     keys = set(filled.values())
     return len(keys & (ID_KEYS | chosen)), not keys.isdisjoint(_KNOWN_KEYS), max(filled, default=-1)
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -59,7 +60,8 @@ def tables_of(source: Source, kind: Kind, reading: Reading, required: tuple[str,
 def _from_path(path: Path, given: Collection[Kind], reading: Reading) -> Picked:
     files, subfolders = list_files(path)
     folder = Folder(files, reading)
-    picked = read_platform(folder)
+    replaced = folder.holding("enrolments") if "enrolments" in given else []
+    picked = read_platform(replace(folder, files=[file for file in files if file not in replaced]))
     tables: dict[Kind, list[Table]] = {}
     readable = [file for file in files if file.suffix in TABLE_SUFFIXES or not is_collection(path)]
     if not picked and len(readable) == 1 and (len(files) == 1 or readable[0].suffix in WORKBOOKS):

@@ -31,8 +31,9 @@ def merge_marked(rows: pl.DataFrame, repeated: pl.Series) -> pl.DataFrame:
     if repeated.any():
         rows = pl.concat([rows.filter(~repeated), _merged(rows.filter(repeated))])
     # Ranks sort several times quicker than text, and in far less memory.
-    keys = [_ranks(rows[name]) if name in PAIR else rows[name] for name in ENROLMENT_ORDER]
-    return rows[pl.DataFrame(keys).select(pl.arg_sort_by(ENROLMENT_ORDER)).to_series()]
+    names = [name for name in ENROLMENT_ORDER if name in PAIR or rows[name].count()]  # an empty key is a slow one
+    keys = [_ranks(rows[name]) if name in PAIR else rows[name] for name in names]
+    return rows[pl.DataFrame(keys).select(pl.arg_sort_by(names)).to_series()]
 
 
 def _ranks(ids: pl.Series) -> pl.Series:

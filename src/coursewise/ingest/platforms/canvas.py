@@ -1,6 +1,5 @@
 """Canvas: SIS import files, the provisioning report and Canvas Data 2, which hold the same tables under other names."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -8,7 +7,7 @@ import polars as pl
 
 from coursewise.errors import InputError
 from coursewise.ingest.folder import Folder, Picked
-from coursewise.ingest.headers import key_of
+from coursewise.ingest.headers import DATA_2_PREFIX, key_of
 from coursewise.ingest.platforms.columns import columns, enrolments, is_among, is_one_of, looked_up, with_times
 from coursewise.ingest.roles import with_platform_staff
 from coursewise.ingest.table import Table
@@ -59,8 +58,7 @@ def read(folder: Folder) -> Picked:
 
 
 def _flat(table: Table) -> Table:
-    """Canvas Data 2 writes `key.id` and `value.name`."""
-    return replace(table, headers=[re.sub(r"^(key|value)\.", "", header) for header in table.headers])
+    return replace(table, headers=[DATA_2_PREFIX.sub("", header) for header in table.headers])
 
 
 def _is_courses(table: Table) -> bool:

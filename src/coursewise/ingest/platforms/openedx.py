@@ -11,6 +11,7 @@ from coursewise.ingest.formats import parse_json
 from coursewise.ingest.platforms.columns import columns, enrolments, is_one_of, with_times
 from coursewise.ingest.reading import ORIGIN, Reading
 from coursewise.ingest.table import Table, text_column
+from coursewise.ingest.values import as_flags, refuse_unread
 
 _RUN = r"^(?:[a-z]+-v1:)?([^+/]+)[+/]([^+/]+)[+/].*$"
 _ESCAPES = {"\\\\": "\\", "\\t": "\t", "\\n": "\n", "\\r": "\n"}
@@ -48,7 +49,7 @@ def read(folder: Folder) -> Picked:
     roles = pl.concat(
         [roles.join(runs, on="run", how="semi"), everywhere.join(organisations, on="org")], how="diagonal"
     )
-    rows = reading.drop(rows, ~is_one_of("active", "1", "true"), "the enrolment is not active")
+    rows = reading.drop(rows, ~_is_set(rows, "active", reading), "the enrolment is not active")
     certificates = reading.drop(certificates, ~is_one_of("status", *_PASSING), "a certificate that proves no pass")
     grades = reading.drop(grades, pl.col("timestamp").is_null(), "a grade that is no pass")
     logs = [
@@ -74,6 +75,10 @@ def _table(folder: Folder, name: str, needed: dict[str, str], **optional: str) -
         schema=dict.fromkeys([*needed, *optional], pl.String) | dict(zip(ORIGIN, (pl.String, pl.UInt32), strict=True))
     )
     return pl.concat([blank, *parts], how="diagonal")
+
+
+def _is_set(rows: pl.DataFrame, name: str, reading: Reading) -> pl.Expr:
+    return pl.lit(refuse_unread(rows, name, as_flags(rows[name]), reading, "is not 1 or 0.")).fill_null(False)
 
 
 def _part(template: str, run: pl.Expr | None = None) -> pl.Expr:
@@ -122,7 +127,7 @@ def _courses(runs: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     runs = with_times(_with_course(runs), reading, "start", "available_until", "enrolment_end").with_columns(
         required,
         available_until=pl.min_horizontal("available_until", "enrolment_end"),
-        hidden=~listed | is_one_of("staff_only", "1", "true") | is_one_of("invitation_only", "1", "true"),
+        hidden=~listed | _is_set(runs, "staff_only", reading) | _is_set(runs, "invitation_only", reading),
         school=_part("${1}"),
         code=_part("${2}"),
     )
