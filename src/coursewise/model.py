@@ -21,7 +21,7 @@ from coursewise.planning.path import Path as LearningPath
 from coursewise.ranking.pipeline import score_pairs
 from coursewise.recommender import lists
 from coursewise.recommender.catalogue import Catalogue, several
-from coursewise.recommender.changes import changed_courses, with_catalogue
+from coursewise.recommender.changes import check_changes, with_catalogue
 from coursewise.recommender.fitted import Fitted, Summary
 from coursewise.recommender.learners import rows_among, states_in
 from coursewise.recommender.paths import path
@@ -174,10 +174,9 @@ class Model:
 
     def with_course(self, course: Mapping[str, object]) -> "Model":
         """A model with this course added, or changed in the fields given. It needs no refit."""
-        export = replace(
-            self.record.export, courses=changed_courses(self.record.export.courses, [course]).sort("course_id")
-        )
-        fitted = with_catalogue(self.fitted, changed_courses(self.catalogue.courses, [course]))
+        changes = check_changes([course])
+        export = replace(self.record.export, courses=changes.applied_to(self.record.export.courses).sort("course_id"))
+        fitted = with_catalogue(self.fitted, changes.applied_to(self.catalogue.courses))
         return Model(replace(self.record, export=export), fitted)
 
     def save(self, folder: str | os.PathLike[str], *, over: str | None = None, database: str | None = None) -> str:

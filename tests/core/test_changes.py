@@ -85,6 +85,23 @@ def test_only_the_fields_given_change_and_the_last_change_wins(catalogue):
     assert changed.equals(reduce(lambda table, change: changed_courses(table, [change]), changes, courses))
 
 
+def test_fields_that_read_turns_into_others_change_those(catalogue):
+    changes = [
+        {"course_id": "A", "published": False},
+        {"course_id": "B", "state": "archived"},
+        {"course_id": "C", "state": "Ohio"},
+        {"course_id": "D", "title": "{mlang en}Art{mlang}{mlang de}Kunst{mlang}"},
+        {"course_id": "D", "description": "Paint."},
+    ]
+    changed = changed_courses(catalogue(dict.fromkeys("ABCD", "")), changes)
+    assert changed.select("hidden", "state", "translations").rows() == [
+        (True, [], ""),
+        (True, [], ""),
+        (False, ["Ohio"], ""),
+        (False, [], "Kunst"),
+    ]
+
+
 @pytest.mark.parametrize("missing", ["NULL", "NaN", "\\N", " ", None, float("nan")])
 def test_a_missing_id_is_refused(sample, missing):
     with pytest.raises(coursewise.InputError, match="needs a course_id"):

@@ -7,7 +7,11 @@ import pytest
 
 from coursewise.data.dataset import COURSE_SCHEMA, attributes_of
 from coursewise.errors import InputError
-from coursewise.ingest import check_course, read
+from coursewise.ingest import check_courses, read
+
+
+def check_course(fields):
+    return check_courses({name: [value] for name, value in fields.items()})
 
 
 def test_which_columns_are_attributes():

@@ -4,8 +4,8 @@
 our own names. `courses`, `enrolments` and `pairs` check the values, and `reading` keeps the account of it all.
 """
 
-from coursewise.ingest.courses import check_course
+from coursewise.ingest.courses import check_courses
 from coursewise.ingest.dataset import read, read_ids, read_pairs
 from coursewise.ingest.merge import merge_enrolments
 
-__all__ = ["check_course", "merge_enrolments", "read", "read_ids", "read_pairs"]
+__all__ = ["check_courses", "merge_enrolments", "read", "read_ids", "read_pairs"]

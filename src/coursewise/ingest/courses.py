@@ -57,13 +57,8 @@ def catalogue(rows: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     return _titled(_merged(courses) if len(again) else courses).sort("course_id")
 
 
-def check_course(fields: Mapping[str, object]) -> pl.DataFrame:
-    """One course as a checked row. Keys besides those of `COURSE_SCHEMA` are attributes."""
-    return check_courses({name: [value] for name, value in fields.items()})
-
-
 def check_courses(columns: Mapping[str, Sequence[object]]) -> pl.DataFrame:
-    """A checked row for each value of the `columns`, in order."""
+    """A checked row for each value of the `columns`. Those besides `COURSE_SCHEMA`'s are attributes."""
     headers = [snake_case(name) for name in columns]
     if len(set(headers) - {""}) < len(headers):
         raise InputError("Each field of a course needs a name of its own, made of letters or digits.")

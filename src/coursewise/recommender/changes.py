@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -20,42 +20,52 @@ from coursewise.signals.base import CatalogueSources
 _UNSCORED = ("hidden", "available_until", "url")
 
 
+@dataclass(frozen=True)
+class CourseChanges:
+    """Checked changes, in order."""
+
+    versions: pl.DataFrame  # a whole course for each, in which the fields not given are blank
+    given: list[set[str]]  # the columns that each one sets
+
+    def applied_to(self, courses: pl.DataFrame) -> pl.DataFrame:
+        """Known courses keep their rows, and new ones are appended in order."""
+        table = pl.concat([courses, self.versions], how="diagonal")
+        ids = table["course_id"]
+        firsts = ids.is_first_distinct().arg_true().to_numpy()
+        rows = places_in(ids[len(courses) :], ids[firsts]).tolist()
+        sources = {name: firsts.copy() for name in table.columns}  # the row of `table` that gives each cell
+        for version, (row, names) in enumerate(zip(rows, self.given, strict=True), len(courses)):
+            for name in names:
+                sources[name][row] = version
+        changed = pl.DataFrame([table[name][source] for name, source in sources.items()])
+        return changed.with_columns(pl.col(attributes_of(changed)).fill_null([])).rechunk()
+
+
 def changed_courses(courses: pl.DataFrame, changes: Sequence[Mapping[str, object]]) -> pl.DataFrame:
-    """`courses` with each change checked and applied in turn. Only the fields given change.
-
-    Known courses keep their rows, and new ones are appended in order.
-    """
-    if not changes:
-        return courses
-    versions, given = _checked(changes)
-    table = pl.concat([courses, versions], how="diagonal")
-    ids = table["course_id"]
-    firsts = ids.is_first_distinct().arg_true().to_numpy()
-    rows = places_in(ids[len(courses) :], ids[firsts]).tolist()
-    sources = {name: firsts.copy() for name in table.columns}  # the row of `table` that gives each cell
-    for version, (row, names) in enumerate(zip(rows, given, strict=True), len(courses)):
-        for name in names:
-            sources[name][row] = version
-    changed = pl.DataFrame([table[name][source] for name, source in sources.items()])
-    return changed.with_columns(pl.col(attributes_of(changed)).fill_null([])).rechunk()
+    """`courses` with each change checked and applied in turn. Only the fields given change."""
+    return check_changes(changes).applied_to(courses) if changes else courses
 
 
-def _checked(changes: Sequence[Mapping[str, object]]) -> tuple[pl.DataFrame, list[set[str]]]:
-    """A row for each change, and the columns that each one gives. Changes of one form are checked together."""
-    from coursewise.ingest.courses import check_courses
+def check_changes(changes: Sequence[Mapping[str, object]]) -> CourseChanges:
+    """As `read` would check them. Those with the same fields, of the same types, are checked in one pass."""
+    from coursewise.ingest import check_courses
     from coursewise.ingest.headers import snake_case
 
     alike = defaultdict(list)
     for place, change in enumerate(changes):
-        alike[frozenset((name, type(value)) for name, value in change.items())].append(place)
+        form = frozenset((name, type(value)) for name, value in change.items())
+        # `read` decides for a whole column whether "state" is a status or a place.
+        alike[form, str(change.get("state"))].append(place)
     batches, given = [], []
     for places in alike.values():
         names = list(changes[places[0]])
-        batches.append(check_courses({name: [changes[place][name] for place in places] for name in names}))
-        columns = {"hidden" if name in ("visible", "status") else name for name in map(snake_case, names)}
-        given += [columns] * len(places)
+        batch = check_courses({name: [changes[place][name] for place in places] for name in names})
+        # A field that is no column, such as "published" or "status", was read into `hidden`.
+        columns = {name if name in batch.columns else "hidden" for name in map(snake_case, names)}
+        given += [columns | {"translations"} if translated else columns for translated in batch["translations"]]
+        batches.append(batch)
     order = np.argsort(np.concatenate(list(alike.values())))
-    return pl.concat(batches, how="diagonal")[order], [given[at] for at in order]
+    return CourseChanges(pl.concat(batches, how="diagonal")[order], [given[at] for at in order])
 
 
 def with_catalogue(fitted: Fitted, courses: pl.DataFrame) -> Fitted:
