@@ -59,6 +59,19 @@ def test_a_cache_from_other_code_is_never_read(folder, start, monkeypatch, caplo
     assert manifest_of(folder)["model"]["cache"]["stamp"] == "another version"
 
 
+def test_a_folder_opens_without_the_vector_file_that_it_was_fitted_with(folder, small, tmp_path, monkeypatch, caplog):
+    pytest.importorskip("gensim")
+    (vectors := tmp_path / "vectors.txt").write_text("2 2\ndata 1 0\nlearning 0 1\n")
+    settings = {"fusion": {"vector_file": str(vectors), "epochs": 1}}
+    coursewise.fit(small, "fusion", settings=settings).save(folder)
+    vectors.unlink()
+    monkeypatch.setattr(codec, "stamp", lambda: "another version")
+    model = coursewise.load(folder)
+    assert model.similar("CS 201")
+    assert "vectors.txt" in caplog.text
+    assert model.settings.fusion.vector_file == str(vectors)
+
+
 def test_a_served_and_refitted_folder_of_format_1_opens_whole(released, start, traces):
     """Before the refit came a new course, two events, a dismissal and an erasure; after it, what is named late here."""
     folder = released("format-1-served")

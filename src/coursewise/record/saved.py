@@ -1,10 +1,10 @@
 """One saved model: the export, which is kept for good, and the cache, which is used only by the code that made it."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from coursewise.errors import InputError, ModelError
+from coursewise.errors import CoursewiseError, ModelError
 from coursewise.recommender.fitted import Fitted
 from coursewise.record import codec, format1
 from coursewise.record.cluster_weights import encode_weights, rebuilt
@@ -42,13 +42,22 @@ class Saved:
 
     def refitted(self, journal: Entries) -> tuple[Export, Fitted]:
         try:
-            if self.export.log is None:
-                return fit_record(Record(self.export, journal))
-            fitted = rebuilt(self.export, self.contents.body["weights"], self.contents.files)
-        except InputError as error:
-            raise ModelError(f"The model in {self.folder} could not be refitted. {error}") from None
+            return self._fitted_with(self.export, journal)
+        except CoursewiseError as error:
+            plain = _without_outside_vectors(self.export)
+            if self.is_current or plain.settings == self.export.settings:
+                raise ModelError(f"The model in {self.folder} could not be refitted. {error}") from None
+            # A folder from another version has to open on a machine that lacks what its settings name.
+            logger.warning("The model is refitted without its pretrained vectors. %s", error)
+            export, fitted = self._fitted_with(plain, journal)
+            return replace(export, settings=self.export.settings), fitted
+
+    def _fitted_with(self, export: Export, journal: Entries) -> tuple[Export, Fitted]:
+        if export.log is None:
+            return fit_record(Record(export, journal))
+        fitted = rebuilt(export, self.contents.body["weights"], self.contents.files)
         logger.warning("%s", fitted.summary.notes[-1])
-        return self.export, fitted
+        return export, fitted
 
 
 def read_saved(folder: Path, arrived: float | None = None) -> Saved:
@@ -72,3 +81,8 @@ def write_saved(folder: Path, export: Export, fitted: Fitted | None, over: str |
             entries["weights"], stored = encode_weights(fitted)
             files |= stored
     return write_folder(folder, entries, files, over)
+
+
+def _without_outside_vectors(export: Export) -> Export:
+    text, fusion = export.settings["text"] | {"encoder": None}, export.settings["fusion"] | {"vector_file": None}
+    return replace(export, settings=export.settings | {"text": text, "fusion": fusion})
