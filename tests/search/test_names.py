@@ -34,6 +34,7 @@ def test_an_exact_name_alone_scores_one(model, query, title):
         ("calculs", "Calculus I"),
         ("jardines diseno", "Diseño de Jardines"),
         ("C++", "Programming in C++"),
+        ("calc 2", "Calculus II"),
         ("107", "Baking Bread"),
         ("线代", "线性代数"),
         ("高数", "高等数学（上）"),
@@ -91,6 +92,7 @@ def taught(fit):
         ("statistcs northgate", 0, "Northgate University"),
         ("李大伟", 4, "李大伟"),
         ("南开线性代数", 4, "南开大学"),
+        ("南大 线代", 4, "南开大学"),
         ("清华线代", 3, "清华大学"),
     ],
 )

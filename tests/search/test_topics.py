@@ -15,6 +15,7 @@ from hypothesis import strategies as st
         ("integr", "Calculus II"),
         ("arboles", "Diseño de Jardines"),
         ("神经网络", "机器学习"),
+        ("我想学矩阵", "线性代数"),
         ("我想了解矩阵", "线性代数"),
     ],
 )
@@ -47,7 +48,9 @@ def test_the_words_of_asking_count_only_as_part_of_a_subject(fit, titles):
         ("qwzx vbnmk", "No course mentions “qwzx”, “vbnmk”."),
         ("learn knitting", "No course mentions “knitting”."),
         ("making", "No course mentions “making”."),  # not "baking"
-        ("yeast templates", "No course is about that."),
+        ("flour ovens templates", "No course matches that."),
+        ("xy 999", "No course matches that."),
+        ("yeast templates", "No course matches that."),
         ("yeast infection", "No course mentions “infection”."),
         ("数据分析", "No course matches in this language."),
     ],

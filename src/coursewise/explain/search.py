@@ -7,7 +7,7 @@ import polars as pl
 from coursewise.data.arrays import Bools, Ints
 from coursewise.explain.wording import LANGUAGES, Language
 from coursewise.search.index import Matches
-from coursewise.search.names import PROVIDERS, NameIndex, name_words
+from coursewise.search.names import PROVIDERS, NameIndex, name_words, short_form
 from coursewise.text.pipeline import FUNCTION_WORDS, is_chinese
 
 _MOST_NAMED = 3
@@ -25,7 +25,7 @@ _SENTENCES = {
         "没有用这种语言写的相关课程，请改用课程名称所用的语言。",
     ),
     "unknown": ("No course mentions {}.", "没有课程提到{}。"),
-    "no subject": ("No course is about that. Try fewer or other words.", "没有相关的课程，请减少或更换关键词。"),
+    "no subject": ("No course matches that. Try fewer or other words.", "没有相关的课程，请减少或更换关键词。"),
     "filtered": ("Some courses match, but the filters leave them out.", "有课程符合搜索，但不符合筛选条件。"),
     "corrected": ("Searched for {}.", "已改为搜索{}。"),
 }
@@ -45,7 +45,11 @@ def providers_to_show(names: NameIndex, courses: pl.DataFrame, rows: Ints, words
     shown = []
     for row, *lists in zip(rows.tolist(), *columns, strict=True):
         title = names.titles.item(row)
-        asked = tuple(word for word in words if len(word) > 1 and word not in title and word not in FUNCTION_WORDS)
+        asked = tuple(
+            word
+            for word in words
+            if (len(word) > 1 or is_chinese(word)) and word not in title and word not in FUNCTION_WORDS
+        )
         named = [name for some in lists for name in some if asked and _is_named(name, asked)]
         if not named and names.has_namesake[row]:
             named = [some[0] for some in lists if some]
@@ -71,7 +75,7 @@ def search_note(matches: Matches, allowed: Bools, titles_in: Language, language:
 
 def _is_named(name: str, asked: tuple[str, ...]) -> bool:
     if is_chinese(name):
-        return any(name[:2] in word or word in name for word in asked)
+        return any(word in form or form[:2] in word for form in (name, short_form(name)) if form for word in asked)
     return any(part.startswith(asked) for part in name_words(name))
 
 

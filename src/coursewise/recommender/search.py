@@ -13,6 +13,7 @@ from coursewise.ranking.lookup import best_matches
 from coursewise.recommender.fitted import Fitted
 from coursewise.recommender.results import Recommendation, page_of, recommendations
 from coursewise.recommender.rules import Rules, allowed_by, check_length, check_text
+from coursewise.search.corpus import Corpus
 from coursewise.search.index import EXACT, Matches
 from coursewise.search.interests import match_interests
 
@@ -32,7 +33,7 @@ def search(
 ) -> SearchResults:
     catalogue, knowledge, length = fitted.catalogue, fitted.knowledge, check_length(k, offset)
     allowed, offered = allowed_by(catalogue, rules, ended), catalogue.offered()
-    matches = knowledge.search.match(knowledge.content.text, check_text(text), catalogue.visible)
+    matches = knowledge.search.match(_corpus(fitted), check_text(text))
     scores = _ended_last(_by_popularity(matches.scores, knowledge.takers), matches, offered)
     lists = best_matches(scores, fitted.scorer.first_order, allowed, catalogue.curriculum.groups, length)
     rows, scores = page_of(lists, offset)
@@ -52,9 +53,12 @@ def interest_in(fitted: Fitted, interests: str) -> Floats | None:
     """How well each course matches: at least `TRUE_MATCH` if it is about an interest, less if related; or None."""
     if not interests.strip():
         return None
-    catalogue, knowledge, text = fitted.catalogue, fitted.knowledge, check_text(interests)
-    scores = match_interests(knowledge.search, knowledge.content.text, catalogue.courses, text, catalogue.visible)
+    scores = match_interests(fitted.knowledge.search, _corpus(fitted), check_text(interests))
     return scores if scores.any() else None
+
+
+def _corpus(fitted: Fitted) -> Corpus:
+    return Corpus(fitted.catalogue.courses, fitted.knowledge.content.text, fitted.catalogue.visible)
 
 
 def _by_popularity(scores: Floats, takers: Ints) -> Floats:

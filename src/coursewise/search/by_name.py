@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from coursewise.data.arrays import Bools, Floats, Ints
-from coursewise.search.names import IN_TITLE, NameIndex
+from coursewise.search.names import IN_CODE, IN_TITLE, NameIndex
 from coursewise.search.speller import SAFE_TO_CORRECT, Speller
 from coursewise.search.vocabulary import fold
 from coursewise.text.pipeline import FUNCTION_WORDS, is_chinese
@@ -13,10 +13,12 @@ from coursewise.text.pipeline import FUNCTION_WORDS, is_chinese
 # How sure a reading is, against 1 for a word of the title as it was typed.
 SURE, _AT_A_GUESS = 0.8, 0.75
 _COMPLETED, _ONE_SLIP, _SHORT_FORM, _APART, _DOUBTFUL = 0.9, 0.8, 0.8, 0.9, 0.6
-_WITHOUT_FUNCTION_WORD = 0.93
+_WITHOUT_FUNCTION_WORD = 0.85
 _LONGEST_NAME = 120  # letters
 _FEW_TITLES = 3  # what fewer titles hold may be a short form
 _MOST_EXPANSIONS = 500
+_WAYS_TO_NUMBER = list(zip("123456", ["i", "ii", "iii", "iv", "v", "vi"], "一二三四五六", strict=True))
+_NUMERALS = {numeral: ways for ways in _WAYS_TO_NUMBER for numeral in ways}
 
 
 def match_names(names: NameIndex, words: list[str], speller: Speller, visible: Bools) -> Floats:
@@ -38,10 +40,18 @@ def in_code_order(names: NameIndex, words: list[str], sureness: Floats) -> Ints:
     key = "".join(words)
     if len(key) < 2 or key.isdigit():
         return np.empty(0, np.int32)
-    if not key.isalpha():
-        return names.beginning(key)
-    rows = names.between(f"{key}0", f"{key}:")  # the colon follows 9
-    return rows[sureness[rows] >= SURE]
+    if key.isalpha():
+        rows = names.between(f"{key}0", f"{key}:")  # the colon follows 9
+        return rows[sureness[rows] >= SURE]
+    rows = names.beginning(key)
+    return rows[sureness[rows] > 0]
+
+
+def is_a_code(names: NameIndex, words: list[str]) -> bool:
+    """Whether `words` are a subject code and a number."""
+    if len(words) != 2 or not words[1].isdigit():
+        return False
+    return bool((names.holders(names.vocabulary.exactly(words[0]))[1] == np.float32(IN_CODE)).any())
 
 
 def is_in_a_title(names: NameIndex, stem: str) -> bool:
@@ -60,7 +70,7 @@ def _holding_all(names: NameIndex, words: list[str], speller: Speller, lenient: 
         if is_chinese(word):
             found = _holding_run(names, word, is_open, lenient)
         else:
-            as_typed = speller.knows(word) or (not speller.typing and len(word) < SAFE_TO_CORRECT)
+            as_typed = word.isdigit() or speller.knows(word) or (not speller.typing and len(word) < SAFE_TO_CORRECT)
             found = _holding_word(names, word, as_typed, is_open, lenient)
         if word in optional:
             factors[found == 0] *= _WITHOUT_FUNCTION_WORD
@@ -74,6 +84,8 @@ def _holding_word(names: NameIndex, word: str, as_typed: bool, is_open: bool, le
     """A word that makes sense `as_typed` is taken for a slip or an abbreviation only when `lenient`."""
     vocabulary, is_function_word = names.vocabulary, word in FUNCTION_WORDS
     readings = [(vocabulary.exactly(word), _COMPLETED if is_function_word else 1)]
+    if numerals := _NUMERALS.get(word):
+        readings += [(vocabulary.exactly(numeral), _COMPLETED) for numeral in numerals]
     guessing = (lenient or not as_typed) and not is_function_word
     if guessing:
         for place, slips in vocabulary.near(word, lenient).items():

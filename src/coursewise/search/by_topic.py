@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from coursewise.data.arrays import Bools, Floats, Offsets, unit_rows
+from coursewise.search.corpus import Corpus
 from coursewise.search.query import Query
 from coursewise.text.index import TextIndex
 
-_MOST_OF_IT = 2 / 3  # of a query's weight
+_MOST_OF_IT, _ALL_OF_IT = 2 / 3, 0.999  # of a query's weight
 _BY_PIECES = 0.3  # so that "chemical" counts a little for "chemistry"
 _FEWEST_SEEDS, _SEEDS, _NEIGHBOURS, _RESCORED = 3, 20, 30, 300
 _BY_STRUCTURE = 0.7  # against the words
@@ -23,14 +24,16 @@ class TopicMatch(NamedTuple):
     direct: Bools  # it holds every word, or the encoder is sure of it
 
 
-def match_topic(text: TextIndex, query: Query, in_a_title: bool, typed: str, visible: Bools) -> TopicMatch:
+def match_topic(corpus: Corpus, query: Query, in_a_title: bool, typed: str) -> TopicMatch:
     """`in_a_title` says whether any title has a word of the query, which makes that word a subject here."""
-    space = text.lexicon.space
+    text, space, visible = corpus.text, corpus.text.lexicon.space, corpus.visible
     held = np.zeros(len(text.homes), np.float32)
     for term, share in zip(query.sought.tolist(), query.shares, strict=True):
         np.add.at(held, space.postings.row(term)[0], share)
     held *= visible
-    scores, direct, confidence = np.zeros_like(held), held > 0.999, float(held.max())
+    if not in_a_title and not query.is_sentence and query.loose_pairs:
+        held *= len(corpus.saying_together(np.flatnonzero(held > _ALL_OF_IT), query.loose_pairs)) > 0
+    scores, direct, confidence = np.zeros_like(held), held > _ALL_OF_IT, float(held.max())
     # Otherwise the best that there is would be a course that mentions a part of the query in passing.
     if confidence >= _MOST_OF_IT or (confidence and query.known_share >= 0.5 and (in_a_title or query.is_sentence)):
         cosines = space.cosines(query.terms, unit_rows(space.weights[query.terms]))

@@ -8,8 +8,9 @@ import polars as pl
 
 from coursewise.data.arrays import Bools, Floats, Ints, Offsets
 from coursewise.data.rows import all_rows
-from coursewise.search.by_name import SURE, in_code_order, is_in_a_title, match_names
+from coursewise.search.by_name import SURE, in_code_order, is_a_code, is_in_a_title, match_names
 from coursewise.search.by_topic import match_topic
+from coursewise.search.corpus import Corpus
 from coursewise.search.names import NameIndex, name_words
 from coursewise.search.query import Query, read_query
 from coursewise.search.speller import Dictionary, Speller
@@ -36,27 +37,29 @@ class SearchIndex:
     names: NameIndex
     dictionary: Dictionary
 
-    def match(self, index: TextIndex, text: str, visible: Bools, typing: bool = True) -> Matches:
-        """Among the `visible` courses. While `typing`, the last word may be unfinished, and more slips are guessed."""
+    def match(self, corpus: Corpus, text: str, typing: bool = True) -> Matches:
+        """While `typing`, the last word may be unfinished, and slips are guessed at more freely."""
         text = text.encode(errors="replace").decode()  # a terminal can pass lone surrogates
-        names, words = self.names, name_words(text)
-        speller = Speller(index.lexicon, self.dictionary, names.vocabulary, typing)
-        query = read_query(text, index.lexicon, speller, visible)
-        in_a_title = any(is_in_a_title(names, stem) for stem in query.stems)
-        topical, direct = match_topic(index, query, in_a_title, text, visible)
-        sureness, key = match_names(names, words, speller, visible), "".join(words)
+        names, words, lexicon, visible = self.names, name_words(text), corpus.text.lexicon, corpus.visible
+        speller = Speller(lexicon, self.dictionary, names.vocabulary, typing)
+        subject = "" if is_a_code(names, words) else text  # descriptions cite codes, but are not about them
+        query = read_query(subject, lexicon, speller, visible)
+        topical, direct = match_topic(corpus, query, any(is_in_a_title(names, stem) for stem in query.stems), subject)
+        sureness = match_names(names, words, speller, visible)
 
         scores, rows = NAMED * topical, np.flatnonzero(sureness > 0)
         fit = (topical[rows] + _title_fit(names, words, rows)) / 2
         scores[rows] = np.maximum(scores[rows], sureness[rows] * (NAMED + (_BEST_NAMED - NAMED) * fit))
-        coded = in_code_order(names, words, sureness)
-        top = _PART_OF_A_CODE if len(words) > 1 and not key.isalpha() else _SUBJECT_CODE
+        coded, exact = in_code_order(names, words, sureness) if typing else rows[:0], names.called("".join(words))
+        top = _PART_OF_A_CODE if any(map(str.isdigit, words)) else _SUBJECT_CODE
         scores[coded] = np.linspace(top, top - 0.02, len(coded))
-        scores[exact := names.called(key)] = EXACT
-        scores[index.is_pointer & (scores <= scores[index.homes])] *= _POINTER
+        scores[exact] = EXACT
+        pointers = np.flatnonzero(corpus.text.is_pointer)
+        scores[pointers[scores[pointers] <= scores[corpus.text.homes[pointers]]]] *= _POINTER
         named = sureness >= SURE
         named[exact] = named[coded] = True
-        return Matches(scores * visible, named & visible, direct | (sureness > 0) | (named & visible), words, query)
+        named &= visible
+        return Matches(scores * visible, named, direct | named | (sureness > 0), words, query)
 
     def with_courses(self, rows: Ints, courses: pl.DataFrame, text: TextIndex) -> Self:
         """After these `rows` of `courses` were added or changed."""

@@ -21,6 +21,11 @@ _CODE = r"^(\p{L}{2,8}.?\d{1,5}|\d{1,3}[.-]\p{L}?\d{1,4})\p{L}{0,3}$"  # CS 225,
 _WORD = re.compile(rf"(?<!\w)\.net\b|\d+|[{HAN}]+|(?:[^\W\d_{HAN}]|[{MARKS}])+(?:\+\+|(?<=\b[cf])#)?")
 
 
+def short_form(school: str) -> str:
+    """浙大 for 浙江大学, and 哈工大 for 哈尔滨工业大学: the first character of each word. "" if there is none."""
+    return school[0] + school[2 + len(school) % 2 :: 2] if is_chinese(school) and school.endswith("大学") else ""
+
+
 def name_words(text: str) -> list[str]:
     """Folded runs of letters, of digits and of Chinese characters."""
     return _WORD.findall(fold(text))
@@ -96,6 +101,9 @@ class NameIndex:
 
 def _fields(courses: pl.DataFrame) -> pl.DataFrame:
     providers = [pl.col(name).list.join("|") for name in PROVIDERS if name in courses.columns]
+    if "school" in courses.columns:
+        short = ["|".join(map(short_form, schools)) for schools in courses["school"].to_list()]
+        providers.append(pl.lit(pl.Series(short, dtype=pl.String)))
     translated = pl.col("translations").str.splitn("\n\n", 2)  # titles, then descriptions
     return courses.select(
         "course_id",

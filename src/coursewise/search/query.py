@@ -1,5 +1,6 @@
 """Read free text into the catalogue's own terms."""
 
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
@@ -26,6 +27,7 @@ _ASKING = """
 """
 # These ask too, except straight after a subject, as in "machine learning".
 _ASKING_ALONE = "learn plan study think work 学习 工作"
+_CHINESE_OPENING = re.compile("我(?:想要?|要|爱|喜欢)(?:学习?|[读当做看])?")  # the segmenter would take it for a word
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ class Query:
 def read_query(text: str, lexicon: Lexicon, speller: Speller, visible: Bools) -> Query:
     pipeline, space = lexicon.pipeline, lexicon.space
     asking, asking_alone = (_stems_of(pipeline, listed) for listed in (_ASKING, _ASKING_ALONE))
-    typed = pipeline.words(text)[:_MOST_WORDS]
+    typed = pipeline.words(_CHINESE_OPENING.sub(" ", text))[:_MOST_WORDS]
     topical = [at for at, stem in enumerate(pipeline.stems(typed)) if stem and stem not in asking | asking_alone]
     words, corrected = speller.respelt(typed, topical)
 

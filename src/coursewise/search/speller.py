@@ -36,7 +36,7 @@ class Speller:
     lexicon: Lexicon
     dictionary: Dictionary
     names: Vocabulary
-    typing: bool  # the last word may be unfinished, and a wrong guess costs little
+    typing: bool  # words may be unfinished, and a wrong guess costs little
 
     def knows(self, folded: str) -> bool:
         return bool(self.dictionary.vocabulary.exactly(folded) or self.names.exactly(folded))
@@ -51,9 +51,8 @@ class Speller:
             if same := self._spellings(vocabulary.exactly(folded)):
                 words[at] = word if word.lower() in same else same[0]
             elif not self.names.exactly(folded) and (guesses := guesses + 1) <= _MOST_GUESSES:
-                is_open = self.typing and at == len(words) - 1
                 may_slip = len(word) >= SAFE_TO_CORRECT or (self.typing and len(words) <= 3)
-                if is_open and (longer := self._spellings(vocabulary.beginning(folded))):
+                if self.typing and (longer := self._spellings(vocabulary.beginning(folded))):
                     words[at] = longer[0]
                 elif may_slip and (meant := self._correction(folded)):
                     words[at] = meant
