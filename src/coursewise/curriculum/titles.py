@@ -7,6 +7,7 @@ _EDITION = (
     r"\(\s*(?:(?:spring|summer|fall|autumn|winter|self.?paced|international|online|edition|version|(?:full|part).time"
     r"|20\d\d|\d\d\b[春秋]|[春夏秋冬]|[年季]|学期|自主模式|国际版|[中英]文版|新版|慕课|mooc)[\s,/–-]*)+\)"
 )
+_TRACK = r"^(?:higher|honou?rs|accelerated|intensive|engineering) "  # Higher Physics 1A stands in for Physics 1A
 _WORDED = {"one": 1, "two": 2, "three": 3, "four": 4, "上": 1, "中": 2, "下": 3}
 _ROMAN = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii")
 _ORDINALS = _WORDED | {
@@ -43,7 +44,7 @@ _OPEN_ENDED = (
     r"\b(?:advanced|adv|current|contemporary|variable|honou?rs|graduate)\.? (?:topics?|study|studies|readings?)\b"
     r"|^(?:topics|research|readings) in\b|\bhonours$|专题研[究讨]$"
     r"|\b(?:freshm[ae]n|first.year|transfer.year) (?:\w+ )?(?:seminar|orientation|experience)"
-    r"|^orientation\b|orientation seminar"
+    r"|^orientation\b|orientation seminar|\bproject(?: \w{1,2})?$|\bresearch (?:lab )?experience"
 )
 # These words name no subject, so a title that has no others does not either.
 _FORMAT = r"seminars?|topics?|research|projects?|readings?|tutorials?|honou?rs|workshop|problems|teaching|fieldwork"
@@ -71,7 +72,9 @@ def read_titles(courses: pl.DataFrame) -> pl.DataFrame:
     parts = pl.concat(found).drop_nulls("name").unique("plain", keep="first")
     number = pl.col("number").replace_strict(_ORDINALS | {"": 1}, default=None, return_dtype=pl.Int32)
     letter = pl.col("letter").replace_strict(_LETTERS, default=0, return_dtype=pl.Int32)
-    parts = parts.select("plain", "subtitle", series=_key(pl.col("name")), part=FIRST_PART * number + letter)
+    parts = parts.select(
+        "plain", "subtitle", series=_key(pl.col("name").str.replace(_TRACK, "")), part=FIRST_PART * number + letter
+    )
     distinct = distinct.join(parts.drop_nulls("part"), on="plain", how="left")
     # "Calculus I" and "Calculus" are one title, as are "Calculus II" and "Calculus 2".
     bare = pl.col("series") + pl.col("part").cast(pl.String).replace(str(FIRST_PART), "")

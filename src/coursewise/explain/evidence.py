@@ -1,5 +1,6 @@
 """Find what each recommendation rests on."""
 
+import re
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -35,6 +36,7 @@ Kind = Literal[
 
 _FEW_COURSES = 12
 _CLOSE_TEXT, _RELATED_TEXT = 0.25, 0.08  # similarities; below the second, a word in common is chance
+_PART = re.compile(r"\d+[A-C]|[IVX]+")
 _INSTITUTIONS = ("school", "university", "institution", "provider", "partner", "organisation", "organization", "org")
 
 
@@ -59,6 +61,7 @@ class Facts:
     knowledge: Knowledge
     outline: Outline
     ids: list[str]
+    titles: list[str]
     nameable: Bools  # the courses that a reason may name
 
 
@@ -80,7 +83,6 @@ def link_evidence(facts: Facts, sources: Ints, targets: Ints, words_first: bool 
         if outline.titles[source] == outline.titles[target] and not builds_on:
             return found("version")
         related = close >= _RELATED_TEXT or learners is not None
-        worded = words_first or close >= (_CLOSE_TEXT if learners else _RELATED_TEXT)
         path = connection.edges if connection and _may_tell(connection, facts.nameable) else ()
         if len(path) == 1 and not words_first:
             return found("path", path=path)
@@ -88,8 +90,11 @@ def link_evidence(facts: Facts, sources: Ints, targets: Ints, words_first: bool 
             return found("later_part" if outline.parts[source] < outline.parts[target] else "earlier_part")
         if connection and path and related and not words_first and _is_rare(connection):
             return found("path", path=path)
-        if worded and (keywords := tuple(text.shared_keywords(source, target))):
-            return found("keywords", keywords=keywords)
+        if words_first or close >= _RELATED_TEXT:
+            keywords = tuple(word for word in text.shared_keywords(source, target) if not _PART.fullmatch(word))
+            titles = facts.titles[source], facts.titles[target]
+            if keywords and (words_first or _are_telling(keywords, titles, close, counted=learners is not None)):
+                return found("keywords", keywords=keywords)
         if path and (len(path) == 1 or (not learners and (related or path[0].relation == REQUIRES))):
             return found("path", path=path)
         if learners:
@@ -106,6 +111,14 @@ def link_evidence(facts: Facts, sources: Ints, targets: Ints, words_first: bool 
 def similar_evidence(facts: Facts, source: int, targets: Ints) -> list[Evidence]:
     """The keywords that each target shares with `source`, or where there are none, another link."""
     return [one for one in link_evidence(facts, np.full_like(targets, source), targets, words_first=True) if one]
+
+
+def _are_telling(keywords: tuple[str, ...], titles: tuple[str, str], close: float, counted: bool) -> bool:
+    """Two descriptions share filler and boilerplate by chance. A word from a title is the subject of that course."""
+    stems = [word.casefold()[:5] for word in keywords]
+    in_titles = max(sum(stem in title.casefold() for title in titles) for stem in stems)
+    signs = in_titles + (len(keywords) > 1 or " " in keywords[0]) + (close >= _CLOSE_TEXT)
+    return signs >= (3 if counted else 2)
 
 
 def _may_tell(connection: Connection, nameable: Bools) -> bool:

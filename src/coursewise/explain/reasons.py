@@ -49,7 +49,8 @@ def explain_list(
 def _by_interests(facts: Facts, course: int, interests: str) -> Evidence:
     wanted = interests.casefold()
     keywords = facts.knowledge.content.text.keywords(course)
-    return Evidence("interests", keywords=tuple(word for word in keywords if word.casefold() in wanted)[:3])
+    named = (word for word in keywords if word.casefold() in wanted and (len(word) > 2 or word.casefold() == wanted))
+    return Evidence("interests", keywords=tuple(named)[:3])
 
 
 def _uncited(scorer: Scorer, facts: Facts, course: int, starter: bool) -> Evidence:
@@ -58,9 +59,8 @@ def _uncited(scorer: Scorer, facts: Facts, course: int, starter: bool) -> Eviden
         return Evidence("starter" if starter else "popular", learners=takers)
     if dependants > 1:
         return Evidence("starter" if starter else "foundation", dependants=dependants)
-    if starter:
-        return Evidence("starter")
-    return Evidence("catalogue", keywords=tuple(facts.knowledge.content.text.keywords(course, 3)))
+    keywords = tuple(facts.knowledge.content.text.keywords(course, 3))
+    return Evidence("starter" if starter else "catalogue", keywords=keywords)
 
 
 @kernel

@@ -39,6 +39,7 @@ _SENTENCES = {
     "named interests": ("Matches your interests: {keywords}", "符合你的兴趣：{keywords}"),
     "search": ("Matches your search", "符合你的搜索"),
     "starter": ("A starter suggestion", "入门推荐"),
+    "named starter": ("A starter on {keywords}", "入门推荐，涉及{keywords}"),
     "popular starter": ("A starter that {learners:,} learners took", "入门推荐，已有 {learners} 位学员学习"),
     "founding starter": ("A starter that {dependants:,} courses build on", "入门推荐，是 {dependants} 门课的先修课"),
     "popular": ("Popular: {learners:,} learners took it", "热门课程，已有 {learners} 位学员学习"),
@@ -101,7 +102,7 @@ def _form(evidence: Evidence) -> str:
     match evidence:
         case Evidence("learners", share=float(share)) if share >= _MANY:
             return "many learners"
-        case Evidence("interests" | "related" | "catalogue") if evidence.keywords:
+        case Evidence("interests" | "related" | "catalogue" | "starter") if evidence.keywords:
             return f"named {evidence.kind}"
         case Evidence("starter") if evidence.learners or evidence.dependants:
             return "popular starter" if evidence.learners else "founding starter"

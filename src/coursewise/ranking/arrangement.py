@@ -1,5 +1,7 @@
 """From ranked candidates to a list: each title once, a limit on some kinds, and a share for each course taken."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from coursewise.data.arrays import Ints
@@ -12,26 +14,36 @@ from coursewise.signals.recent import RecentHistories
 
 VERSIONS_IN_TEN, LOCKED_IN_TEN = 1, 3
 _SHARING = 0.5  # after n places that one taken course led to, its next candidate counts 1 / (1 + this * n)
+_RIVALLED = 0.3  # the factor for a course whose rival is listed
+
+
+class Sharing(NamedTuple):
+    """What keeps one interest, or one course in many variants, from filling a list."""
+
+    sources: Ints  # for each candidate, what it is listed for; -1 for one that is not to give way
+    rivals: Rows  # each course to the groups that are no use beside it; no rows for none
 
 
 def arrange(
-    ranked: Lists, sources: Ints, repeats: Ints, eligible: Eligibility, guided: tuple[Guide, Records], k: int
+    ranked: Lists, sharing: Sharing, repeats: Ints, eligible: Eligibility, guided: tuple[Guide, Records], k: int
 ) -> Lists:
-    """Up to `k` of each row of `ranked`. `sources` holds what `find_sources` found, or -1 for no sharing."""
-    shape = (len(sources), min(k, sources.shape[1]))
+    """Up to `k` of each row of `ranked`, with one course for each value of `repeats`."""
+    shape = (len(ranked.courses), min(k, ranked.courses.shape[1]))
     lists = Lists(np.full(shape, -1, np.int32), np.full(shape, -np.inf, np.float32))
-    _arrange(ranked, sources, repeats, eligible, *guided, lists)
+    _arrange(ranked, sharing, repeats, eligible, *guided, lists)
     return lists
 
 
 @kernel
 def _arrange(
-    ranked: Lists, sources: Ints, repeats: Ints, eligible: Eligibility, guide: Guide, records: Records, lists: Lists
+    ranked: Lists, sharing: Sharing, repeats: Ints, eligible: Eligibility, guide: Guide, records: Records, lists: Lists
 ) -> None:
-    listed_by = np.zeros(len(repeats), np.int32)  # holds the learner's number plus one
+    sources, rivals = sharing
+    # Marks hold the learner's number plus one, so nothing is cleared between learners.
+    listed_by, rivalled_for = np.zeros(len(repeats), np.int32), np.zeros(len(repeats), np.int32)
     for learner in range(len(sources)):
-        courses, scores = ranked.courses[learner], ranked.scores[learner]
-        led_to = np.zeros(sources[learner].max() + 2, np.int32)
+        courses, scores, mark = ranked.courses[learner], ranked.scores[learner], learner + 1
+        places_of = np.zeros(sources[learner].max() + 2, np.int32)  # by source, and last for none
         versions, locked, ceiling = 0, 0, np.inf
         for place in range(lists.courses.shape[1]):
             if place % 10 == 0:
@@ -41,30 +53,35 @@ def _arrange(
                 course, value = courses[at], scores[at]
                 if value <= best_value:
                     break
-                if listed_by[repeats[course]] == learner + 1:
+                if listed_by[repeats[course]] == mark:
                     continue
-                is_version = len(guide.titles) > 0 and is_other_version(guide, records, learner, course)
+                is_version = len(guide.judged) > 0 and guide.judged[course]
+                is_version = is_version and _is_other_version(guide, records, learner, course)
                 if is_version and versions >= VERSIONS_IN_TEN:
                     continue
                 is_locked = eligible.gated[course] and not linked(eligible.opened, learner, course)
                 if is_locked and locked >= LOCKED_IN_TEN:
                     value = min(value, LAST_RESORT)
                 elif sources[learner, at] >= 0 and value > 0:
-                    value /= 1 + _SHARING * led_to[sources[learner, at]]
+                    value /= 1 + _SHARING * places_of[sources[learner, at]]
+                    value *= _RIVALLED if rivalled_for[eligible.groups[course]] == mark else 1
                 if value > best_value:
                     best, best_value, best_is_version, best_is_locked = at, value, is_version, is_locked
             if best < 0:
                 break
-            ceiling = min(ceiling, scores[best] if best_value == LAST_RESORT else best_value)
-            lists.courses[learner, place], lists.scores[learner, place] = courses[best], ceiling
-            listed_by[repeats[courses[best]]] = learner + 1
-            led_to[sources[learner, best]] += 1
+            course, ceiling = courses[best], min(ceiling, scores[best] if best_value == LAST_RESORT else best_value)
+            lists.courses[learner, place], lists.scores[learner, place] = course, ceiling
+            listed_by[repeats[course]] = mark
+            places_of[sources[learner, best]] += 1
             versions += best_is_version
             locked += best_is_locked
+            if len(rivals.targets):
+                for rival in rivals.targets[rivals.starts[course] : rivals.starts[course + 1]]:
+                    rivalled_for[rival] = mark
 
 
 @kernel
-def is_other_version(guide: Guide, records: Records, learner: int, course: int) -> bool:
+def _is_other_version(guide: Guide, records: Records, learner: int, course: int) -> bool:
     """Whether the learner has credit for a course of this title, which it does not build on."""
     for entry in range(records.starts[learner], records.starts[learner + 1]):
         taken = records.courses[entry]

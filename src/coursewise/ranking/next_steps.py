@@ -1,6 +1,7 @@
 """What follows each course by the catalogue alone: its like, what builds on it, and the next in its subject."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import permutations
 
 import numpy as np
@@ -10,7 +11,7 @@ from coursewise.curriculum.curriculum import Curriculum
 from coursewise.curriculum.outline import Outline
 from coursewise.data.arrays import Floats, owners_of, pair_keys, spans
 from coursewise.data.links import Links
-from coursewise.data.rows import links_from
+from coursewise.data.rows import added, links_from
 from coursewise.data.strongest import summed
 from coursewise.requirements.logic import Course, Logic, courses_in
 from coursewise.signals.base import CatalogueSources
@@ -20,6 +21,7 @@ _BUILDS_ON, _SAME_SUBJECT, _NEEDED_WITH = 0.35, 0.2, 0.12
 # Factors on a link.
 _OTHER_SUBJECT, _ALTERNATIVE = 0.6, 0.25
 _CORE = 0.25  # what each doubling of the courses that require one adds to its weight
+_NEARLY_THE_SAME = 0.7  # a text similarity
 _A_YEAR = 12  # courses of one subject and year that each course is linked to
 _WIDEST_REQUIREMENT = 12  # courses; a longer list says little of any two
 
@@ -27,26 +29,28 @@ _WIDEST_REQUIREMENT = 12  # courses; a longer list says little of any two
 def content_links(sources: CatalogueSources, curriculum: Curriculum, outline: Outline) -> Links:
     """The first stage of the `content` method. Courses that many require are the core of a subject, and weigh more."""
     count, alike = len(outline.levels), sources.content.resembles
+    core: Floats = 1 + _CORE * np.log2(1 + outline.dependants, dtype=np.float32)
     owners = owners_of(alike.starts)
-    factors = np.where(outline.subjects[owners] == outline.subjects[alike.targets], 1, _OTHER_SUBJECT)
+    same_subject = outline.subjects[owners] == outline.subjects[alike.targets]
+    factors = np.where(same_subject, core[alike.targets], np.float32(_OTHER_SUBJECT))
     # A placeholder's text is about its format, so only its subject says what should follow.
     factors[outline.placeholders[owners] & (outline.subjects[owners] >= 0)] = 0
     pairs = [pair for row in np.flatnonzero(curriculum.gated) for pair in _named_together(curriculum.logic(row))]
     named = pl.DataFrame(pairs, {"one": pl.Int32, "other": pl.Int32, "both": pl.Boolean}, orient="row")
     named = named.group_by("one", "other").agg(pl.col("both").mean() >= 0.5).sort("one", "other")
     one, other, both = (column.to_numpy() for column in named)
-    links = summed(
-        Links(alike.starts, alike.targets, (alike.weights * factors).astype(np.float32)),
+    stated = summed(
         sources.leads_to.scaled(_BUILDS_ON),
         _next_in_subject(outline).scaled(_SAME_SUBJECT),
         links_from(one[both], other[both], np.full(both.sum(), _NEEDED_WITH, np.float32), count),
     )
-    core: Floats = 1 + _CORE * np.log2(1 + outline.dependants, dtype=np.float32)
-    weights = links.weights * core[links.targets]
+    links = summed(
+        replace(alike, weights=alike.weights * factors), replace(stated, weights=stated.weights * core[stated.targets])
+    )
     if not both.all():
         alternative = np.isin(pair_keys(owners_of(links.starts), links.targets), pair_keys(one[~both], other[~both]))
-        weights[alternative] *= _ALTERNATIVE
-    return Links(links.starts, links.targets, weights)
+        links.weights[alternative] *= _ALTERNATIVE
+    return links
 
 
 def _named_together(logic: Logic[int]) -> Iterator[tuple[int, int, bool]]:
@@ -72,3 +76,9 @@ def _next_in_subject(outline: Outline) -> Links:
     starts, at = spans(first, np.where(placed, np.clip(stop - first, 0, 2 * _A_YEAR), 0))
     links = Links(starts, table["row"].to_numpy()[at].astype(np.int32), np.ones(len(at), np.float32))
     return links.keep(links.targets != owners_of(starts))
+
+
+def find_rivals(neighbours: Links, curriculum: Curriculum) -> Links:
+    """Each course to those that say nearly the same, or cannot be taken with it. Its targets are groups."""
+    groups, alike = curriculum.groups, neighbours.keep(neighbours.weights >= _NEARLY_THE_SAME)
+    return added([replace(alike, targets=groups[alike.targets]), curriculum.bars.select(groups)], len(groups))

@@ -14,12 +14,12 @@ from coursewise.data.histories import Histories
 from coursewise.data.links import Links
 from coursewise.data.states import CODES, EVIDENCE, State
 from coursewise.kernels import map_slices
-from coursewise.ranking.arrangement import arrange, find_sources
+from coursewise.ranking.arrangement import Sharing, arrange, find_sources
 from coursewise.ranking.diversity import diversify
 from coursewise.ranking.eligibility import eligibility
 from coursewise.ranking.scorer import Scorer
 from coursewise.ranking.shortlist import NO_DENSE, Eligibility, Lists, chained, shortlist
-from coursewise.ranking.suitability import UNGUIDED, Guide, Records, records_of, weigh_pool
+from coursewise.ranking.suitability import NO_LINKS, UNGUIDED, Guide, Records, records_of, weigh_pool
 from coursewise.signals.recent import Candidates, RecentHistories, group_pairs, recent_histories
 
 REQUESTED_CANDIDATES = 32  # for interests, and again for boosted courses
@@ -42,12 +42,13 @@ class Request:
     starter: bool = True  # whether an empty history gets courses that match no interest
     guide: Guide | None = None
     repeats: Ints | None = None  # a list shows one course of each value
-    whole_history: bool = False  # older courses count nearly as much as the last, and each gets its share of a list
+    # Given where no log says what comes next. Older courses then count nearly as much as the last, and share a list.
+    rivals: Links | None = None
 
     @property
     def decay(self) -> float:
         """A course that lies `n` steps back weighs 1 / (1 + decay * n)."""
-        return 0.1 if self.whole_history else 1.0
+        return 1.0 if self.rivals is None else 0.1
 
 
 class _Source(NamedTuple):
@@ -164,8 +165,8 @@ def _rank_batch(scorer: Scorer, batch: _Batch, request: Request, k: int) -> List
     dense, recent, eligible, guided = batch
     pool = np.empty((len(recent.starts) - 1, 0), np.int32)
     parts = []
-    reordered = request.interest is not None or request.boost is not None or request.diversity or request.whole_history
-    if scorer.ranker is not None or reordered or request.guide is not None:
+    reordering = (scorer.ranker, request.interest, request.boost, request.vectors, request.guide)
+    if any(part is not None for part in reordering):
         pool = choose_candidates(scorer, dense, recent, eligible, request, guided)
         parts.append(_arranged(scorer, batch, pool, request, k))
         if (parts[0].courses[:, -1] >= 0).all() and parts[0].courses.shape[1] == k:
@@ -189,13 +190,21 @@ def _arranged(scorer: Scorer, batch: _Batch, pool: Ints, request: Request, k: in
     ranked = Lists(pool[lines, order], scores[lines, order])
     if request.vectors is not None:
         diversify(*ranked, request.vectors, request.diversity)
-    sources = np.full_like(pool, -1)
-    if request.whole_history:
-        find_sources(scorer.links.rows, batch.recent, ranked.courses, sources)
-        if request.interest is not None:
-            sources[request.interest[ranked.courses] > 0] = -1
     repeats = batch.eligible.groups if request.repeats is None else request.repeats
-    return arrange(ranked, sources, repeats, batch.eligible, batch.guided, k)
+    return arrange(ranked, _sharing(scorer, batch, ranked.courses, request), repeats, batch.eligible, batch.guided, k)
+
+
+def _sharing(scorer: Scorer, batch: _Batch, pool: Ints, request: Request) -> Sharing:
+    """A list is shared among the courses taken, and a starter list among subjects."""
+    sources = np.full_like(pool, -1)
+    if request.rivals is None:
+        return Sharing(sources, NO_LINKS)
+    find_sources(scorer.links.rows, batch.recent, pool, sources)
+    if request.guide is not None and (newcomers := np.diff(batch.recent.starts) == 0).any():
+        sources[newcomers] = request.guide.subjects[pool[newcomers]]
+    if request.interest is not None:
+        sources[request.interest[pool] > 0] = -1
+    return Sharing(sources, request.rivals.rows)
 
 
 def _score(scorer: Scorer, batch: _Batch, pool: Ints, request: Request) -> Floats:

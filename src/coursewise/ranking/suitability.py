@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coursewise.curriculum.levels import GRADUATE
+from coursewise.curriculum.curriculum import Curriculum
+from coursewise.curriculum.levels import ENTRY, GRADUATE
 from coursewise.curriculum.outline import Outline
 from coursewise.data.arrays import Bools, Bytes, Floats, Ints, Offsets
 from coursewise.data.histories import Histories
@@ -24,9 +25,9 @@ _NEXT_STEP, _FAR_AHEAD = 0.7, 2.1  # years above the learner
 _WITHIN_SIGHT = 3.0  # the further years at which a course that was asked for loses half its score
 _FAR_BEHIND = 1.6  # years below the learner in the course's own subject
 _FALL = 1.2  # a factor falls by e to this power for each year out of step
-_WELL_PAST = 1.5  # years below the learner, in any subject
-_UNUSUAL = 0.5  # the factor for that, and for a graduate course before graduating
+_WELL_PAST, _ELECTIVE = 1.5, 0.5  # a course that many years below the learner, in any subject, has that factor
 _SKIPS_A_PART = 0.3
+_FOR_OTHERS = 0.3  # limited to some students, in a subject that is new to the learner
 LAST_RESORT = -100.0  # the scores of unsuitable courses lie below this
 
 
@@ -41,6 +42,7 @@ class Guide(NamedTuple):
     parts: Ints
     previous_parts: Ints  # 0 where a requirement already says what comes first
     placeholders: Bools
+    restricted: Bools
     established: Bools  # taken by enough learners to be offered to a newcomer at any level
     requires: Rows
     co_enrolments: Rows
@@ -65,33 +67,32 @@ def records_of(histories: Histories) -> Records:
 
 
 def build_guide(
-    outline: Outline, requires: Links, takers: Ints, co_enrolments: Links, advice: Links, habits: Habits
+    outline: Outline, curriculum: Curriculum, takers: Ints, co_enrolments: Links, advice: Links, habits: Habits
 ) -> Guide:
+    levels = np.full_like(outline.levels, np.nan) if habits.ignores_levels else outline.levels
     in_series = np.bincount(outline.series)[outline.series] > 1
     return Guide(
-        ~np.isnan(outline.levels)
-        | outline.placeholders
-        | in_series
-        | (np.bincount(outline.titles)[outline.titles] > 1),
-        outline.levels,
-        outline.subjects,
-        outline.titles,
-        outline.series,
-        outline.parts,
-        outline.previous_parts * (np.diff(requires.starts) == 0),
-        outline.placeholders,
-        takers >= FEWEST_LEARNERS,
-        requires.rows,
-        co_enrolments.rows,
-        advice.rows,
-        habits.goes_back,
-        habits.takes_versions,
+        judged=~np.isnan(levels) | outline.placeholders | curriculum.restricted | in_series,
+        levels=levels,
+        subjects=outline.subjects,
+        titles=outline.titles,
+        series=outline.series,
+        parts=outline.parts,
+        previous_parts=outline.previous_parts * (curriculum.requires.lengths == 0),
+        placeholders=outline.placeholders,
+        restricted=curriculum.restricted,
+        established=takers >= FEWEST_LEARNERS,
+        requires=curriculum.requires.rows,
+        co_enrolments=co_enrolments.rows,
+        comes_after=advice.rows,
+        goes_back=habits.goes_back,
+        takes_versions=habits.takes_versions,
     )
 
 
-_NONE, _NO_FLAGS, _NO_LINKS = np.empty(0, np.int32), np.empty(0, bool), Links.empty(0).rows
+_NONE, _NO_FLAGS, NO_LINKS = np.empty(0, np.int32), np.empty(0, bool), Links.empty(0).rows
 UNGUIDED = (
-    Guide(_NO_FLAGS, np.empty(0, np.float32), *[_NONE] * 5, _NO_FLAGS, _NO_FLAGS, *[_NO_LINKS] * 3),  # type: ignore[arg-type]
+    Guide(_NO_FLAGS, np.empty(0, np.float32), *[_NONE] * 5, *[_NO_FLAGS] * 3, *[NO_LINKS] * 3),  # type: ignore[arg-type]
     Records(np.zeros(1, np.int64), _NONE, np.empty(0, np.uint8)),
 )
 
@@ -128,6 +129,8 @@ def suitability(guide: Guide, records: Records, learner: int, course: int) -> fl
     factor = _in_step(guide.levels[course], reached, reached_in_subject, guide.asked_for)
     if guide.previous_parts[course] > last_part:
         factor *= _SKIPS_A_PART
+    if guide.restricted[course] and not reached_in_subject:
+        factor *= _FOR_OTHERS
     if reached == _NEWCOMER and guide.established[course]:
         factor = 1.0
     if guide.placeholders[course]:
@@ -146,11 +149,11 @@ def _in_step(level: float, reached: float, reached_in_subject: float, asked_for:
     ahead, behind = level - reached, max(reached_in_subject - level, 0.0)
     if ahead > _NEXT_STEP and asked_for and (level < GRADUATE or reached == _NEWCOMER):
         return 1 / (1 + ((ahead - _NEXT_STEP) / _WITHIN_SIGHT) ** 2)
-    if ahead > _FAR_AHEAD or behind > _FAR_BEHIND:
+    if ahead > _FAR_AHEAD or behind > _FAR_BEHIND or (level == ENTRY and behind >= 1):
         return 0.0
     out_of_step = max(ahead - _NEXT_STEP, behind)
-    unusual = -ahead > _WELL_PAST or level >= GRADUATE > reached
-    return math.exp(-_FALL * out_of_step) * (_UNUSUAL if unusual else 1.0)
+    out_of_step += level >= GRADUATE > reached
+    return math.exp(-_FALL * out_of_step) * (_ELECTIVE if -ahead > _WELL_PAST else 1.0)
 
 
 @kernel

@@ -8,6 +8,7 @@ from coursewise.data.links import Links
 from coursewise.knowledge import Knowledge
 from coursewise.ranking.calibration import Calibration
 from coursewise.ranking.lookup import similarity_links
+from coursewise.ranking.next_steps import find_rivals
 from coursewise.ranking.scorer import Scorer
 from coursewise.ranking.suitability import Guide, build_guide
 from coursewise.recommender.catalogue import Catalogue
@@ -51,8 +52,14 @@ class Fitted:
     @cached_property
     def guide(self) -> Guide:
         catalogue, known = self.catalogue, self.knowledge
-        requires = catalogue.curriculum.requires
-        return build_guide(catalogue.outline, requires, known.takers, known.co_enrolments, known.advice, known.habits)
+        enrolments = known.takers, known.co_enrolments, known.advice, known.habits
+        return build_guide(catalogue.outline, catalogue.curriculum, *enrolments)
+
+    @cached_property
+    def rivals(self) -> Links | None:
+        """Only `content` needs them: the other methods learn from the log what goes together."""
+        neighbours = self.knowledge.content.text.listed_neighbours
+        return find_rivals(neighbours, self.catalogue.curriculum) if self.summary.method == "content" else None
 
     @cached_property
     def similarities(self) -> Links:

@@ -62,7 +62,7 @@ def rank_scores(
         raise InputError(f"The scores have the shape {scores.shape}, and should have {(len(ids), count)}.")
     plain = replace(fitted.scorer, prior=np.zeros(count, np.float32), links=Links.empty(count), ranker=None)
     dense = np.require(scores, np.float32, ["C", "W"])
-    request = replace(_request(fitted, "", rules), whole_history=False)
+    request = replace(_request(fitted, "", rules), rivals=None)
     lists = rank(plain, fitted.catalogue.curriculum, histories, request, check_length(k), dense)
     return lists_frame(ids, lists, fitted.catalogue.courses["course_id"])
 
@@ -80,7 +80,7 @@ def _request(fitted: Fitted, interests: str, rules: Rules) -> Request:
         starter=not interests.strip(),
         guide=guide_under(fitted.guide, catalogue, rules),
         repeats=catalogue.outline.repeats,
-        whole_history=fitted.summary.method == "content",
+        rivals=fitted.rivals,
     )
 
 
@@ -94,7 +94,7 @@ def _explained(
 ) -> list[Recommendation]:
     catalogue, nameable = fitted.catalogue, fitted.catalogue.offered()
     nameable[history.courses] = True
-    facts = Facts(fitted.knowledge, catalogue.outline, catalogue.ids, nameable)
+    facts = Facts(fitted.knowledge, catalogue.outline, catalogue.ids, catalogue.titles, nameable)
     evidence = explain_list(fitted.scorer, facts, history, page[0], request, interests)
     locked = bool(request.include_locked) or request.interest is not None
     repeated = (np.diff(catalogue.outline.versions.starts)[catalogue.outline.titles[page[0]]] > 1).any()

@@ -19,7 +19,7 @@ def similar(
     row = fitted.catalogue.row(course_id)
     catalogue, allowed = fitted.catalogue, allowed_by(fitted.catalogue, rules)
     rows, scores = page_of(_most_similar(fitted, np.array([row], np.int32), check_length(k, offset), allowed), offset)
-    facts = Facts(fitted.knowledge, catalogue.outline, catalogue.ids, catalogue.offered())
+    facts = Facts(fitted.knowledge, catalogue.outline, catalogue.ids, catalogue.titles, catalogue.offered())
     groups = catalogue.curriculum.groups
     listable = allowed & (groups != groups[row])
     return recommendations(catalogue, rows, scores, similar_evidence(facts, row, rows), language, listable=listable)

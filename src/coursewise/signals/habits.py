@@ -1,4 +1,4 @@
-"""What a log's learners do that an adviser would not suggest. On a MOOC platform both habits are common."""
+"""What a log's learners do that an adviser would not suggest. On a MOOC platform these habits are common."""
 
 from dataclasses import dataclass
 
@@ -6,29 +6,46 @@ import numpy as np
 import polars as pl
 
 from coursewise.curriculum.outline import Outline
+from coursewise.data.arrays import Bools, Floats, Ints
 from coursewise.data.histories import Histories
 from coursewise.signals.co_enrolments import FEWEST_LEARNERS
 
 _GOING_BACK = 0.1  # of the learners who take two parts of a series one after the other
 _REPEATING = 0.02  # of the learners who take a course that has other versions
+_STEPPING_DOWN = 0.5  # of as many as step up a level within a subject
 
 
 @dataclass(frozen=True)
 class Habits:
     goes_back: bool  # to an earlier part of a series
     takes_versions: bool  # of a course that they had
+    ignores_levels: bool  # steps down within a subject, not much less often than up
 
 
 def find_habits(taken: Histories, outline: Outline) -> Habits:
-    named = ~outline.placeholders
-    taken = taken.keep(((np.bincount(outline.series)[outline.series] > 1) & named)[taken.courses])
-    entries = pl.DataFrame(
-        {"learner": taken.owners, "step": taken.steps, "series": outline.series[taken.courses]}
-    ).with_columns(part=outline.parts[taken.courses], title=outline.titles[taken.courses])
-    entries = entries.sort("learner", "series", "step", "part")
-    follows = pl.all_horizontal(pl.col(name).diff() == 0 for name in ("learner", "series"))
-    moved = pl.col("part").diff() * (pl.col("step").diff() > 0)
-    has_versions = pl.lit(np.bincount(outline.titles)[outline.titles[taken.courses]] > 1)
-    kinds = follows & (moved < 0), follows & (moved != 0), follows & (pl.col("title").diff() == 0), has_versions
-    back, on, repeated, could = (entries.filter(kind)["learner"].n_unique() for kind in kinds)
-    return Habits(back >= max(FEWEST_LEARNERS, _GOING_BACK * on), repeated >= max(FEWEST_LEARNERS, _REPEATING * could))
+    in_series = (np.bincount(outline.series)[outline.series] > 1) & ~outline.placeholders
+    parts = _moves(taken, in_series, outline.series, outline.parts)
+    back, on = _learners(parts, pl.col("by") < 0), _learners(parts, pl.col("by") != 0)
+
+    has_versions = (np.bincount(outline.titles)[outline.titles] > 1) & ~outline.placeholders
+    repeating = _learners(_moves(taken, has_versions, outline.titles, outline.parts), pl.lit(True))
+    could_repeat = len(np.unique(taken.owners[has_versions[taken.courses]]))
+
+    placed = ~np.isnan(outline.levels)
+    levels = _moves(taken, placed, outline.subjects, outline.levels)
+    down, up = _learners(levels, pl.col("by") <= -1), _learners(levels, pl.col("by") >= 1)
+    shown = (back, _GOING_BACK * on), (repeating, _REPEATING * could_repeat), (down, _STEPPING_DOWN * up)
+    return Habits(*(count >= max(FEWEST_LEARNERS, bar) for count, bar in shown))
+
+
+def _moves(taken: Histories, courses: Bools, groups: Ints, values: Ints | Floats) -> pl.DataFrame:
+    """learner, by: how the value changes from one of these `courses` to the learner's next of the same group."""
+    taken = taken.keep(courses[taken.courses])
+    entries = {"learner": taken.owners, "group": groups[taken.courses], "step": taken.steps}
+    table = pl.DataFrame(entries).with_columns(value=values[taken.courses]).sort(pl.all())
+    moves = table.with_columns(by=pl.col("value").diff() * (pl.col("step").diff() > 0))
+    return moves.filter(pl.col("learner").diff() == 0, pl.col("group").diff() == 0)
+
+
+def _learners(moves: pl.DataFrame, which: pl.Expr) -> int:
+    return moves.filter(which)["learner"].n_unique()
