@@ -16,6 +16,8 @@ from coursewise.data.rows import links_from
 SUBJECT_COLUMNS = ("category", "subject", "department", "topic")
 _CODE = r"^(?:course-v1:[^+]+\+)?(?<prefix>\p{L}[\p{L}& ]{1,11}?|\d{1,2}\.)[\s_-]?(?<number>\d{1,5})(?:\D.*)?$"
 _SERIAL = 0.6  # numbers that fill this share of their range, with no repeats, only count the courses
+_LARGEST_SUBJECT = 300  # courses
+_ANY_COURSE = r"^(?:COURSE|CRS|CID|ID|ITEM|CLASS|MODULE|MOD|UNIT|SIS)$"
 
 
 @dataclass(frozen=True)
@@ -77,8 +79,12 @@ def read_codes(courses: pl.DataFrame) -> pl.DataFrame:
     codes = courses.select(code.str.extract_groups(_CODE).struct.unnest())
     codes = codes.select(pl.col("prefix").str.to_uppercase().str.strip_chars(" ."), pl.col("number").cast(pl.Int32))
     known = codes["number"].drop_nulls().to_numpy()
-    serial = len(known) and len(known) == len(np.unique(known)) >= _SERIAL * (np.ptp(known) + 1)
-    return codes.clear(len(codes)) if serial or 2 * len(known) < len(codes) else codes
+    if 2 * len(known) <= len(codes):
+        return codes.clear(len(codes))
+    prefixes = codes["prefix"].drop_nulls().unique()
+    no_subject = len(prefixes) == 1 and (len(known) > _LARGEST_SUBJECT or prefixes.str.contains(_ANY_COURSE).item())
+    serial = len(known) == len(np.unique(known)) >= _SERIAL * (np.ptp(known) + 1)
+    return codes.clear(len(codes)) if serial or no_subject else codes
 
 
 def _joined(*groupings: Ints) -> Ints:

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from coursewise.curriculum.advice import advisory_links
+from coursewise.curriculum.levels import ENTRY
 from coursewise.data.arrays import Floats, Ints
 from coursewise.data.dataset import Dataset
 from coursewise.data.histories import places_in
@@ -76,8 +77,8 @@ class Job:
     def scorer(self, sums: LogSums, links: Links, weight: float = PRIOR_WEIGHT, resemblance: float = 0) -> Scorer:
         """A first stage of `links`, over a prior of what is popular now and, failing that, what most builds on."""
         popular = popular_now(sums)
-        required = np.bincount(self.catalogue.curriculum.requires.targets, minlength=self.course_count)
-        prior: Floats = (popular if popular.any() else required).astype(np.float32)
+        founding = self.catalogue.outline.dependants + (self.catalogue.outline.levels == ENTRY) / 2
+        prior: Floats = (popular if popular.any() else founding).astype(np.float32)
         prior *= weight / max(prior.max(), 1e-9)
         return Scorer(prior, order_of(prior, self.catalogue.ids), links, resemblance)
 

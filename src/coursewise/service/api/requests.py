@@ -81,14 +81,19 @@ class History(Strict):
 class Next(Listing, History):
     boost: Assignments | None = Field(None, description="COURSE=FACTOR or ATTRIBUTE=VALUE=FACTOR.")
     diversity: float = Field(0, ge=0, le=1)
-    include_locked: bool = Field(False, description="Also courses whose requirement is unmet.")
+    include_locked: bool | None = Field(
+        None, description="Courses whose requirement is unmet. By default, only those that match the interests."
+    )
+    any_level: bool = Field(False, description="Do not hold back placeholders, or courses far ahead or behind.")
+    other_versions: bool = Field(True, description="One place in ten may go to another version of a course taken.")
 
     def rules(self) -> Rules:
         try:
             boost = {name: float(factor) for name, _, factor in (rule.rpartition("=") for rule in self.boost or ())}
         except ValueError:
             raise InputError("A boost ends in a number, as in category=Design=2.") from None
-        return super().rules() | {"boost": boost, "diversity": self.diversity, "include_locked": self.include_locked}
+        rules = super().rules() | {"boost": boost, "diversity": self.diversity, "include_locked": self.include_locked}
+        return rules | {"any_level": self.any_level, "other_versions": self.other_versions}
 
     def courses(self) -> list[str]:
         boosted = (rule.rpartition("=")[0].strip() for rule in self.boost or ())
