@@ -64,7 +64,8 @@ def fit(
             )
         # A column is named for the log, unless it is written as courses.NAME=HEADER.
         columns = {name: header for name, header in reading["columns"].items() if name.startswith("courses.")}
-        catalogue = read(courses=courses, triples=triples, **reading | {"columns": columns})
+        for_courses: dict[str, Any] = reading | {"columns": columns}
+        catalogue = read(courses=courses, triples=triples, **for_courses)
         del reading["corrections"]  # they are in the catalogue by now
         fitted = fit_on_cluster(cluster, catalogue, log, settings, **reading)
     for line in fitted.graph.notes:

@@ -42,7 +42,7 @@ def typed_enrolments(rows: pl.DataFrame, reading: Reading) -> pl.DataFrame:
 def _ratings(rows: pl.DataFrame, reading: Reading) -> pl.Series:
     """Null where the number only fills the cell."""
     ratings = numbers(rows, "rating", reading).cast(pl.Float32)
-    if len(ratings) > 1 and ratings.n_unique() == 1 and ratings[0] in (1, *_UNRATED):
+    if stay_below(ratings, 2) and ratings.n_unique() == 1:
         reading.notes.append(f"Every rating in {rows[FILE][0]} is {ratings[0]:g}, so they were left out.")
         return ratings.clear(len(ratings))
     unrated = ratings.is_in(pl.Series(_UNRATED, dtype=pl.Float32).implode())
