@@ -27,7 +27,7 @@ from coursewise.recommender.learners import rows_among, states_in
 from coursewise.recommender.paths import path
 from coursewise.recommender.results import Recommendation
 from coursewise.recommender.rules import Rules
-from coursewise.recommender.search import search
+from coursewise.recommender.search import SearchResults, search
 from coursewise.recommender.similar import similar, similar_all
 from coursewise.recommender.stated import States, Taken, stated_history, warn_of_unknown
 from coursewise.record.export import Export
@@ -151,10 +151,20 @@ class Model:
         return similar_all(self.fitted, k, rules)
 
     def search(
-        self, text: str, k: int = 10, *, offset: int = 0, language: Language | None = None, **rules: Unpack[Rules]
-    ) -> list[Recommendation]:
-        """The courses on offer that match free text, a title or a code."""
-        return search(self.fitted, text, k, offset, language, rules)
+        self,
+        text: str,
+        k: int = 10,
+        *,
+        offset: int = 0,
+        language: Language | None = None,
+        ended: bool = True,
+        **rules: Unpack[Rules],
+    ) -> SearchResults:
+        """The courses that match a topic, title, code, teacher or school, even one that is half typed.
+
+        Those that have ended are marked, and left out unless `ended`. The list's `note` says why it is empty.
+        """
+        return search(self.fitted, text, k, offset, language, ended, rules)
 
     def path(
         self,

@@ -12,6 +12,7 @@ def test_an_ended_course_is_marked_and_follows_those_that_match_as_well(fit, tit
     assert titles(model.search("jazz pi")) == ["Jazz Piano Chords", "Jazz Piano", "Blues"]
     first = model.search("jazz piano")[0]
     assert (first.title, first.ended, first.reason) == ("Jazz Piano", True, "Ended. Matches your search.")
+    assert "Jazz Piano" not in titles(model.search("jazz piano", ended=False))
     assert "Jazz Piano" not in titles(model.recommend(interests="jazz piano"))
 
 

@@ -40,7 +40,8 @@ def similar(
 
 def search(
     folder: options.ModelFolder,
-    text: Annotated[list[str], typer.Argument(metavar="TEXT", help="Words, a title or a code.")],
+    text: Annotated[list[str], typer.Argument(metavar="TEXT", help="A topic, title, code, teacher or school.")],
+    ended: Annotated[bool, typer.Option(help="List courses that have ended too.")] = True,
     only: options.Only = None,
     exclude: options.Exclude = None,
     where: options.Where = None,
@@ -54,9 +55,8 @@ def search(
     from coursewise.cli.output import show_list
     from coursewise.model import load
 
-    results = load(folder, database).search(
-        " ".join(text), k, language=language, **options.filters_from(only, exclude, where)
-    )
+    rules = options.filters_from(only, exclude, where)
+    results = load(folder, database).search(" ".join(text), k, language=language, ended=ended, **rules)
     if results.note:
         logger.info(results.note)
     show_list(results, as_json, output)

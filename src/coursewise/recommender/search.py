@@ -29,7 +29,7 @@ class SearchResults(list[Recommendation]):
 
 
 def search(
-    fitted: Fitted, text: str, k: int, offset: int, language: Language | None, rules: Rules, ended: bool = True
+    fitted: Fitted, text: str, k: int, offset: int, language: Language | None, ended: bool, rules: Rules
 ) -> SearchResults:
     catalogue, knowledge, length = fitted.catalogue, fitted.knowledge, check_length(k, offset)
     allowed, offered = allowed_by(catalogue, rules, ended), catalogue.offered()

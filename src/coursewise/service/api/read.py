@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
 
+from coursewise.recommender.search import SearchResults
 from coursewise.service.access import Role
 from coursewise.service.api.requests import Goal, Id, Listing, Next, NextWithStates, Search, Similar
 from coursewise.service.api.responses import Page, Plan, as_json
@@ -41,9 +42,9 @@ async def similar(request: Request, asked: Annotated[Similar, Query()]) -> Respo
 
 @router.get("/search", response_model=Page)
 async def search(request: Request, asked: Annotated[Search, Query()]) -> Response:
-    """The courses on offer that match free text, a title or a code."""
+    """The courses that match a topic, title, code, teacher or school, even one that is half typed."""
     view = await view_of(request)
-    return _page(request, view, asked, partial(view.model.search, asked.q))
+    return _page(request, view, asked, partial(view.model.search, asked.q, ended=asked.ended))
 
 
 @router.get("/path")
@@ -74,4 +75,5 @@ def _page(request: Request, view: View, asked: Listing, listing: Lister, unknown
     ruled = partial(listing, language=asked.language, **asked.rules())
     require_visible(request, view.model, *asked.courses())
     items, following = page_of(ruled, asked.k, asked.offset, asked.cursor)
-    return as_json(Page(items, following, view.snapshot.info.name, view.stale, unknown))
+    note = items.note if isinstance(items, SearchResults) else ""
+    return as_json(Page(items, following, view.snapshot.info.name, view.stale, unknown, note))

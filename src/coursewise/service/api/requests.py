@@ -120,6 +120,7 @@ class Similar(Lookup):
 
 class Search(Lookup):
     q: Text
+    ended: bool = Field(True, description="List courses that have ended too.")
 
 
 class Goal(History):

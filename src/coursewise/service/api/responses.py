@@ -20,6 +20,7 @@ class Page:
     model: str  # changes with each swap
     stale: bool  # the database did not answer, so events since the last refit are missing
     unknown: tuple[str, ...] = ()  # stated codes that the catalogue lacks, which were set aside
+    note: str = ""  # of a search: why it found nothing, or which words it corrected or left out
 
 
 @dataclass(frozen=True)

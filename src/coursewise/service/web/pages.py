@@ -95,7 +95,7 @@ async def home(request: Request, choices: Chosen, learner: Id | None = None) -> 
         MEANINGS[state].evidence for state in (visit.view.history() | states).values()
     )
     matches = model.search(choices.find, _MATCHES) if choices.find.strip() else None
-    unmatched = bool(choices.interests.strip()) and not model.search(choices.interests, 1)
+    unmatched = bool(choices.interests.strip()) and not model.recommend(interests=choices.interests, k=1)
     return visit.rendered("home.html", matches=matches, personal=personal, unmatched=unmatched, **visit.listed(listing))
 
 
