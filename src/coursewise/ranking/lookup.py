@@ -49,7 +49,7 @@ def most_similar(links: Links, text: TextIndex, rows: Ints, curriculum: Curricul
         lists = _positive(links, NO_DENSE, sources, selves, np.empty((len(own), 0), np.int32), among, k)
         for line in np.flatnonzero((lists.courses[:, -1] < 0) & (links.starts[own + 1] > links.starts[own])):
             one = slice(line, line + 1)
-            scores = text.similarities(text.homes[own[line]])[text.homes]
+            scores = text.similarities(own[line])
             related = among._replace(allowed=among.allowed & (scores >= _RELATED))
             further = _positive(
                 _NO_LINKS, scores[None], own[:0], selves.select(line[None]), lists.courses[one], related, k

@@ -51,6 +51,12 @@ class TextIndex:
         """The terms that the method compares."""
         return (self.tfidf or self.lexicon).space
 
+    def similarities(self, row: int) -> Floats:
+        """Of every course to this one, in [0, 1]. A cross-listing has those of its home listing."""
+        home, others = self.homes[row], self.homes
+        by_terms, by_vectors = self.space.cosines(*self.space.rows.row(home)), self.vectors @ self.vectors[home]
+        return self.mix.of(np.full_like(others, home), others, by_terms[others], by_vectors[others])
+
     def keywords(self, row: int, k: int = 10) -> list[str]:
         return self.lexicon.keywords.of(self.homes[row], k)
 
