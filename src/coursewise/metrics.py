@@ -10,7 +10,6 @@ import numpy as np
 
 from coursewise.data.arrays import Bools, Doubles, Floats, Ints, Offsets, pair_keys, unit_rows
 
-_Z = 1.959964  # of a 95% interval
 _LISTS_AT_ONCE = 4096
 
 
@@ -55,7 +54,7 @@ def diversity(ranked: Ints, vectors: Floats) -> Doubles:
 
 def popularity_bias(ranked: Ints, enrolments: Ints | Offsets) -> Doubles:
     """Each list's mean percentile of popularity: 0.5 at random, near 1 for the most taken; NaN for an empty list."""
-    percentiles = np.append(_share_below(enrolments, enrolments), 0)
+    percentiles = np.append(share_below(enrolments, enrolments), 0)
     return _ratio(percentiles[ranked].sum(axis=1), (ranked >= 0).sum(axis=1))
 
 
@@ -70,8 +69,8 @@ def auc_parts(labels: Bools, scores: Floats | Doubles) -> Doubles:
     if positive.all() or not positive.any():
         return np.full(len(labels), np.nan)
     wins = np.empty(len(labels))
-    wins[positive] = _share_below(scores[positive], scores[~positive])
-    wins[~positive] = 1 - _share_below(scores[~positive], scores[positive])
+    wins[positive] = share_below(scores[positive], scores[~positive])
+    wins[~positive] = 1 - share_below(scores[~positive], scores[positive])
     area, share = wins[positive].mean(), positive.mean()
     parts: Doubles = area + (wins - area) / np.where(positive, share, 1 - share)
     return parts
@@ -116,6 +115,8 @@ def interval(values: Doubles, groups: Ints | Offsets | None = None) -> Estimate:
 
     Values of one group, such as one learner's, are not taken to be independent.
     """
+    from scipy.special import stdtrit
+
     known = ~np.isnan(values)
     if not known.any():
         return Estimate(np.nan, np.nan, np.nan)
@@ -124,19 +125,11 @@ def interval(values: Doubles, groups: Ints | Offsets | None = None) -> Estimate:
     if groups is not None:
         errors = np.bincount(np.unique(groups[known], return_inverse=True)[1], errors).astype(float)
     free = len(errors) - 1
-    margin = _student(free) * np.sqrt(errors @ errors * (free + 1) / free) / known.sum() if free else np.nan
+    margin = stdtrit(free, 0.975) * np.sqrt(errors @ errors * (free + 1) / free) / known.sum() if free else np.nan
     return Estimate(mean, mean - float(margin), mean + float(margin))
 
 
-def _student(free: int) -> float:
-    """The 97.5% point of Student's t: exact up to two degrees of freedom, then by Fisher's expansion."""
-    if free <= 2:
-        return (12.7062, 4.3027)[free - 1]
-    terms = (_Z, 2.372271, 2.822499, 2.555850, 1.589534)
-    return float(sum(term / free**power for power, term in enumerate(terms)))
-
-
-def _share_below(values: Floats | Doubles | Ints | Offsets, among: Floats | Doubles | Ints | Offsets) -> Doubles:
+def share_below(values: Floats | Doubles | Ints | Offsets, among: Floats | Doubles | Ints | Offsets) -> Doubles:
     """The share of `among` that is below each value, a tie counting half."""
     ordered = np.sort(among)
     return (np.searchsorted(ordered, values, "left") + np.searchsorted(ordered, values, "right")) / (2 * len(among))

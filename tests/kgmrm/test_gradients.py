@@ -3,10 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from coursewise.methods.adam import Adam, Gradient
 from coursewise.methods.kgmrm import layers
-from coursewise.methods.kgmrm.adam import Adam
 from coursewise.methods.kgmrm.examples import Pairs
-from coursewise.methods.kgmrm.network import Gradient, final_vectors, initial_network, pair_loss, triple_loss
+from coursewise.methods.kgmrm.network import final_vectors, initial_network, pair_loss, triple_loss
 from coursewise.methods.kgmrm.settings import KgmrmSettings
 
 LEARNERS, COURSES, ENTITIES, RELATIONS = 5, 4, 7, 3

@@ -8,6 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from coursewise.data.arrays import Bools, Floats, Offsets, spans, starts_of
 from coursewise.kernels import map_slices
+from coursewise.methods.adam import Adam, Gradient
 from coursewise.progress import track
 from coursewise.ranking.network import Network, squash
 from coursewise.training.examples import Examples
@@ -56,9 +57,9 @@ def _standardise(features: Floats) -> _Scales:
 def _descend(examples: Examples, random: np.random.Generator) -> list[Floats]:
     inputs, lists, firsts = examples.features.shape[1], len(examples.sizes), starts_of(examples.sizes)
     shapes = [(WIDTHS[0], inputs + 1), (WIDTHS[1], WIDTHS[0] + 1), (1, WIDTHS[1] + 1), (1, inputs + 1)]
-    # One flat vector holds every layer, so that a step of the optimiser is a few array operations.
-    weights, mean, variance = np.zeros((3, sum(rows * columns for rows, columns in shapes)), np.float32)
-    layers = _views(weights, shapes)
+    # One row holds every layer, so that a step of the optimiser is one call.
+    weights = np.zeros((1, sum(rows * columns for rows, columns in shapes)), np.float32)
+    layers, adam = _views(weights[0], shapes), Adam({"weights": weights}, LEARNING_RATE, square_decay=0.99)
     for layer in layers[:3]:
         layer[:, :-1] = random.standard_normal(layer[:, :-1].shape) * 0.5 / np.sqrt(layer.shape[1])
 
@@ -76,11 +77,9 @@ def _descend(examples: Examples, random: np.random.Generator) -> list[Floats]:
             for chosen in np.array_split(random.permutation(lists), batches):
                 other_half = helper.submit(gradient_of, chosen[1::2])
                 gradient, step = (gradient_of(chosen[::2]) + other_half.result()) / 2, step + 1
-                mean += 0.1 * (gradient - mean)
-                variance += 0.01 * (gradient**2 - variance)
-                direction = mean / (1 - 0.9**step) / (np.sqrt(variance / (1 - 0.99**step)) + 1e-7)
-                rate = LEARNING_RATE * min(step / 20, 1) * (1 - step / (epochs * batches))
-                weights -= rate * (direction + WEIGHT_DECAY * weights)
+                adam.rate = LEARNING_RATE * min(step / 20, 1) * (1 - step / (epochs * batches))
+                weights *= 1 - adam.rate * WEIGHT_DECAY
+                adam.step({"weights": Gradient.of_all_rows(gradient[None])})
     return [layer.copy() for layer in layers]
 
 

@@ -6,11 +6,11 @@ The loss of a batch of pairs is their summed cross-entropy, and that of a batch 
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from coursewise.data.arrays import Floats, Ints
+from coursewise.methods.adam import Gradient, Gradients
 from coursewise.methods.kgmrm import layers
 from coursewise.methods.kgmrm.examples import Pairs
 from coursewise.methods.kgmrm.settings import KgmrmSettings
@@ -36,14 +36,6 @@ class Network:
         """The row of each entity's course vector in `nodes`. An entity that is no course stands in for its own."""
         first = len(self.tables["nodes"]) - self.course_count
         return np.where(entities < self.course_count, entities + first, entities)
-
-
-class Gradient(NamedTuple):
-    rows: Ints  # distinct
-    values: Floats
-
-
-Gradients = dict[str, Gradient]
 
 
 def initial_network(
@@ -163,7 +155,7 @@ def _dense_layers(
             d_values, d_weights = layers.dense_backward(
                 values[depth], network.tables[layer], values[depth + 1], d_values
             )
-            gradients[layer] = _whole(d_weights)
+            gradients[layer] = Gradient.of_all_rows(d_weights)
         return d_values
 
     return values[-1], backward
@@ -193,17 +185,13 @@ def _connection_units(
             for side, d_side in d_above.items():
                 layer, other = f"{side} {depth}", facing[side]
                 *parts, d_weights = layers.connect_backward(below[side], below[other], network.tables[layer], d_side)
-                gradients[layer] = _whole(d_weights)
+                gradients[layer] = Gradient.of_all_rows(d_weights)
                 for name, part in zip((side, other), parts, strict=True):
                     d_below[name] = d_below[name] + part if name in d_below else part
             d_above = d_below
         return d_above["course"], d_above["entity"]
 
     return values[-1][wanted], backward
-
-
-def _whole(values: Floats) -> Gradient:
-    return Gradient(np.arange(len(values), dtype=np.int32), values)
 
 
 def _penalise(network: Network, gradients: Gradients, examples: int) -> float:

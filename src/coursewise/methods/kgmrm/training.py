@@ -11,8 +11,8 @@ from coursewise import metrics, progress
 from coursewise.data.arrays import Floats, Ints
 from coursewise.data.histories import Histories
 from coursewise.errors import InputError
+from coursewise.methods.adam import Adam
 from coursewise.methods.kgmrm import layers
-from coursewise.methods.kgmrm.adam import Adam
 from coursewise.methods.kgmrm.examples import Examples, gather_examples
 from coursewise.methods.kgmrm.model import Kgmrm
 from coursewise.methods.kgmrm.network import Network, final_vectors, graph_fit, initial_network, pair_loss, triple_loss
