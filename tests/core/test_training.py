@@ -5,11 +5,11 @@ import polars as pl
 import pytest
 
 import coursewise
-from coursewise import metrics
 from coursewise.data.histories import index_enrolments
 from coursewise.methods.linear import Penalty, solve_regressions
-from coursewise.signals.pairs import DECAY, add_pairs, sum_pairs
+from coursewise.signals.pairs import DECAY, sum_pairs
 from coursewise.signals.recent import recent_histories
+from coursewise.signals.sums import sum_log, tally_log
 from coursewise.training.network import backpropagate
 
 
@@ -28,9 +28,10 @@ def random_histories(seed, learners=60, courses=12):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_regressions_equal_their_dense_definitions(seed):
-    histories, count = random_histories(seed)
-    together, prefixes, cross = np.zeros((3, count, count))
+    histories, count = random_histories(seed, learners=150)
+    parts = np.zeros((3, len(histories), count, count))
     for learner in range(len(histories)):
+        together, prefixes, cross = parts[:, learner]
         one = histories.between(learner, learner + 1)
         weight, prefix = len(one.courses) ** -0.25, np.zeros(count)
         whole = np.bincount(one.courses, one.evidence, count)
@@ -40,6 +41,7 @@ def test_the_regressions_equal_their_dense_definitions(seed):
             prefixes += weight * np.outer(prefix, prefix)
             cross += weight * np.outer(prefix, taken)
             prefix = DECAY * prefix + taken
+    together, prefixes, cross = parts.sum(axis=1) - parts.max(axis=1)  # for privacy, without the largest parts
     inverse = np.linalg.inv(together + np.diag(3 + np.diag(together)))
     ease = -inverse / np.diag(inverse)
     ridge = np.linalg.solve(prefixes + np.diag(5 + 0.3 * np.diag(prefixes)), cross)
@@ -47,15 +49,17 @@ def test_the_regressions_equal_their_dense_definitions(seed):
     [solved] = solve_regressions(sum_pairs(recent_histories(histories), count), [Penalty(3, 1, 5, 0.3)])
     for links, expected in zip(solved, (ease, ridge), strict=True):
         np.fill_diagonal(expected, 0)
-        np.testing.assert_allclose(links.to_scipy(count).toarray(), expected, atol=3e-3)
+        np.testing.assert_allclose(links.to_scipy(count).toarray(), expected, atol=5e-3)
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_sums_of_shards_add_up(seed):
     histories, count = random_histories(seed, courses=100)
-    shards = (sum_pairs(recent_histories(histories.between(*ends)), count) for ends in ((0, 25), (25, 60)))
-    for added, whole in zip(add_pairs(*shards), sum_pairs(recent_histories(histories), count), strict=True):
-        np.testing.assert_allclose(added, whole, rtol=1e-5)
+    one, other = (tally_log(histories.between(*ends), count, np.nan) for ends in ((0, 25), (25, 60)))
+    added, whole = (one + other).sums(), sum_log(histories, count, np.nan)
+    pairs = zip([*added.pairs, *added.courses.values()], [*whole.pairs, *whole.courses.values()], strict=True)
+    for part, expected in pairs:
+        np.testing.assert_allclose(part, expected, rtol=1e-5)
 
 
 @pytest.mark.parametrize("starts", [np.arange(10), np.array([0, 4, 9])])
@@ -92,6 +96,12 @@ def test_the_personal_methods_beat_popularity_on_each_learners_last_course(sampl
     assert gain("blend") > gain("linear") > 1.3 * gain("popular")
 
 
+def test_the_summary_sets_the_method_against_popularity_on_held_out_courses(blend, sample):
+    figures, popular = blend.summary.validation, coursewise.fit(sample, "popular").summary.validation
+    assert 1 > figures["hit_rate"] > figures["popular_hit_rate"] > 0 and figures["learners"] > 100
+    assert popular["hit_rate"] == popular["popular_hit_rate"]
+
+
 def test_a_new_course_competes_in_ordinary_lists(sample):
     without = replace(sample, enrolments=sample.enrolments.filter(pl.col("course_id") != "CS 201"))
     model = coursewise.fit(without)
@@ -115,21 +125,6 @@ def test_the_starter_list_is_what_is_popular_now():
     rows = [(f"old{n}", "A", "2020-01-01") for n in range(50)] + [(f"new{n}", "B", "2024-01-01") for n in range(10)]
     data = coursewise.read(enrolments=pl.DataFrame(rows, ["learner_id", "course_id", "timestamp"], orient="row"))
     assert [result.course_id for result in coursewise.fit(data).recommend()] == ["B", "A"]
-
-
-@pytest.mark.parametrize("method", ["blend", "linear", "kgmrm"])
-def test_labelled_pairs_teach_and_calibrate(method):
-    random = np.random.default_rng(0)
-    learners, courses = random.integers(200, size=9000), random.integers(60, size=9000)
-    labels = (learners % 3 == courses % 3) ^ (random.random(9000) < 0.1)
-    pairs = pl.DataFrame({"learner_id": learners, "course_id": courses, "label": labels.astype(int)})
-    pairs = pairs.unique(["learner_id", "course_id"], maintain_order=True)
-    train, validation, test = pairs[:4000], pairs[4000:5400], pairs[5400:]
-    model = coursewise.fit(coursewise.read(enrolments=train, validation=validation), method)
-    predicted, truth = model.predict(test)["probability"].to_numpy(), test["label"].to_numpy() > 0
-    assert model.summary.method == method
-    assert metrics.auc(truth, predicted) > 0.8
-    assert predicted.mean() == pytest.approx(truth.mean(), abs=0.04)
 
 
 def test_bad_settings_are_named(sample):

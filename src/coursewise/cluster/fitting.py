@@ -5,6 +5,7 @@ import operator
 import os
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,10 +22,10 @@ from coursewise.record.export import Export
 from coursewise.record.fitting import with_learners
 from coursewise.record.record import Record
 from coursewise.settings import Settings, check_settings
-from coursewise.signals.sums import LogSums
+from coursewise.signals.sums import tally_courses, tally_log
 from coursewise.training.fitting import plan_job, run_job
 from coursewise.training.folds import Fold
-from coursewise.training.log import sampled_rows, sum_fold
+from coursewise.training.log import AddUp, sampled_rows, sum_fold
 
 logger = logging.getLogger(__name__)
 
@@ -56,12 +57,13 @@ def fit_on_cluster(
                 for line in lines:
                     logger.info(line)
 
-        def sums(fold: Fold) -> LogSums:
-            total: LogSums = reduced(operator.add, [task(_summed, shard, fold, count) for shard in indexed]).compute()
-            return total
+        def sums(tally: AddUp[Any], fold: Fold) -> Any:
+            parts = [task(_summed, tally, shard, fold, count) for shard in indexed]
+            return reduced(operator.add, parts).compute().sums()
 
         job = plan_job(replace(sample.compute(), triples=catalogue.triples), chosen)
-        fitted, used = run_job(replace(job, log=replace(job.log, sums=sums)))
+        remote_log = replace(job.log, sums=partial(sums, tally_log), course_sums=partial(sums, tally_courses))
+        fitted, used = run_job(replace(job, log=remote_log))
         learners, enrolments = map(sum, zip(*sizes.compute(), strict=True))
 
     remote = RemoteLog(str(Path(log).resolve()), options)
@@ -72,8 +74,8 @@ def fit_on_cluster(
     )
 
 
-def _summed(shard: Learners, fold: Fold, course_count: int) -> LogSums:
-    return sum_fold(shard.ids, shard.histories, fold, course_count)
+def _summed(tally: AddUp[Any], shard: Learners, fold: Fold, course_count: int) -> Any:
+    return sum_fold(tally, shard.ids, shard.histories, fold, course_count)
 
 
 def _size(shard: Dataset) -> tuple[int, int]:

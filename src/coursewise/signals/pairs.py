@@ -1,6 +1,7 @@
-"""Course-by-course sums over a log. They are all that the collaborative weights need, and they add up over shards."""
+"""Course-by-course sums over a log: all that the collaborative weights need. They follow the rule in `privacy`."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from coursewise.data.by_course import entries_by_course
 from coursewise.data.links import Links
 from coursewise.data.strongest import strongest_places
 from coursewise.kernels import kernel, map_slices
+from coursewise.signals.privacy import add_part
 from coursewise.signals.recent import RecentHistories
 
 # The channels of `PairSums.values`, for row course r and column course c.
@@ -21,6 +23,7 @@ DECAY = 0.6  # of a course's weight in a prefix, for each step back
 LONGEST_BLOCK = 256  # a longer history counts as several, which keeps its cost linear
 # A learner with many courses says less about each pair, and somewhat less about each step.
 TOGETHER_POWER, SEQUENCE_POWER = -0.5, -0.25
+_DOMINANCE = 3  # one learner must supply less of a pair than this many times all the others
 _STRONGEST = 200
 
 
@@ -30,6 +33,18 @@ class PairSums(NamedTuple):
     starts: Offsets
     columns: Ints
     values: Floats
+
+
+class PairTally(NamedTuple):
+    """`PairSums` of some of the learners, with the largest part of each sum held aside."""
+
+    starts: Offsets
+    columns: Ints
+    values: Floats
+    largest: Floats
+
+
+Table = TypeVar("Table", PairSums, PairTally)
 
 
 class _Blocks(NamedTuple):
@@ -47,34 +62,33 @@ class _Blocks(NamedTuple):
 
 
 def sum_pairs(recent: RecentHistories, course_count: int) -> PairSums:
-    by_course_starts = starts_of(np.bincount(recent.courses, minlength=course_count))
-    blocks = _Blocks(
-        recent.courses,
-        recent.back,
-        recent.evidence,
-        *_cut_blocks(recent),
-        by_course_starts,
-        entries_by_course(recent.courses, by_course_starts),
-    )
-    size = max(64, course_count // 64)
-    # Counting first lets the sums be written in place: they are the largest thing that a fit holds.
-    counts = map_slices(lambda start, stop: _count_columns(blocks, start, stop), course_count, size)
-    starts = starts_of(np.concatenate(counts))
-    sums = PairSums(starts, np.empty(starts[-1], np.int32), np.empty((starts[-1], 4), np.float32))
-    decays = (DECAY ** np.arange(20)).astype(np.float32)  # further steps add under 0.01%
-    map_slices(lambda start, stop: _sum_rows(blocks, decays, sums, start, stop), course_count, size)
-    return sums
+    """The sums of a whole log. Each slice of rows is finished at once, which drops most pairs and saves memory."""
+    return _by_slices(recent, course_count, private_pairs)
 
 
-def add_pairs(one: PairSums, other: PairSums) -> PairSums:
-    """The sums of two sets of learners."""
+def tally_pairs(recent: RecentHistories, course_count: int) -> PairTally:
+    """For one shard of a log. Its learners may share a pair with another shard's, so nothing can be dropped yet."""
+    return _by_slices(recent, course_count, lambda tally, first_row: tally)
+
+
+def add_pairs(one: PairTally, other: PairTally) -> PairTally:
+    """The tally of two sets of learners."""
     count = len(one.starts) - 1
     keys = [owners_of(part.starts).astype(np.int64) * count + part.columns for part in (one, other)]
     merged, places = np.unique(np.concatenate(keys), return_inverse=True)
-    values = np.zeros((len(merged), 4), np.float32)
-    values[places[: len(one.columns)]] = one.values
-    values[places[len(one.columns) :]] += other.values
-    return PairSums(np.searchsorted(merged, np.arange(count + 1) * count), (merged % count).astype(np.int32), values)
+    first, second = np.split(places, [len(one.columns)])
+    values, largest = np.zeros((2, len(merged), 4), np.float32)
+    values[first], largest[first] = one.values, one.largest
+    values[second], largest[second] = add_part(values[second] + other.values, largest[second], other.largest)
+    starts = np.searchsorted(merged, np.arange(count + 1) * count)
+    return PairTally(starts, (merged % count).astype(np.int32), values, largest)
+
+
+def private_pairs(tally: PairTally, first_row: int = 0) -> PairSums:
+    """The sums of a finished tally. A pair that rests mostly on one learner is dropped altogether."""
+    on_diagonal = owners_of(tally.starts) + first_row == tally.columns
+    places = np.flatnonzero(on_diagonal | (tally.largest[:, TOGETHER] < _DOMINANCE * tally.values[:, TOGETHER]))
+    return PairSums(np.searchsorted(places, tally.starts), tally.columns[places], tally.values.take(places, axis=0))
 
 
 @kernel
@@ -103,6 +117,17 @@ def strongest_pairs(sums: PairSums, channel: int, source_power: float, target_po
     return Links(starts, targets, values[places] * scale)
 
 
+def _by_slices(recent: RecentHistories, course_count: int, finish: Callable[[PairTally, int], Table]) -> Table:
+    starts = starts_of(np.bincount(recent.courses, minlength=course_count))
+    by_course = entries_by_course(recent.courses, starts)
+    blocks = _Blocks(recent.courses, recent.back, recent.evidence, *_cut_blocks(recent), starts, by_course)
+    decays = (DECAY ** np.arange(20)).astype(np.float32)  # further steps add under 0.01%
+    parts = map_slices(lambda start, stop: finish(_tally_rows(blocks, decays, start, stop), start), course_count, 64)
+    lengths = np.concatenate([np.diff(part.starts) for part in parts])
+    fields = zip(*(part[1:] for part in parts), strict=True)
+    return type(parts[0])(starts_of(lengths), *map(np.concatenate, fields))
+
+
 @kernel
 def _cut_blocks(recent: RecentHistories) -> tuple[Floats, Floats, Ints, Ints]:
     total = len(recent.courses)
@@ -124,48 +149,45 @@ def _cut_blocks(recent: RecentHistories) -> tuple[Floats, Floats, Ints, Ints]:
 
 
 @kernel
-def _count_columns(blocks: _Blocks, start: int, stop: int) -> Ints:
-    counts = np.zeros(stop - start, np.int32)
-    seen_by = np.full(len(blocks.by_course_starts), -1, np.int32)
-    for row in range(start, stop):
-        count = 0
-        for entry in blocks.by_course[blocks.by_course_starts[row] : blocks.by_course_starts[row + 1]]:
-            for column in blocks.courses[blocks.first[entry] : blocks.stop[entry]]:
-                count += seen_by[column] != row
-                seen_by[column] = row
-        counts[row - start] = count
-    return counts
-
-
-@kernel
-def _sum_rows(blocks: _Blocks, decays: Floats, sums: PairSums, start: int, stop: int) -> None:
-    course_count = len(sums.starts) - 1
-    totals = np.zeros((course_count, 4), np.float32)
+def _tally_rows(blocks: _Blocks, decays: Floats, start: int, stop: int) -> PairTally:
+    course_count = len(blocks.by_course_starts) - 1
+    cells = np.zeros((course_count, 2, 4), np.float32)  # of one row: the sums, and their largest parts
     touched = np.zeros(course_count // 32 + 1, np.bool_)  # runs of 32 columns, to skip the empty ones
+    entries = blocks.by_course_starts[stop] - blocks.by_course_starts[start]
+    most = min((stop - start) * course_count, entries * LONGEST_BLOCK)  # only what is written takes up memory
+    starts, columns = np.zeros(stop - start + 1, np.int64), np.empty(most, np.int32)
+    values, largest = np.empty((most, 4), np.float32), np.empty((most, 4), np.float32)
+    place = 0
     for row in range(start, stop):
         for entry in blocks.by_course[blocks.by_course_starts[row] : blocks.by_course_starts[row + 1]]:
-            together, sequence = (
-                blocks.evidence[entry] * blocks.weights[entry, 0],
-                blocks.evidence[entry] * blocks.weights[entry, 1],
-            )
+            together = blocks.evidence[entry] * blocks.weights[entry, 0]
+            sequence = blocks.evidence[entry] * blocks.weights[entry, 1]
             own_back, own_ahead = blocks.back[entry], blocks.ahead[entry]
             for other in range(np.uint32(blocks.first[entry]), np.uint32(blocks.stop[entry])):
                 column, gap = np.uint32(blocks.courses[other]), blocks.back[other] - own_back
                 touched[column >> np.uint32(5)] = True
-                totals[column, TOGETHER] += together * blocks.evidence[other]
+                _add(cells, column, TOGETHER, together * blocks.evidence[other])
                 if abs(gap) < len(decays):
                     weight = sequence * blocks.evidence[other] * decays[np.uint32(abs(gap))]
-                    totals[column, PREFIX] += weight * (own_ahead if gap > 0 else blocks.ahead[other])
+                    _add(cells, column, PREFIX, weight * (own_ahead if gap > 0 else blocks.ahead[other]))
                     if gap != 0:
-                        totals[column, BEFORE if gap > 0 else AFTER] += weight * np.float32(1 / DECAY)
-        place = sums.starts[row]
+                        _add(cells, column, BEFORE if gap > 0 else AFTER, weight * np.float32(1 / DECAY))
         for run in range(len(touched)):
             if touched[run]:
                 touched[run] = False
                 for course in range(run * 32, min(run * 32 + 32, course_count)):
-                    if totals[course, TOGETHER] > 0:
-                        sums.columns[place] = course
+                    if cells[course, 1, TOGETHER] > 0:
+                        columns[place] = course
                         for channel in range(4):
-                            sums.values[place, channel] = totals[course, channel]
-                            totals[course, channel] = 0
+                            values[place, channel] = cells[course, 0, channel]
+                            largest[place, channel] = cells[course, 1, channel]
+                            cells[course, 0, channel] = cells[course, 1, channel] = 0
                         place += 1
+        starts[row - start + 1] = place
+    return PairTally(starts, columns[:place], values[:place], largest[:place])
+
+
+@kernel
+def _add(cells: Floats, column: np.uint32, channel: int, amount: np.float32) -> None:
+    total, largest = cells[column, 0, channel], cells[column, 1, channel]
+    cells[column, 0, channel], cells[column, 1, channel] = add_part(total, largest, amount)

@@ -1,6 +1,7 @@
 """What the learners with the most similar recent histories took, such as a learner's classmates.
 
 It sees combinations of courses, which links between pairs cannot. The method follows STAN (Garg et al., 2019).
+Votes follow the rule in `privacy`, so one peer, however alike, recommends nothing.
 """
 
 from dataclasses import dataclass, replace
@@ -13,6 +14,7 @@ from coursewise.data.by_course import entries_by_course
 from coursewise.data.strongest import least_of_best
 from coursewise.kernels import kernel
 from coursewise.signals.base import Change, Sources
+from coursewise.signals.privacy import add_part
 from coursewise.signals.recent import Candidates, RecentHistories
 
 _PEERS = 80
@@ -28,6 +30,12 @@ class _Index(NamedTuple):
     taker_starts: Offsets
     takers: Ints
     taken_at: Ints
+
+
+class _Matches(NamedTuple):
+    peers: Ints
+    anchors: Ints  # each peer's entry for the latest course that they share with the learner
+    likeness: Floats
 
 
 @dataclass(frozen=True)
@@ -58,7 +66,7 @@ class Peers:
 
     @property
     def names(self) -> list[str]:
-        details = ("share next", "share before", "share near", "closest", "votes next", "votes near")
+        details = ("share next", "share before", "share near", "second closest", "votes next", "votes near")
         return [f"similar learners: {detail}" for detail in details]
 
     def features(self, recent: RecentHistories, candidates: Candidates) -> Floats:
@@ -72,62 +80,87 @@ class Peers:
 
 @kernel
 def _vote(index: _Index, rarity: Floats, recent: RecentHistories, candidates: Candidates) -> Floats:
-    features = np.zeros((6, len(candidates.courses)), np.float32)
+    features = np.empty((6, len(candidates.courses)), np.float32)
+    votes = np.zeros((len(candidates.courses), 3, 2), np.float32)  # tallies of votes after, before and near a match
+    closest = np.zeros((len(candidates.courses), 2), np.float32)  # the runner-up, and the best
     most = min(len(index.starts), 2 * _MATCHED * _MOST_TAKERS)
-    peers, anchors = np.empty(most, np.int32), np.empty(most, np.int32)
-    likeness, lengths = np.empty(most, np.float32), np.empty(most, np.float32)
-    overlaps = np.zeros(len(index.starts), np.float32)
+    matches = _Matches(np.empty(most, np.int32), np.empty(most, np.int32), np.empty(most, np.float32))
+    overlaps, lengths = np.zeros(len(index.starts), np.float32), np.empty(most, np.float32)
     slots = np.full(len(rarity), -1, np.int32)  # of the candidates, or a negative mark on the learner's own courses
     for learner in range(len(recent.starts) - 1):
-        oldest, end = recent.starts[learner], recent.starts[learner + 1]
         first, stop, own = candidates.starts[learner], candidates.starts[learner + 1], -2 - learner
         for slot in range(first, stop):
             slots[candidates.courses[slot]] = slot
-        for course in recent.courses[oldest:end]:
+        for course in recent.courses[recent.starts[learner] : recent.starts[learner + 1]]:
             slots[course] = own
 
-        # A peer's anchor is their entry for the latest course that they share with the learner.
-        count, whole = np.uint64(0), np.float32(1e-9)
-        for entry in range(end - 1, max(oldest, end - _MATCHED) - 1, -1):
-            course = recent.courses[entry]
-            weight = np.float32(rarity[course] * _MATCH_DECAY ** float(recent.back[entry]))
-            whole += weight
-            for place in range(np.uint64(index.taker_starts[course]), np.uint64(index.taker_starts[course + 1])):
-                peer = np.uint32(index.takers[place])
-                peers[count], anchors[count] = peer, index.taken_at[place]
-                count += np.uint64(overlaps[peer] == 0)
-                overlaps[peer] += weight
-        found = np.int64(count)
-        for place in range(found):
-            peer = np.uint32(peers[place])
-            likeness[place], lengths[place] = overlaps[peer], index.starts[peer + np.uint32(1)] - index.starts[peer]
-            overlaps[peer] = 0
-        for place in range(found):  # apart, so that it vectorises
-            likeness[place] /= whole * np.sqrt(np.sqrt(lengths[place] + np.float32(end - oldest)))
-
+        found = _match(index, rarity, recent, learner, matches, overlaps, lengths)
+        peers, anchors, likeness = matches
         bar, tied = least_of_best(likeness[:found], _PEERS) if found > _PEERS else 0.0, 0
-        after = before = near = 1e-9
+        cast = np.zeros((3, 2), np.float32)  # all votes, for candidates or not
         for place in range(found):
             tied += likeness[place] == bar
             if likeness[place] < bar or (likeness[place] == bar and tied > _PEERS):
                 continue
-            vote, anchor, peer = likeness[place] ** 5, anchors[place], peers[place]
+            vote, anchor, peer, near = likeness[place] ** 5, anchors[place], peers[place], np.float32(0)
             for side in range(2):
-                direction, fading = 1 - 2 * side, 1.0
+                direction, fading, on_side = 1 - 2 * side, np.float32(1), np.float32(0)
                 room = anchor - index.starts[peer] if side else index.starts[peer + 1] - anchor - 1
                 for distance in range(1, min(room, _REACH) + 1):
                     slot = slots[index.courses[anchor + direction * distance]]
                     if slot == own:
                         continue
                     if slot >= first:
-                        features[side, slot] += vote * fading
-                        features[2, slot] += vote
-                        features[3, slot] = max(features[3, slot], likeness[place] * fading * (1 - side))
-                    after, before, near = after + vote * fading * (1 - side), before + vote * fading * side, near + vote
-                    fading *= 0.6 if side else 0.4
+                        _add_vote(votes[slot, side], vote * fading)
+                        _add_vote(votes[slot, 2], vote)
+                        closeness = likeness[place] * fading * (1 - side)
+                        closest[slot, 0] = max(closest[slot, 0], min(closeness, closest[slot, 1]))
+                        closest[slot, 1] = max(closest[slot, 1], closeness)
+                    on_side, near = on_side + vote * fading, near + vote
+                    fading *= np.float32(0.6 if side else 0.4)
+                _add_vote(cast[side], on_side)
+            _add_vote(cast[2], near)
         for slot in range(first, stop):
-            features[4, slot], features[5, slot] = features[0, slot], features[2, slot]
-            features[0, slot] /= after
-            features[1, slot] /= before
-            features[2, slot] /= near
+            for kind in range(3):
+                features[kind, slot] = votes[slot, kind, 0] / (cast[kind, 0] + np.float32(1e-9))
+            features[3, slot] = closest[slot, 0]
+            features[4, slot], features[5, slot] = votes[slot, 0, 0], votes[slot, 2, 0]
     return features
+
+
+@kernel
+def _add_vote(tally: Floats, vote: np.float32) -> None:
+    tally[0], tally[1] = add_part(tally[0], tally[1], vote)
+
+
+@kernel
+def _match(
+    index: _Index,
+    rarity: Floats,
+    recent: RecentHistories,
+    learner: int,
+    matches: _Matches,
+    overlaps: Floats,
+    lengths: Floats,
+) -> int:
+    """Fill `matches` with those who share a recent course, and count them. The last two arguments are scratch space."""
+    oldest, end = recent.starts[learner], recent.starts[learner + 1]
+    peers, anchors, likeness = matches
+    count, whole = np.uint64(0), np.float32(1e-9)
+    for entry in range(end - 1, max(oldest, end - _MATCHED) - 1, -1):
+        course = recent.courses[entry]
+        weight = np.float32(rarity[course] * _MATCH_DECAY ** float(recent.back[entry]))
+        whole += weight
+        for place in range(np.uint64(index.taker_starts[course]), np.uint64(index.taker_starts[course + 1])):
+            peer = np.uint32(index.takers[place])
+            peers[count], anchors[count] = peer, index.taken_at[place]
+            count += np.uint64(overlaps[peer] == 0)
+            overlaps[peer] += weight
+    found = np.int64(count)
+    for place in range(found):
+        peer = np.uint32(peers[place])
+        likeness[place], lengths[place] = overlaps[peer], index.starts[peer + np.uint32(1)] - index.starts[peer]
+        overlaps[peer] = 0
+    for place in range(found):  # a loop of its own, so that it vectorises
+        likeness[place] /= whole * np.sqrt(np.sqrt(lengths[place] + np.float32(end - oldest)))
+    return int(found)

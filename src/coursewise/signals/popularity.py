@@ -9,12 +9,12 @@ from coursewise.data.arrays import Doubles, Floats
 from coursewise.kernels import kernel
 from coursewise.signals.base import Change, Sources
 from coursewise.signals.recent import Candidates, RecentHistories
-from coursewise.signals.sums import LogSums
+from coursewise.signals.sums import CourseSums
 
 
-def popular_now(sums: LogSums) -> Floats:
+def popular_now(sums: CourseSums) -> Floats:
     """Each course's share of enrolments, with the recent ones counting most."""
-    parts = [sums.courses[name] for name in ("learners", "trend 45") if name in sums.courses]
+    parts = [sums[name] for name in ("learners", "trend 45") if name in sums]
     shares = np.average([part / max(part.sum(), 1e-9) for part in parts], axis=0, weights=[1, 2][: len(parts)])
     return np.asarray(shares, np.float32)
 

@@ -32,6 +32,8 @@ def conjugate_gradient(gram: Floats, wanted: Floats, constant: np.float32, share
                 total += gram[row, column] * direction[column]
             product[row] = total
             curvature += total * direction[row]
+        if curvature <= 0:  # dropping pairs for privacy can leave a Gram matrix slightly indefinite
+            break
         step, previous, error = error / curvature, error, np.float32(0)
         for row in range(size):
             solution[row] += step * direction[row]

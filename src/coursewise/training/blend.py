@@ -10,6 +10,7 @@ from coursewise.data.strongest import summed
 from coursewise.methods.linear import Penalty, solve_regressions
 from coursewise.progress import stage, track
 from coursewise.ranking.features import Features
+from coursewise.ranking.network import Network
 from coursewise.ranking.scorer import Ranker, Scorer
 from coursewise.signals.base import Sources
 from coursewise.signals.cold_start import borrow, cold_start_neighbours
@@ -17,12 +18,13 @@ from coursewise.signals.pairs import TOGETHER, strongest_pairs
 from coursewise.signals.recent import recent_histories
 from coursewise.signals.registry import SIGNALS
 from coursewise.signals.sums import LogSums
+from coursewise.training.calibrating import SPARED_SHARE, CalibrationSet, set_aside
 from coursewise.training.examples import Examples, joined, labelled_examples, new_course_examples, next_course_examples
-from coursewise.training.folds import Fold, with_new_courses
+from coursewise.training.folds import Fold, holds, with_new_courses
 from coursewise.training.job import Job
-from coursewise.training.methods import Trained
 from coursewise.training.network import measure_importance, sample_features, train_network
 from coursewise.training.penalty import choose_penalty
+from coursewise.training.trained import Trained, assessed
 
 FEWEST_EXAMPLES = 150  # lists and labelled pairs that a ranker can learn from
 ENOUGH_LISTS = 12_000  # of next courses
@@ -35,9 +37,12 @@ class _Fitted(NamedTuple):
     first_stage: Scorer
     features: Features
 
+    def ranked_by(self, network: Network) -> Scorer:
+        return replace(self.first_stage, ranker=Ranker(self.features, network))
+
 
 def train_blend(job: Job) -> Trained:
-    job.knowledge  # noqa: B018  (built now, so that its progress shows first)
+    aside = set_aside(job, SPARED_SHARE)
     folds = [
         with_new_courses(fold, job.course_count, job.settings.seed + at)
         for at, fold in enumerate(job.folds(MOST_FOLDS))
@@ -46,39 +51,51 @@ def train_blend(job: Job) -> Trained:
     with stage("Fitting the signals"):
         whole = _fit_fold(job, job.whole, penalty)
 
-    examples = _held_out_examples(job, folds, held_out, penalty)
-    if len(pairs := job.pair_rows(job.data.validation)) and np.ptp(pairs[:, 2]):
+    examples = _held_out_examples(job, folds, held_out, penalty, aside)
+    if len(pairs := aside.other_pairs) and np.ptp(pairs[:, 2]):
         examples = joined([examples, labelled_examples(whole.features, job.learners.histories, pairs)])
+    # Enrolments that are set aside are among the first fold's answers, so its signals have not seen them.
+    unaware = whole if aside.from_labels else held_out
     if len(examples.sizes) < FEWEST_EXAMPLES:
         note = "There are too few enrolments to train the ranker, so this model uses linear, helped by course content."
-        return Trained("linear", whole.first_stage, lambda: held_out.first_stage, penalty, (note,), validation)
-
-    sample = sample_features(examples)
-    network = train_network(examples, job.settings.seed)
-    scorer, unseen = (replace(one.first_stage, ranker=Ranker(one.features, network)) for one in (whole, held_out))
-    importance = measure_importance(network, sample, whole.features.names)
-    return Trained("blend", scorer, lambda: unseen, penalty, (), validation, importance)
+        trained = replace(assessed(job, "linear", whole.first_stage, unaware.first_stage, aside), notes=(note,))
+    else:
+        sample = sample_features(examples)
+        network = train_network(examples, job.settings.seed)
+        trained = assessed(job, "blend", whole.ranked_by(network), unaware.ranked_by(network), aside)
+        trained = replace(trained, importance=measure_importance(network, sample, whole.features.names))
+    return replace(trained, penalty=penalty, validation=validation | trained.validation)
 
 
 def _search_first_fold(job: Job, fold: Fold) -> tuple[Penalty, dict[str, float], _Fitted]:
-    with stage("Choosing the penalty"):
-        sums = job.log.sums(fold)
-        penalty, linear, validation = choose_penalty(job, fold, sums)
-        return penalty, validation, _fit_signals(job, fold, sums, linear)
+    def search() -> tuple[LogSums, Penalty, Links, dict[str, float]]:
+        with stage("Choosing the penalty"):
+            sums = job.log.sums(fold)
+            return sums, *choose_penalty(job, fold, sums)
+
+    sums, penalty, linear, validation = job.beside_knowledge(search)
+    return penalty, validation, _fit_signals(job, fold, sums, linear)
 
 
-def _held_out_examples(job: Job, folds: list[Fold], first: _Fitted, penalty: Penalty) -> Examples:
-    """From as many folds as it takes to have enough."""
+def _held_out_examples(
+    job: Job, folds: list[Fold], first: _Fitted, penalty: Penalty, aside: CalibrationSet
+) -> Examples:
+    """From as many folds as it takes to have enough. No enrolment that is set aside is ever an answer."""
     parts: list[Examples] = []
     lists = new_lists = 0
+    reserved = job.log.split(aside.fold)[1]
     for seed, fold in enumerate(track(folds, "Preparing examples for the ranker"), job.settings.seed):
         if lists >= ENOUGH_LISTS:
             break
         fitted = _fit_fold(job, fold, penalty) if parts else first
         past, future = job.log.split(fold)
         past = fold.visible(past)
+        # A learner's whole list goes, or the answer would stay in it as a wrong one.
+        spared = future.owners[holds(reserved, future.owners, future.courses)]
+        future = future.keep(~np.isin(future.owners, spared))
         parts.append(next_course_examples(*fitted, job.catalogue.curriculum, past, future, seed))
         lists += len(parts[-1].sizes)
+        past = past.keep(~holds(reserved, past.owners, past.courses))
         parts.append(new_course_examples(fitted.features, past, min(2 * lists, NEW_COURSE_LISTS) - new_lists, seed))
         new_lists += len(parts[-1].sizes)
     return joined(parts)
@@ -92,8 +109,10 @@ def _fit_fold(job: Job, fold: Fold, penalty: Penalty) -> _Fitted:
 def _fit_signals(job: Job, fold: Fold, sums: LogSums, linear: Links) -> _Fitted:
     content, taken = job.knowledge.content, sums.courses["learners"] > 0
     cold_start, together = cold_start_neighbours(content, taken), strongest_pairs(sums.pairs, TOGETHER, 0.5, 0.5)
-    sample = recent_histories(fold.visible(job.log.split(fold)[0]))
-    sources = Sources(content, job.sources.leads_to, sums, linear, together, cold_start, sample)
+    past = job.log.split(fold)[0]
+    sample = recent_histories(past.keep(taken[past.courses]))
+    catalogue = job.sources_given(sums.courses["learners"].astype(np.int32)) if fold.holds_out else job.sources
+    sources = Sources(content, catalogue.leads_to, sums, linear, together, cold_start, sample)
     links = summed(borrow(linear, cold_start, taken), content.resembles.scaled(RESEMBLANCE_WEIGHT))
-    first_stage = replace(job.scorer(sums, links, resemblance=RESEMBLANCE_WEIGHT), resembles=content.resembles)
+    first_stage = replace(job.scorer(sums.courses, links, resemblance=RESEMBLANCE_WEIGHT), resembles=content.resembles)
     return _Fitted(first_stage, Features(tuple(kind.fit(sources) for kind in SIGNALS), taken, cold_start))

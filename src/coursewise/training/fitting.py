@@ -14,18 +14,17 @@ from coursewise.recommender.fitted import Fitted, Summary
 from coursewise.recommender.learners import index_learners
 from coursewise.settings import Method, Settings
 from coursewise.training.blend import train_blend
-from coursewise.training.calibrating import calibrate
 from coursewise.training.folds import end_of
 from coursewise.training.job import Job
 from coursewise.training.log import local_log
 from coursewise.training.methods import (
-    Trained,
     train_content,
     train_kgmrm,
     train_linear,
     train_popular,
     train_published_text,
 )
+from coursewise.training.trained import Trained
 
 logger = logging.getLogger(__name__)
 
@@ -72,6 +71,4 @@ def run_job(job: Job) -> tuple[Fitted, Settings]:
     summary = Summary(
         trained.method, job.course_count, learners, enrolments, notes, trained.validation, trained.importance
     )
-    return Fitted(
-        job.catalogue, job.learners, trained.scorer, job.knowledge, calibrate(job, trained), summary
-    ), settings
+    return Fitted(job.catalogue, job.learners, trained.scorer, job.knowledge, trained.calibration, summary), settings

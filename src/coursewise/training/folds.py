@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from coursewise import splits
-from coursewise.data.arrays import Bools, scramble
+from coursewise.data.arrays import Bools, Ints, pair_keys, scramble
 from coursewise.data.histories import Histories
 
 LATEST_SHARE = 0.1  # of the log, in each window of time
@@ -22,7 +22,12 @@ class Fold:
     window_end: float | None = None  # hold out the days from `now` up to this,
     depth: int = 0  # or the step this far from each learner's end,
     seed: int | None = None  # or some of each history at random; with none of these, nothing
+    learners: pl.Series | None = None  # the ids of the only learners to hold anything out of; by default all
     new: Bools | None = None  # courses to treat as if nobody had taken them yet
+
+    @property
+    def holds_out(self) -> bool:
+        return self.window_end is not None or self.depth > 0 or self.seed is not None
 
     def split(self, ids: pl.Series, histories: Histories) -> tuple[Histories, Histories]:
         """The past, and what came next."""
@@ -37,6 +42,8 @@ class Fold:
             held = splits.at_random(histories, RANDOM_SHARE, self.seed, ids)
         else:
             return histories, histories.select(np.full(len(histories), -1))
+        if self.learners is not None:
+            held &= ids.is_in(self.learners.implode()).to_numpy()[histories.owners]
         return histories.keep(~held), histories.keep(held & (histories.evidence > 0))
 
     def visible(self, past: Histories) -> Histories:
@@ -63,3 +70,8 @@ def with_new_courses(fold: Fold, course_count: int, seed: int) -> Fold:
     """With some courses' enrolments hidden, so that the ranker learns how new courses fare among the others."""
     draws = scramble(np.arange(course_count, dtype=np.uint64), seed) / 2.0**64
     return replace(fold, new=draws < NEW_COURSE_SHARE)
+
+
+def holds(histories: Histories, learners: Ints, courses: Ints) -> Bools:
+    """Whether each pair is an entry of `histories`."""
+    return np.isin(pair_keys(learners, courses), pair_keys(histories.owners, histories.courses))

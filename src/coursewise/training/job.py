@@ -1,21 +1,27 @@
 """What every method starts from. Each costly part is built once, and only if something asks for it."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
 
-from coursewise.curriculum.advice import advisory_links
+from coursewise.curriculum.advice import advisory_links, with_stated_advice
 from coursewise.curriculum.levels import ENTRY
-from coursewise.data.arrays import Floats, Ints
+from coursewise.data.arrays import Bools, Floats, Ints
 from coursewise.data.dataset import Dataset
-from coursewise.data.histories import places_in
+from coursewise.data.histories import Histories, places_in
 from coursewise.data.links import Links
 from coursewise.data.states import CREDITS
 from coursewise.graph.building import build_graph
 from coursewise.knowledge import Knowledge
+from coursewise.metrics import hits_of
 from coursewise.progress import stage
+from coursewise.ranking.pipeline import Request, rank
 from coursewise.ranking.scorer import Scorer, order_of
 from coursewise.recommender.catalogue import Catalogue
 from coursewise.recommender.fitted import PUBLISHED_TEXT_METHODS
@@ -27,10 +33,12 @@ from coursewise.signals.co_enrolments import count_co_enrolments
 from coursewise.signals.content import build_content
 from coursewise.signals.habits import find_habits
 from coursewise.signals.popularity import popular_now
-from coursewise.signals.sums import LogSums
+from coursewise.signals.sums import CourseSums
 from coursewise.text.fitting import fit_text
 from coursewise.training.folds import Fold, plan_folds
 from coursewise.training.log import Log
+
+T = TypeVar("T")
 
 PRIOR_WEIGHT = 1e-4  # small enough that popularity only orders what the history says nothing about
 
@@ -63,9 +71,10 @@ class Job:
             text = fit_text(courses, method, settings.text, settings.fusion, settings.seed)  # type: ignore[arg-type]
             content, search = build_content(courses, text), build_search(courses, text)
         with stage("Building the knowledge graph"):
-            advice = advisory_links(courses, self.catalogue.curriculum, sample, text.neighbours)
-            graph = build_graph(courses, self.data.triples, self.catalogue.curriculum, advice, text.keyword_lists())
             taken = sample.keep(CREDITS[sample.states] & (sample.evidence > 0))
+            taken = taken.keep(np.bincount(taken.courses)[taken.courses] > 1)  # for privacy, one taker counts as none
+            advice = advisory_links(courses, self.catalogue.curriculum, taken, text.neighbours)
+            graph = build_graph(courses, self.data.triples, self.catalogue.curriculum, advice, text.keyword_lists())
             takers = np.bincount(taken.courses, minlength=len(courses)).astype(np.int32)
             co_enrolments, habits = count_co_enrolments(taken, len(courses)), find_habits(taken, self.catalogue.outline)
             return Knowledge(content, search, advice, graph, takers, co_enrolments, habits)
@@ -74,13 +83,31 @@ class Job:
     def sources(self) -> CatalogueSources:
         return self.knowledge.sources(self.catalogue.curriculum)
 
-    def scorer(self, sums: LogSums, links: Links, weight: float = PRIOR_WEIGHT, resemblance: float = 0) -> Scorer:
+    def sources_given(self, takers: Ints) -> CatalogueSources:
+        """For a fold, with its own counts: where a text names a title that courses share, the most taken are meant."""
+        curriculum = self.catalogue.curriculum
+        advice = with_stated_advice(Links.empty(self.course_count), self.data.courses, curriculum, takers)
+        return replace(self.knowledge, advice=advice).sources(curriculum)
+
+    def beside_knowledge(self, work: Callable[[], T]) -> T:
+        """Run `work`, which must not read `knowledge`, on another core while that is built."""
+        with stage("Learning from the enrolments"), ThreadPoolExecutor(1) as helper:
+            result = helper.submit(copy_context().run, work)  # the context holds the progress display
+            self.knowledge  # noqa: B018
+            return result.result()
+
+    def scorer(self, sums: CourseSums, links: Links, weight: float = PRIOR_WEIGHT, resemblance: float = 0) -> Scorer:
         """A first stage of `links`, over a prior of what is popular now and, failing that, what most builds on."""
         popular = popular_now(sums)
         founding = self.catalogue.outline.dependants + (self.catalogue.outline.levels == ENTRY) / 2
         prior: Floats = (popular if popular.any() else founding).astype(np.float32)
         prior *= weight / max(prior.max(), 1e-9)
         return Scorer(prior, order_of(prior, self.catalogue.ids), links, resemblance)
+
+    def top_ten_hits(self, scorer: Scorer, past: Histories, learners: Ints, courses: Ints) -> Bools:
+        """Which places of each history's list hold a held-out course, when `learners[i]` took `courses[i]`."""
+        anything = Request(np.ones(self.course_count, bool), include_locked=True)
+        return hits_of(rank(scorer, self.catalogue.curriculum, past, anything, 10).courses, learners, courses)
 
     def pair_rows(self, pairs: pl.DataFrame) -> Ints:
         """A row for each pair: the learner (-1 if unknown), the course, and the label if the table has one."""

@@ -1,48 +1,61 @@
 """The methods without a ranker. Each says how to build its scorer from the whole log or from a fold of it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import numpy as np
 
 from coursewise.data.links import Links
 from coursewise.data.strongest import summed
+from coursewise.methods.kgmrm.shared import shared_enrolments
 from coursewise.methods.kgmrm.training import fit_kgmrm
 from coursewise.methods.linear import Penalty, solve_regressions
 from coursewise.progress import stage
 from coursewise.ranking.next_steps import content_links
 from coursewise.ranking.scorer import Scorer
+from coursewise.training.calibrating import SPARED_SHARE, set_aside
 from coursewise.training.folds import Fold
-from coursewise.training.job import Job
+from coursewise.training.job import PRIOR_WEIGHT, Job
 from coursewise.training.penalty import choose_penalty
+from coursewise.training.trained import Trained, assessed
 
-
-@dataclass(frozen=True)
-class Trained:
-    method: str
-    scorer: Scorer
-    held_out: Callable[[], Scorer]  # the same method without the job's first fold, to calibrate on
-    penalty: Penalty | None = None
-    notes: tuple[str, ...] = ()
-    validation: dict[str, float] = field(default_factory=dict)
-    importance: dict[str, float] = field(default_factory=dict)
+NEGLIGIBLE_SHARE = 0.005  # of the enrolments
 
 
 def train_popular(job: Job) -> Trained:
-    return _trained(job, "popular", lambda fold: job.scorer(job.log.sums(fold), Links.empty(job.course_count), 1))
+    return job.beside_knowledge(lambda: _with_fixed_links(job, "popular", Links.empty(job.course_count), weight=1))
 
 
 def train_content(job: Job) -> Trained:
     links = content_links(job.sources, job.catalogue.curriculum, job.catalogue.outline)
-    return _trained(job, "content", lambda fold: job.scorer(job.log.sums(fold), links))
+    return _with_fixed_links(job, "content", links)
 
 
 def train_published_text(job: Job) -> Trained:
-    links = job.knowledge.content.text.listed_neighbours
-    return _trained(job, job.settings.method, lambda fold: job.scorer(job.log.sums(fold), links))
+    return _with_fixed_links(job, job.settings.method, job.knowledge.content.text.listed_neighbours)
 
 
 def train_linear(job: Job) -> Trained:
+    return job.beside_knowledge(lambda: _search_and_solve(job))
+
+
+def train_kgmrm(job: Job) -> Trained:
+    """It trains once, so it never learns from the pairs that calibrate it."""
+    aside, settings = set_aside(job, SPARED_SHARE), job.settings
+    sums = job.beside_knowledge(lambda: job.log.sums(aside.fold))
+    past = shared_enrolments(aside.fold.split(job.learners.ids, job.learners.histories)[0], sums.pairs)
+    triples, not_taken = job.knowledge.graph.numbered(), job.pair_rows(job.data.not_taken)
+    model = fit_kgmrm(past, job.course_count, not_taken, aside.other_pairs, triples, settings.kgmrm, settings.seed)
+    scorer = replace(job.scorer(sums.courses, Links.empty(job.course_count)), graph_model=model)
+    notes = () if np.size(not_taken) else ("No enrolment has the label 0, so KGMRM's negatives are sampled.",)
+    return replace(assessed(job, "kgmrm", scorer, scorer, aside), notes=notes)
+
+
+def _with_fixed_links(job: Job, method: str, links: Links, weight: float = PRIOR_WEIGHT) -> Trained:
+    return _built(job, method, lambda fold: job.scorer(job.log.course_sums(fold), links, weight))
+
+
+def _search_and_solve(job: Job) -> Trained:
     validation: dict[str, float] = {}
     if job.settings.penalty is None:
         with stage("Choosing the penalty"):
@@ -54,24 +67,15 @@ def train_linear(job: Job) -> Trained:
     def build(fold: Fold) -> Scorer:
         with stage("Solving for course weights"):
             sums = job.log.sums(fold)
-            return job.scorer(sums, summed(*solve_regressions(sums.pairs, [penalty])[0]))
+            return job.scorer(sums.courses, summed(*solve_regressions(sums.pairs, [penalty])[0]))
 
-    return replace(_trained(job, "linear", build), penalty=penalty, validation=validation)
-
-
-def train_kgmrm(job: Job) -> Trained:
-    triples = job.knowledge.graph.numbered()
-    not_taken, validation = job.pair_rows(job.data.not_taken), job.pair_rows(job.data.validation)
-    settings = job.settings
-
-    def build(fold: Fold) -> Scorer:
-        past = fold.split(job.learners.ids, job.learners.histories)[0]
-        model = fit_kgmrm(past, job.course_count, not_taken, validation, triples, settings.kgmrm, settings.seed)
-        return replace(job.scorer(job.log.sums(fold), Links.empty(job.course_count)), graph_model=model)
-
-    notes = () if np.size(not_taken) else ("No enrolment has the label 0, so KGMRM's negatives are sampled.",)
-    return replace(_trained(job, "kgmrm", build), notes=notes)
+    trained = _built(job, "linear", build)
+    return replace(trained, penalty=penalty, validation=validation | trained.validation)
 
 
-def _trained(job: Job, method: str, build: Callable[[Fold], Scorer]) -> Trained:
-    return Trained(method, build(job.whole), lambda: build(job.folds(1)[0]))
+def _built(job: Job, method: str, build: Callable[[Fold], Scorer]) -> Trained:
+    """Built without the pairs that calibrate it, and again with them unless the log is too large to miss them."""
+    aside = set_aside(job, share=1)
+    unaware = build(aside.fold)
+    complete = aside.from_labels or len(aside.positives) <= NEGLIGIBLE_SHARE * len(job.log.sample.courses)
+    return assessed(job, method, unaware if complete else build(job.whole), unaware, aside)

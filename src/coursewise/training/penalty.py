@@ -7,7 +7,6 @@ from coursewise.data.histories import Histories
 from coursewise.data.links import Links
 from coursewise.data.strongest import summed
 from coursewise.methods.linear import Penalty, solve_regressions
-from coursewise.ranking.pipeline import Request, rank
 from coursewise.ranking.scorer import Scorer
 from coursewise.signals.sums import LogSums
 from coursewise.training.folds import Fold
@@ -21,15 +20,15 @@ def choose_penalty(job: Job, fold: Fold, sums: LogSums) -> tuple[Penalty, Links,
     """The best penalty (or the one in the settings), its weights for the fold's `sums`, and what was measured."""
     choices = PENALTIES if job.settings.penalty is None else (Penalty(*job.settings.penalty),)
     solutions = [summed(*solution) for solution in solve_regressions(sums.pairs, choices)]
-    past, future = validation_sample(job, fold)
+    past, future = _validation_sample(job, fold)
     if not len(past):
         return choices[0], solutions[0], {}
-    gains = [mean_ndcg(job, job.scorer(sums, solution), past, future) for solution in solutions]
+    gains = [_mean_ndcg(job, job.scorer(sums.courses, solution), past, future) for solution in solutions]
     best = int(np.argmax(gains))
     return choices[best], solutions[best], {"NDCG@10 of linear": gains[best]}
 
 
-def validation_sample(job: Job, fold: Fold) -> tuple[Histories, Histories]:
+def _validation_sample(job: Job, fold: Fold) -> tuple[Histories, Histories]:
     """The past and the future of some learners who have both."""
     past, future = job.log.split(fold)
     rows = np.flatnonzero((future.lengths > 0) & (past.lengths > 0))
@@ -37,7 +36,5 @@ def validation_sample(job: Job, fold: Fold) -> tuple[Histories, Histories]:
     return fold.visible(past.select(rows)), future.select(rows)
 
 
-def mean_ndcg(job: Job, scorer: Scorer, past: Histories, future: Histories) -> float:
-    anything = Request(np.ones(job.course_count, bool), include_locked=True)
-    lists = rank(scorer, job.catalogue.curriculum, past, anything, 10)
-    return float(metrics.ndcg(metrics.hits_of(lists.courses, future.owners, future.courses), future.lengths).mean())
+def _mean_ndcg(job: Job, scorer: Scorer, past: Histories, future: Histories) -> float:
+    return float(metrics.ndcg(job.top_ten_hits(scorer, past, future.owners, future.courses), future.lengths).mean())

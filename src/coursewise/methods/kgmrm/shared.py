@@ -1,0 +1,36 @@
+"""The enrolments that KGMRM may learn from without memorising one learner.
+
+Its vectors are not sums, so no learner's part can be left out of them. It learns from less instead: an enrolment
+counts only if another learner also combined that course with one of the same history.
+"""
+
+import numpy as np
+
+from coursewise.data.arrays import Bools, Ints, Offsets
+from coursewise.data.histories import Histories
+from coursewise.kernels import kernel
+from coursewise.signals.pairs import LONGEST_BLOCK, TOGETHER, PairSums, diagonal
+
+
+def shared_enrolments(histories: Histories, pairs: PairSums) -> Histories:
+    """`pairs` are the sums of `histories`. A history of one course needs only a second taker of it."""
+    liked = histories.shown_interest()
+    alone = (liked.lengths == 1)[liked.owners] & (diagonal(pairs, TOGETHER) > 0)[liked.courses]
+    kept = histories.evidence == 0  # these teach nothing, but are never drawn as negatives
+    kept[~kept] = alone | _in_a_pair(liked.starts, liked.courses, pairs)
+    return histories.keep(kept)
+
+
+@kernel
+def _in_a_pair(starts: Offsets, courses: Ints, pairs: PairSums) -> Bools:
+    paired = np.zeros(len(courses), np.bool_)
+    for learner in range(len(starts) - 1):
+        first, stop = starts[learner], starts[learner + 1]
+        for entry in range(first, stop):
+            partners = pairs.columns[pairs.starts[courses[entry]] : pairs.starts[courses[entry] + 1]]
+            for other in range(max(first, entry - LONGEST_BLOCK), min(stop, entry + LONGEST_BLOCK)):
+                place = np.searchsorted(partners, courses[other])
+                if other != entry and place < len(partners) and partners[place] == courses[other]:
+                    paired[entry] = True
+                    break
+    return paired
