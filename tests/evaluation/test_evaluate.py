@@ -186,7 +186,33 @@ def test_bad_arguments_are_refused(data, options, message):
 
 def test_data_with_nothing_to_test_says_what_to_give(data):
     with pytest.raises(InputError, match=r"--against with one of .*level"):
-        coursewise.evaluate(coursewise.Dataset(data.courses.drop("category")))
+        coursewise.evaluate(coursewise.Dataset(data.courses.drop("category")), ["tfidf"])
+
+
+def test_a_bare_catalogue_has_its_lists_reviewed_with_and_without_the_rules(tmp_path):
+    titles = {
+        101: "{} I",
+        102: "{} II",
+        210: "Applied {}",
+        220: "Applied {}",
+        290: "Special Topics",
+        590: "Graduate {}",
+    }
+    subjects = ["Botany", "Chess", "Dance", "Ethics", "French", "Geology", "History", "Italian", "Jazz", "Korean"]
+    rows = [
+        (f"{subject[:3].upper()} {number}", title.format(subject), f"All about {subject}.")
+        for subject in subjects
+        for number, title in titles.items()
+    ]
+    courses = pl.DataFrame(rows, ["course_id", "title", "description"], orient="row")
+    evaluation = coursewise.evaluate(coursewise.read(courses=courses))
+    assert "not measured" in evaluation.verdict
+    faults = {fault.name: fault.rates for fault in evaluation.review.faults if "short" not in fault.name}
+    assert len(faults) == 5
+    for name, rates in faults.items():
+        assert rates["content"].mean == 0 < rates["content, without the rules"].mean, name
+    assert "title twice" in page_of(evaluation, tmp_path).css_first("table").text()
+    assert set(evaluation.table()["question"]) == {"Faults"}
 
 
 def test_the_command_prints_a_table_or_json_and_writes_the_report(data, tmp_path, capsys):

@@ -84,7 +84,7 @@ def test_a_course_that_has_since_ended_is_offered_if_it_was_open_at_the_cut(data
 
 def test_rows_that_cannot_be_found_are_counted(data):
     courses = data.courses.with_columns(hidden=pl.col("course_id") == "CS 101")
-    rating = pl.when(pl.col("course_id") == "MATH 101").then(pl.lit(1, pl.Float32))
+    rating = pl.when(pl.col("course_id") == "MATH 101").then(1).otherwise(5).cast(pl.Float32)
     holdout = hold_out(replace(data, courses=courses, enrolments=data.enrolments.with_columns(rating=rating)), cut=CUT)
     later = data.enrolments.filter(pl.col("timestamp") >= CUT)
     hidden, disliked = (len(later.filter(course_id=course)) for course in ("CS 101", "MATH 101"))

@@ -13,7 +13,7 @@ from coursewise.cli import options
 from coursewise.errors import InputError
 
 if TYPE_CHECKING:
-    from coursewise.evaluation.results import Comparison
+    from coursewise.evaluation.results import Comparison, Review
     from coursewise.metrics import Estimate
 
 logger = logging.getLogger(__name__)
@@ -75,6 +75,9 @@ def evaluate(
     else:
         for comparison in found.comparisons:
             _print(comparison)
+        if not found.comparisons:
+            print(found.verdict)
+        _print_review(found.review)
     if report is not None:
         found.save_report(report)
         logger.info("Wrote the report to %s.", report)
@@ -103,6 +106,19 @@ def _print(comparison: "Comparison") -> None:
         print_table(pl.DataFrame(rows))
     for lines in filter(None, (comparison.notes, verdict_of(comparison))):
         print("", *lines, sep="\n")
+
+
+def _print_review(review: "Review") -> None:
+    import polars as pl
+
+    from coursewise.cli.output import print_table
+
+    print(f"\nWhat an adviser would strike out. {review.design}\n")
+    rows = [
+        {"fault": fault.name, "lists": fault.lists} | {name: f"{rate.mean:.1%}" for name, rate in fault.rates.items()}
+        for fault in review.faults
+    ]
+    print_table(pl.DataFrame(rows))
 
 
 def _cell(estimate: "Estimate") -> str:

@@ -167,6 +167,7 @@ def _without_hindsight(data: Dataset) -> tuple[Dataset, list[str]]:
     enrolments = dated.with_columns(
         state=pl.when(finished).then(pl.lit(State.IN_PROGRESS.value, STATE_TYPE)).otherwise("state"),
         completed=False,
+        state_at=pl.lit(None, TIME_TYPE),
         rating=pl.lit(None, pl.Float32),
     )
     outcomes = len(dated.filter(finished | pl.col("rating").is_not_null()))

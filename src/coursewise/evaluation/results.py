@@ -59,6 +59,21 @@ class Example:
 
 
 @dataclass(frozen=True)
+class Fault:
+    """Something that an adviser would strike out of a list."""
+
+    name: str
+    lists: int  # in which it could arise
+    rates: Scores  # by method
+
+
+@dataclass(frozen=True)
+class Review:
+    design: str  # whose lists were read, in a sentence
+    faults: tuple[Fault, ...]
+
+
+@dataclass(frozen=True)
 class Comparison:
     """The methods side by side on one question."""
 

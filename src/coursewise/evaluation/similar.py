@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from coursewise import metrics
+from coursewise.curriculum.outline import SUBJECT_COLUMNS
 from coursewise.data.arrays import Bools, Ints, Offsets
 from coursewise.data.dataset import Dataset, attributes_of
 from coursewise.errors import InputError, did_you_mean
@@ -18,16 +19,16 @@ from coursewise.evaluation.scoring import chart_at_k, coverages, means, standing
 from coursewise.progress import track
 
 CHANCE = "chance"
-SUBJECT_COLUMNS = ("category", "subject", "department", "topic")
 
 
-def judging_column(courses: pl.DataFrame, asked: str | None) -> str:
+def judging_column(courses: pl.DataFrame, asked: str | None, required: bool) -> str | None:
     """The attribute to withhold: the one asked for, or else the one that names each course's subject."""
     attributes = attributes_of(courses)
     offered = courses.filter(~pl.col("hidden"))
     usable = [name for name in attributes if _can_judge(offered[name].explode().drop_nulls())]
     if asked is None:
-        if column := next((name for name in SUBJECT_COLUMNS if name in usable), None):
+        column = next((name for name in SUBJECT_COLUMNS if name in usable), None)
+        if column or not required:
             return column
         choices = f"--against with one of {', '.join(usable)}" if usable else "a category for each course"
         raise InputError(

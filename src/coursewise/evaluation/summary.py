@@ -8,8 +8,12 @@ from typing import Any
 import polars as pl
 
 from coursewise.errors import InputError
-from coursewise.evaluation.results import Comparison
+from coursewise.evaluation.results import Comparison, Review
 from coursewise.evaluation.verdict import verdict_of
+
+_NO_ACCURACY = (
+    "Accuracy was not measured: that takes learners with more than one course, or a column to judge similar courses by."
+)
 
 
 @dataclass(frozen=True, repr=False)
@@ -22,21 +26,27 @@ class Evaluation:
     k: int
     seed: int
     comparisons: tuple[Comparison, ...]
+    review: Review
 
     def __repr__(self) -> str:
         return f"<Evaluation: {self.verdict}>"
 
     @property
     def verdict(self) -> str:
-        return " ".join(sentence for comparison in self.comparisons for sentence in verdict_of(comparison))
+        return " ".join(line for comparison in self.comparisons for line in verdict_of(comparison)) or _NO_ACCURACY
 
     def table(self) -> pl.DataFrame:
         """One row for each question, method and measure: the mean, and its 95% interval where it has one."""
-        return pl.DataFrame(
-            {"question": comparison.question, "method": method, "measure": measure, **asdict(scores[method])}
+        rows = [
+            (comparison.question, method, measure, scores[method])
             for comparison in self.comparisons
             for method in comparison.standing.scores
             for measure, scores in comparison.measures.items()
+        ]
+        rows += [("Faults", method, one.name, rate) for one in self.review.faults for method, rate in one.rates.items()]
+        return pl.DataFrame(
+            {"question": question, "method": method, "measure": measure, **asdict(estimate)}
+            for question, method, measure, estimate in rows
         ).fill_nan(None)
 
     def to_dict(self) -> dict[str, Any]:

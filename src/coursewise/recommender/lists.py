@@ -24,7 +24,7 @@ from coursewise.recommender.search import interest_in
 def recommend(
     fitted: Fitted, history: Histories, interests: str, k: int, offset: int, language: Language | None, rules: Rules
 ) -> list[Recommendation]:
-    request = _request(fitted, interests, rules)
+    request = request_for(fitted, interests, rules)
     lists = rank(fitted.scorer, fitted.catalogue.curriculum, history, request, check_length(k, offset))
     results = _explained(fitted, history, page_of(lists, offset), request, interests, language)
     if request.interest is None:
@@ -42,7 +42,7 @@ def recommend_many(
     language: Language | None,
     rules: Rules,
 ) -> pl.DataFrame:
-    request = _request(fitted, interests, rules)
+    request = request_for(fitted, interests, rules)
     lists = rank(fitted.scorer, fitted.catalogue.curriculum, histories, request, check_length(k))
     rows = lists_frame(ids, lists, fitted.catalogue.courses["course_id"])
     if not reasons:
@@ -62,12 +62,12 @@ def rank_scores(
         raise InputError(f"The scores have the shape {scores.shape}, and should have {(len(ids), count)}.")
     plain = replace(fitted.scorer, prior=np.zeros(count, np.float32), links=Links.empty(count), ranker=None)
     dense = np.require(scores, np.float32, ["C", "W"])
-    request = replace(_request(fitted, "", rules), rivals=None)
+    request = replace(request_for(fitted, "", rules), rivals=None)
     lists = rank(plain, fitted.catalogue.curriculum, histories, request, check_length(k), dense)
     return lists_frame(ids, lists, fitted.catalogue.courses["course_id"])
 
 
-def _request(fitted: Fitted, interests: str, rules: Rules) -> Request:
+def request_for(fitted: Fitted, interests: str, rules: Rules) -> Request:
     catalogue = fitted.catalogue
     allowed, diversity = allowed_by(catalogue, rules), diversity_of(rules)
     return Request(
