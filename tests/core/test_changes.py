@@ -115,6 +115,12 @@ def test_hiding_a_course_rebuilds_nothing(fitted_by):
     assert not hidden.catalogue.offered()[hidden.catalogue.row("CS 105")]
 
 
+def test_a_hidden_course_no_longer_builds_on_its_prerequisite(fitted_by):
+    grown = apply(fitted_by("blend"), ADDED[0])
+    row, hidden = grown.catalogue.row("CS 101"), apply(grown, {"course_id": "ZOO 101", "hidden": True})
+    assert hidden.catalogue.outline.dependants[row] == grown.catalogue.outline.dependants[row] - 1
+
+
 @pytest.mark.parametrize(("taken", "candidate"), [("CS 101", "ZOO 101"), ("ZOO 101", "ZOO 201"), ("CS 105", "ZOO 201")])
 def test_an_added_course_has_the_features_of_one_that_nobody_took(fitted_by, taken, candidate):
     expected = features(fitted_by("blend", with_added=True), taken, candidate)

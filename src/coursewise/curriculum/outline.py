@@ -69,7 +69,7 @@ def build_outline(courses: pl.DataFrame, curriculum: Curriculum) -> Outline:
         parts=numbers(pl.col("part")),
         previous_parts=numbers(pl.col("previous")),
         placeholders=placeholders.to_numpy(writable=True),
-        dependants=_count_dependants(curriculum, ~courses["hidden"].to_numpy()),
+        dependants=count_dependants(courses, curriculum),
     )
 
 
@@ -99,7 +99,8 @@ def _joined(*groupings: Ints) -> Ints:
     return joined
 
 
-def _count_dependants(curriculum: Curriculum, shown: Bools) -> Ints:
+def count_dependants(courses: pl.DataFrame, curriculum: Curriculum) -> Ints:
+    shown = ~courses["hidden"].to_numpy()
     groups, owners = curriculum.groups, owners_of(curriculum.requires.starts)
     pairs = pl.DataFrame({"named": groups[curriculum.requires.targets], "by": groups[owners]}).filter(shown[owners])
     named = pairs.unique().filter(pl.col("named") != pl.col("by"))["named"].to_numpy()

@@ -54,7 +54,7 @@ def index_ends(size: int, *parts: Halves) -> tuple[Offsets, Ints, Ints, Bools]:
 
 
 @kernel
-def shortest_links(starts: Offsets, others: Ints, codes: Ints, telling: Bools, sources: Ints, targets: Ints) -> Offsets:
+def shortest_links(starts: Offsets, others: Ints, codes: Ints, usable: Bools, sources: Ints, targets: Ints) -> Offsets:
     """For each pair: the node after the source (-1: none), the code at each course, and that node's edge count."""
     found = np.full((len(sources), 4), -1, np.int64)
     for pair in range(len(sources)):
@@ -67,7 +67,7 @@ def shortest_links(starts: Offsets, others: Ints, codes: Ints, telling: Bools, s
                 break
             while theirs < starts[target + 1] and others[theirs] < node:
                 theirs += 1
-            if theirs < starts[target + 1] and others[theirs] == node and telling[node]:
+            if theirs < starts[target + 1] and others[theirs] == node and usable[node]:
                 degree = starts[node + 1] - starts[node]
                 if degree < best:
                     best = degree

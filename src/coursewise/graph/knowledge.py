@@ -57,13 +57,13 @@ class KnowledgeGraph:
         return self.relations.to_list()
 
     @cached_property
-    def _telling(self) -> Bools:
-        """The nodes that say something about two courses that share them: no hub, quantity, address or level."""
+    def _informative(self) -> Bools:
+        """The nodes that can explain a link between two courses: not a hub, quantity, address or level."""
         most = min(max(20, self.courses // 20), max(2, self.courses // 2))
-        dull = pl.col("key").str.contains(r"^(\W?[0-9]|https?:)") & ~pl.col("kind").is_in([COURSE, ENTITY, CONCEPTS])
-        dull |= pl.col("kind").is_in(_NO_LINK)
-        telling: Bools = (np.diff(self.starts) <= most) & ~self.nodes.select(dull).to_series().to_numpy()
-        return telling
+        trivial = pl.col("key").str.contains(r"^(\W?[0-9]|https?:)") & ~pl.col("kind").is_in([COURSE, ENTITY, CONCEPTS])
+        trivial |= pl.col("kind").is_in(_NO_LINK)
+        informative: Bools = (np.diff(self.starts) <= most) & ~self.nodes.select(trivial).to_series().to_numpy()
+        return informative
 
     def numbered(self) -> tuple[Ints, int, int]:
         """Rows of (head, relation, tail), the number of nodes and the number of relations."""
@@ -73,7 +73,7 @@ class KnowledgeGraph:
 
     def connect(self, sources: Ints, targets: Ints) -> list[Connection | None]:
         """For each pair of courses: an edge, or else two through the rarest node they share that is no hub."""
-        found = shortest_links(self.starts, self.others, self.codes, self._telling, sources, targets).tolist()
+        found = shortest_links(self.starts, self.others, self.codes, self._informative, sources, targets).tolist()
         ids = self._ids
         connections: list[Connection | None] = []
         for source, target, (between, first, second, shared_by) in zip(

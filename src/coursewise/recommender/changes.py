@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from coursewise.curriculum.build import build_curriculum
+from coursewise.curriculum.outline import count_dependants
 from coursewise.data.arrays import Ints
 from coursewise.data.dataset import attributes_of
 from coursewise.data.histories import places_in
@@ -70,9 +71,10 @@ def check_changes(changes: Sequence[Mapping[str, object]]) -> CourseChanges:
 
 def with_catalogue(fitted: Fitted, courses: pl.DataFrame) -> Fitted:
     """The fitted arrays for `courses`, which holds the model's own courses in their rows, and any new ones after."""
-    rows, old = _changed_rows(fitted.catalogue.courses, courses), fitted.catalogue.curriculum
+    rows, old = _changed_rows(fitted.catalogue.courses, courses), fitted.catalogue
     if not len(rows):
-        return replace(fitted, catalogue=Catalogue.of(courses, old))
+        outline = replace(old.outline, dependants=count_dependants(courses, old.curriculum))  # hidden ones do not count
+        return replace(fitted, catalogue=replace(old, courses=courses, outline=outline))
     catalogue = Catalogue.of(courses, build_curriculum(courses))
     knowledge = fitted.knowledge.with_courses(rows, courses, catalogue.curriculum)
     sources = knowledge.sources(catalogue.curriculum)

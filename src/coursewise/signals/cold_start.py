@@ -27,9 +27,9 @@ def cold_start_neighbours(content: Content, taken: Bools, rows: Ints | None = No
     neighbours = content.resembles.select(rows)
     neighbours = neighbours.keep(taken[neighbours.targets])
     weights = np.empty_like(neighbours.weights)
-    # The ratio of two of these falls off exponentially with the distance between two places.
-    eras = np.exp(6 * content.places / len(content.places))
-    described = (content.text.vectors, content.attributes.held.rows, len(content.attributes.kinds), eras)
+    # The ratio of two of these gives the kernel exp(-distance) over the order of ids, with no exp in the inner loop.
+    growth = np.exp(6 * content.places / len(content.places))
+    described = (content.text.vectors, content.attributes.held.rows, len(content.attributes.kinds), growth)
     map_slices(lambda start, stop: _regress(*described, rows, neighbours.rows, weights, start, stop), len(rows), 128)
     return strongest(Links(neighbours.starts, neighbours.targets, weights), _NEIGHBOURS)
 
@@ -63,7 +63,7 @@ def _regress(
     vectors: Floats,
     held: Rows,
     value_count: int,
-    eras: Floats,
+    growth: Floats,
     rows: Ints,
     neighbours: Rows,
     weights: Floats,
@@ -84,7 +84,7 @@ def _regress(
                 cosine = np.float32(0)
                 for axis in range(vectors.shape[1]):
                     cosine += vectors[courses[a], axis] * vectors[courses[b], axis]
-                ratio = min(eras[courses[a]], eras[courses[b]]) / max(eras[courses[a]], eras[courses[b]])
+                ratio = min(growth[courses[a]], growth[courses[b]]) / max(growth[courses[a]], growth[courses[b]])
                 value = cosine**4 + _ATTRIBUTE_WEIGHT * overlaps[a, b] + _PLACE_WEIGHT * ratio
                 if a == size:
                     wanted[b] = value

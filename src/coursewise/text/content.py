@@ -18,7 +18,7 @@ _LINKS = 25  # the closest few, which set a course's vector
 _WITH_ENCODER = Mix(terms=0.7, vectors=0.3, vector_floor=0)  # how an encoder's vectors count in finding them
 _COINCIDENCE = 0.03  # as close as two texts come by a chance likeness of words
 _STEPS = 3
-_STAY = 0.5  # a course's link to itself, so that one with only faint links keeps apart
+_STAY = 0.5  # a course's link to itself, so that a walk rarely leaves one whose other links are faint
 
 
 def fit_content(space: TermSpace, series: Series, encoded: Floats | None, seed: int) -> tuple[Links, Floats, Mix]:
@@ -59,12 +59,12 @@ def _diffuse(graph: Links, seed: int) -> Floats:
     step = (scale @ links @ scale).astype(np.float32)
 
     vectors = np.random.default_rng(seed).standard_normal((len(graph), DIMENSIONS), np.float32)
-    for _ in range(4):  # subspace iteration: keep the directions that a walk is slowest to lose
+    for _ in range(4):  # subspace iteration, towards the walk's leading eigenvectors
         vectors = _orthonormal(step @ vectors)
     for _ in range(_STEPS):
         vectors = step @ vectors
     vectors = unit_rows(vectors)
-    vectors[linked] -= 0.9 * vectors.sum(axis=0) / max(linked.sum(), 1)  # what all courses share tells none apart
+    vectors[linked] -= 0.9 * vectors.sum(axis=0) / max(linked.sum(), 1)  # remove most of the common component
     return unit_rows(vectors)
 
 

@@ -38,7 +38,7 @@ class Encoding:
     gibberish: Floats
 
     def centred(self) -> Floats:
-        """Without what all courses share, which tells none apart."""
+        """With most of the mean vector removed, which would make every pair of courses look alike."""
         return unit_rows(self.vectors - 0.9 * self.vectors.mean(axis=0) * self.vectors.any(axis=1, keepdims=True))
 
     def match(self, text: str) -> Floats:

@@ -22,7 +22,7 @@ class Keywords:
 
     spellings: pl.Series  # of each form
     terms: Ints  # that each form stands for
-    rows: Links  # course → forms, in rising order of their terms, weighted by how telling each is
+    rows: Links  # course → forms, in rising order of their terms, weighted by their merit as keywords
 
     @classmethod
     def empty(cls) -> Self:

@@ -38,7 +38,7 @@ class Lexicon:
 
         kinds = terms.str.head(1).replace_strict(_KIND_WEIGHTS, default=1, return_dtype=pl.Float32).to_numpy()
         rarity = np.log((len(courses) + 1) / (holders + 0.5))
-        # A text repeats the words of its subject, and uses its filler once.
+        # Burstiness: a text repeats the words of its subject, but uses other words once.
         uses = found.totals(np.repeat(np.array([1, 1, 0], np.float32), size))
         burstiness = np.maximum((uses + 4) / (holders + 3), 1)
         weights = (kinds * rarity * burstiness**0.35).astype(np.float32)
@@ -64,7 +64,7 @@ def build_lexicon(courses: pl.DataFrame, pipeline: Pipeline, attributes: tuple[s
 
 
 def _field_weights(found: Tally) -> Floats:
-    """For all titles, then all prose, then all topics. Neither long prose nor a long list may drown the title."""
+    """For all titles, then all prose, then all topics. The title keeps its share, however long the other two are."""
     _, prose, topics = found.lengths.reshape(3, -1)
     title = 1.2 + 0.06 * prose
     return np.concatenate([title, np.ones(len(prose)), 3 / np.sqrt(np.maximum(topics, 9))], dtype=np.float32)

@@ -52,8 +52,8 @@ def salience_of(
     pipeline: Pipeline, terms: pl.Series, forms: pl.DataFrame, holders: Offsets, title_holders: Offsets
 ) -> Floats:
     """For each term: 0 if it is never shown, and higher the more of the courses that hold it have it in their title."""
-    words = forms.filter(pl.col("term") >= 0).sort(pl.col("spelling").str.len_bytes(), "spelling")
-    words = words.unique("term", keep="first")
+    shortest_first = forms.filter(pl.col("term") >= 0).sort(pl.col("spelling").str.len_bytes(), "spelling")
+    words = shortest_first.unique("term", keep="first")
     at, spellings = words["term"].to_numpy(), words["spelling"].to_list()
     words = words.with_columns(
         stem=terms[at].str.strip_prefix(PHRASE),
@@ -65,10 +65,9 @@ def salience_of(
     stem, held, titles = pl.col("stem"), pl.col("holders"), pl.col("titles")
     is_phrase, part = stem.str.contains(" ", literal=True), pl.element()
     says_nothing = part.is_in(pipeline.stems(_BLAND.split())) | part.str.contains(_NOT_A_WORD)
+    bland = stem.str.split(" ").list.eval(says_nothing).list.any() | stem.is_in(pipeline.stems(_BLAND_ALONE.split()))
     shown = (
-        pl.when(
-            stem.str.split(" ").list.eval(says_nothing).list.any() | stem.is_in(pipeline.stems(_BLAND_ALONE.split()))
-        )
+        pl.when(bland)
         .then(False)
         .when(is_phrase)
         .then(held > 1)

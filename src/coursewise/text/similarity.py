@@ -32,7 +32,8 @@ def best_first(links: Links, limit: int = NEIGHBOURS) -> Links:
     owners = owners_of(links.starts)
     # One sort does it: the key is the row, then the weight's bits, which order as it does, then a fixed draw.
     worse = np.float32(1).view(np.int32) - links.weights.view(np.int32)
-    draw = (scramble(links.targets.astype(np.uint64)) >> np.uint64(54)).astype(np.int64)
+    draws = scramble(np.arange(links.targets.max(initial=0) + 1, dtype=np.uint64)) >> np.uint64(54)
+    draw = draws.astype(np.int64)[links.targets]
     order = np.argsort(owners.astype(np.int64) << 40 | worse.astype(np.int64) << 10 | draw, kind="stable")
     ordered = Links(links.starts, links.targets[order], links.weights[order])
     return ordered.keep((np.arange(len(order)) - links.starts[owners] < limit) & (ordered.weights > 0))

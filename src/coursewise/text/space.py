@@ -16,7 +16,7 @@ from coursewise.data.rows import with_incoming
 class TermSpace:
     terms: pl.Series  # sorted, so that a look-up needs no dictionary built at start
     term_numbers: Ints  # of each of `terms`: its place among them, until a changed course brings new ones
-    weights: Floats  # how much each term tells, by its number
+    weights: Floats  # of each term, by its number: higher for a rarer one
     rows: Links  # course → terms, in rising order
     postings: Links  # term → courses
 
