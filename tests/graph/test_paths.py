@@ -40,7 +40,7 @@ def test_a_step_names_only_the_alternatives_that_would_do(plan):
 
 def test_a_waiver_is_mentioned_and_the_course_route_is_taken(plan):
     path = plan({"C0": "", "G1": "C0 or consent of instructor"})("G1")
-    assert [(step.course_id, step.waiver) for step in path] == [("C0", ""), ("G1", "consent of instructor")]
+    assert [(step.course_id, step.waiver) for step in path] == [("C0", ""), ("G1", "or consent of instructor")]
 
 
 def test_equivalents_count_once_and_stand_in_for_each_other(plan):
@@ -86,6 +86,15 @@ def test_a_course_that_bars_another_one_way_comes_after_it(plan):
     ]
 
 
+def test_an_order_that_cannot_be_kept_is_given_up_before_other_choices_are_tried(plan):
+    pairs = [(f"X{number}", f"Y{number}") for number in range(20)]
+    cells = {course: "" for pair in pairs for course in pair}
+    cells |= {"A0": "", "A1": "A0", "A2": {"prerequisites": "A1", "exclusions": "A0"}}
+    cells |= {"B0": "", "B1": "B0", "B2": "B1", "B3": "B2"}
+    path = plan(cells | {"G1": "A2 or B3; " + "; ".join(f"{one} or {other}" for one, other in pairs)})("G1")
+    assert {"A2", "B3"}.intersection(step.course_id for step in path) == {"B3"}
+
+
 def test_an_excluded_course_is_avoided_with_its_equivalents(plan):
     cells = {"A1": "", "A2": {"same_as": ["A1"]}, "B0": "", "B1": "B0", "G1": "A1 or B1"}
     assert stages(plan(cells)("G1", exclude=["A2"])) == [("B0", 1), ("B1", 2), ("G1", 3)]
@@ -119,18 +128,19 @@ SCHOOLING = {
     "MATH 120A": {"title": "Calculus", "prerequisites": "MATH 105 or placement"},
     "MATH 120B": {"title": "Calculus", "prerequisites": "MATH 120A or placement"},
     "CS 125": {"title": "Programming", "prerequisites": "Three years of high school mathematics or MATH 101"},
-    "FR 101": {"title": "French I"},
+    "FR 101": {"title": "French A for all"},
     "FR 102": {"title": "French II", "prerequisites": "FR 101 or placement"},
+    "FR 103": {"title": "French B for all", "prerequisites": "FR 101 or placement"},
     "FR 301": {"title": "Poetry", "prerequisites": "FR 101 or placement"},
 }
 
 
 def test_schooling_opens_an_entry_course_and_further_up_is_only_mentioned(plan):
     path = plan(SCHOOLING)
-    assert [step.conditions for step in path("CS 125")] == ["MATH 101, or Three years of high school mathematics"]
+    assert [step.conditions for step in path("CS 125")] == [SCHOOLING["CS 125"]["prerequisites"]]
     assert stages(path("MATH 120B")) == [("MATH 120A", 1), ("MATH 120B", 2)]
-    for goal in ("FR 102", "FR 301"):
-        assert [(step.course_id, step.waiver) for step in path(goal)] == [("FR 101", ""), (goal, "placement")]
+    for goal in ("FR 102", "FR 103", "FR 301"):
+        assert [(step.course_id, step.waiver) for step in path(goal)] == [("FR 101", ""), (goal, "or placement")]
 
 
 def test_a_course_that_schooling_opens_shows_nothing_of_its_course_route(plan):

@@ -12,7 +12,7 @@ from coursewise.curriculum.curriculum import Curriculum
 from coursewise.curriculum.entry import entry_courses
 from coursewise.curriculum.inference import implications
 from coursewise.curriculum.rules import Rule, derive_locks, derive_rules
-from coursewise.curriculum.structure import components
+from coursewise.curriculum.structure import cycles
 from coursewise.data.arrays import Bools
 from coursewise.data.links import Links
 from coursewise.data.rows import links_from
@@ -76,19 +76,16 @@ def _oversized(prerequisites: Prerequisites) -> Bools:
 
 
 def _cycles(rules: Mapping[int, Rule], clauses: Clauses, ids: pl.Series) -> list[list[str]]:
-    """Courses that require one another, unless they are partners that can all be taken at once."""
     named: dict[int, set[int]] = defaultdict(set)
     earlier: dict[int, set[int]] = defaultdict(set)
     for row, rule in rules.items():
         for course in filter(clauses.is_course, courses_in(rule.program)):
             for edges in (named,) if course.concurrent else (named, earlier):
                 edges[clauses.node_of(row)].add(clauses.node_of(course.key))
-    circles = (set(component) for component in components(named) if len(component) > 1)
-    cycles = (circle for circle in circles if any(earlier[group] & circle for group in circle))
-    return sorted(sorted(ids[group] for group in cycle) for cycle in cycles)
+    return sorted(sorted(ids[group] for group in cycle) for cycle in cycles(named, earlier))
 
 
-def _notes(rules: Mapping[int, Rule], prerequisites: Prerequisites, cycles: list[list[str]]) -> tuple[str, ...]:
+def _notes(rules: Mapping[int, Rule], prerequisites: Prerequisites, circular: list[list[str]]) -> tuple[str, ...]:
     notes = []
     if firm := sum(bool(rule.requires) for rule in rules.values()):
         notes.append(f"Prerequisites: {counted(firm, 'course requires', 'courses require')} other courses.")
@@ -104,7 +101,7 @@ def _notes(rules: Mapping[int, Rule], prerequisites: Prerequisites, cycles: list
         notes.append(f"Prerequisites name {codes}, which neither lock nor open a course: {some_of(unknown)}.")
     if unknown := prerequisites.unknown_equivalents:
         notes.append(f"The same_as column names {counted(len(unknown), 'unknown code')}: {some_of(unknown)}.")
-    if cycles:
-        listed = some_of([some_of(cycle) for cycle in cycles], 3, "; ")
-        notes.append(f"Prerequisites form {counted(len(cycles), 'cycle')}: {listed}.")
+    if circular:
+        listed = some_of([some_of(cycle) for cycle in circular], 3, "; ")
+        notes.append(f"Prerequisites form {counted(len(circular), 'cycle')}: {listed}.")
     return tuple(notes)

@@ -15,29 +15,44 @@ _FURTHER_UP = re.compile(r"\b(?:interm[eé]di\w+|advanced)\b|中级|进阶|高�
 _LETTERED = re.compile(r"(.*\d)[A-Za-z]{0,2}")
 
 
-def entry_courses(courses: pl.DataFrame, prerequisites: Prerequisites) -> set[str]:
-    """Those that schooling opens, that stand at the lowest level, and that begin a subject or follow only such."""
-    opened = {course for course in prerequisites.ruled if prerequisites.requirement(course).open_by_schooling}
+def entry_courses(courses: pl.DataFrame, prerequisites: Prerequisites) -> dict[str, str]:
+    """The entry-level courses that schooling opens, each with its prerequisites cell."""
+    rows, requirement = prerequisites.rows, prerequisites.requirement
+    opened = {course for course in prerequisites.ruled if requirement(course).open_by_schooling}
     if not opened:
-        return opened
+        return {}
     titles = read_titles(courses)
     # Without prerequisites, which would raise a first calculus course above the school mathematics that it names.
     levels = find_levels(courses, titles["plain"], read_codes(courses)["number"], Links.empty(len(courses)))
 
-    def is_entry(course: str) -> bool:
-        row, requirement = prerequisites.rows[course], prerequisites.requirement(course)
-        if levels[row] > ENTRY or titles["part"][row] > FIRST_PART or _FURTHER_UP.search(titles["plain"][row]):
-            return False
-        if any(_continues(course, earlier) for earlier in requirement.courses):
-            return False
-        return is_met(
-            requirement.enforced, lambda one: one.key in opened or not prerequisites.requirement(one.key).enforced
-        )
+    def title(course: str) -> str:
+        return str(titles["plain"][rows[course]])
 
-    return set(filter(is_entry, opened))
+    def is_basic(course: str) -> bool:
+        needs_no_course = course in opened or not requirement(course).enforced
+        return needs_no_course and not levels[rows[course]] > ENTRY and not _FURTHER_UP.search(title(course))
+
+    def is_sequel(course: str) -> bool:
+        named = (one for one in requirement(course).courses if one in rows)
+        continues = any(_same_number(course, one) or _next_part(title(course), title(one)) for one in named)
+        return continues or bool(titles["part"][rows[course]] > FIRST_PART)
+
+    return {
+        course: courses["prerequisites"][rows[course]].strip()
+        for course in opened
+        if is_basic(course)
+        and not is_sequel(course)
+        and is_met(requirement(course).enforced, lambda one: is_basic(one.key))
+    }
 
 
-def _continues(course: str, earlier: str) -> bool:
-    """As MATH 20B continues MATH 20A."""
+def _same_number(course: str, earlier: str) -> bool:
+    """As MATH 20B has with MATH 20A."""
     own, other = _LETTERED.fullmatch(course), _LETTERED.fullmatch(earlier)
     return bool(own and other and own[1] == other[1])
+
+
+def _next_part(title: str, earlier: str) -> bool:
+    """As "chinese b for beginners" is of "chinese a for beginners"."""
+    differing = set(title.split()) ^ set(earlier.split())
+    return bool(differing) and all(len(word) <= 3 for word in differing)

@@ -1,7 +1,7 @@
 """Turns declared requirements into rules over the catalogue's rows, which can be enforced."""
 
 import re
-from collections.abc import Container, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from coursewise.curriculum.clauses import Clauses
@@ -23,7 +23,7 @@ from coursewise.requirements.logic import (
 
 _PARTNERS_DEEP = 2  # a laboratory goes with a lecture, which goes with calculus
 _LONGEST_PARTNER_LOCK = 100  # in courses and clauses; it bounds the size of the locks that include it
-_ALTERNATIVE = re.compile(r"^(or\b|或者?)[\s,]*|[\s,]*(\bor|或者?)$", re.IGNORECASE)
+_ALTERNATIVE = re.compile(r"^(or\b|或)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,14 +40,14 @@ class Rule:
     unknown: tuple[str, ...] = ()
 
 
-def derive_rules(prerequisites: Prerequisites, clauses: Clauses, entry: Container[str]) -> dict[int, Rule]:
-    """The rule of each row that may have one. Schooling opens the `entry` courses."""
+def derive_rules(prerequisites: Prerequisites, clauses: Clauses, entry: Mapping[str, str]) -> dict[int, Rule]:
+    """The rule of each row that may have one. Schooling opens the `entry` courses, whose text is then a condition."""
     rows = prerequisites.rows
     ruled = sorted((rows[course], course) for course in prerequisites.ruled)
-    return {row: _rule(prerequisites.requirement(course), rows, clauses, course in entry) for row, course in ruled}
+    return {row: _rule(prerequisites.requirement(course), rows, clauses, entry.get(course)) for row, course in ruled}
 
 
-def _rule(requirement: Requirement, rows: Mapping[str, int], clauses: Clauses, by_schooling: bool) -> Rule:
+def _rule(requirement: Requirement, rows: Mapping[str, int], clauses: Clauses, entry_text: str | None) -> Rule:
     plain = Rule(
         recommends=tuple(rows[course] for course in requirement.recommended if course in rows),
         barred_by=tuple(rows[course] for course in requirement.barred_by),
@@ -61,6 +61,7 @@ def _rule(requirement: Requirement, rows: Mapping[str, int], clauses: Clauses, b
         return Course(rows[named.key] if named.key in rows else clauses.unknown(named.key), named.concurrent)
 
     alongside = replace_courses(requirement.corequisites, lambda one: Course(one.key, concurrent=True))
+    by_schooling = entry_text is not None
     logic = all_of([NOTHING if by_schooling else requirement.logic, alongside])
     parts = {part: _enforced(part, clauses) for part in _conjuncts(replace_courses(logic, numbered))}
     partners = [part for part in _conjuncts(logic) if any(one.concurrent for one in courses_in(part))]
@@ -70,7 +71,7 @@ def _rule(requirement: Requirement, rows: Mapping[str, int], clauses: Clauses, b
         program=all_of(parts.values()),
         declared=all_of(part for part, enforced in parts.items() if enforced),
         requires=tuple(dict.fromkeys(rows[one.key] for one in courses_in(requirement.enforced))),
-        conditions=_with_course_route(requirement) if by_schooling else plain.conditions,
+        conditions=entry_text or plain.conditions,
         waiver="" if by_schooling else _waiver(requirement),
         corequisites=describe(replace_courses(all_of(partners), lambda one: Course(one.key))),
         unknown=tuple(dict.fromkeys(unknown)),
@@ -89,15 +90,9 @@ def _enforced(declared: Logic[int], clauses: Clauses) -> Logic[int]:
     return clauses.added_to(possible)
 
 
-def _with_course_route(requirement: Requirement) -> str:
-    """The courses lock nothing, so they are shown with the schooling that may stand in for them."""
-    others = "; ".join(_ALTERNATIVE.sub("", text) for text in requirement.conditions)
-    return f"{describe(requirement.logic)}, or {others}"
-
-
 def _waiver(requirement: Requirement) -> str:
-    marked = [_ALTERNATIVE.sub("", text) for text in requirement.conditions if _ALTERNATIVE.search(text)]
-    return "; ".join(marked or (requirement.conditions if requirement.open_by_schooling else ()))
+    marked = [text for text in requirement.conditions if _ALTERNATIVE.match(text)]
+    return "; ".join(requirement.conditions if requirement.open_by_schooling else marked)
 
 
 def derive_locks(rules: Mapping[int, Rule]) -> dict[int, Logic[int]]:

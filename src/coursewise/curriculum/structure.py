@@ -1,7 +1,7 @@
 """Walks over a graph of courses: what can be reached, in which order, and where it has cycles."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
-from graphlib import TopologicalSorter
+from collections.abc import Callable, Collection, Iterable, Mapping, Set
+from graphlib import CycleError, TopologicalSorter
 
 import numpy as np
 
@@ -40,3 +40,13 @@ def components(edges: Mapping[int, Collection[int]]) -> list[list[int]]:
         if source != target:
             earlier[source].append(target)
     return [members[label] for label in TopologicalSorter(earlier).static_order()]
+
+
+def cycles(named: Mapping[int, Set[int]], earlier: Mapping[int, Set[int]]) -> list[list[int]]:
+    """Courses that name one another, where one of them must come `earlier`. Mere partners can be taken at once."""
+    try:
+        TopologicalSorter(named).prepare()
+    except CycleError:
+        circles = map(set, components(named))
+        return [sorted(circle) for circle in circles if any(earlier.get(one, set()) & circle for one in circle)]
+    return []

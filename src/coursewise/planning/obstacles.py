@@ -1,13 +1,12 @@
 """Says why no path leads to a goal."""
 
 from collections.abc import Container
-from graphlib import CycleError, TopologicalSorter
 
-from coursewise.curriculum.structure import reachable
+from coursewise.curriculum.structure import cycles, reachable
 from coursewise.planning.search import BUDGET, Problem, is_impossible
 from coursewise.planning.situation import Situation
 from coursewise.planning.wording import Wording
-from coursewise.requirements.logic import courses_in, remaining
+from coursewise.requirements.logic import Course, courses_in, remaining
 
 
 def why_unavailable(goal: int, situation: Situation, wording: Wording) -> str:
@@ -24,12 +23,12 @@ def why_unavailable(goal: int, situation: Situation, wording: Wording) -> str:
 
 def why_unreachable(goal: int, situation: Situation, possible: Container[int], wording: Wording) -> str:
     """For a goal whose every route meets a cycle or a course that cannot be taken."""
-    blocked: dict[int, list[int]] = {}
+    blocked: dict[int, list[Course[int]]] = {}
 
     def blockers(row: int) -> list[int]:
         left = remaining(situation.needs[row], lambda one: one.key in possible)
-        blocked[row] = [one.key for one in courses_in(left)] if situation.is_available(row) else []
-        return blocked[row]
+        blocked[row] = list(courses_in(left)) if situation.is_available(row) else []
+        return [one.key for one in blocked[row]]
 
     causes: dict[str, list[str]] = {}
     for row in sorted(reachable([goal], blockers)):
@@ -37,14 +36,10 @@ def why_unreachable(goal: int, situation: Situation, possible: Container[int], w
             causes.setdefault("barred", []).append(wording.say("bars", wording.names(by), wording.names(row)))
         elif not situation.is_available(row):
             causes.setdefault("excluded" if situation.offered[row] else "not_offered", []).append(wording.names(row))
-    # Partners may name each other without harm, so a cycle among them is never the cause.
-    for row, others in blocked.items():
-        before = {one.key for one in courses_in(situation.needs[row]) if not one.concurrent}
-        blocked[row] = [other for other in others if other in before or not causes]
-    try:
-        TopologicalSorter(blocked).prepare()
-    except CycleError as error:
-        causes["cycle"] = [wording.names(row) for row in sorted(error.args[1])]
+    named = {row: {one.key for one in some} for row, some in blocked.items()}
+    earlier = {row: {one.key for one in some if not one.concurrent} for row, some in blocked.items()}
+    if circular := cycles(named, earlier):
+        causes["cycle"] = list(wording.ids_of(max(circular, key=len)))
     phrases = (wording.say(cause, wording.listed(named)) for cause, named in causes.items())
     return wording.say("blocked", wording.names(goal), wording.listed(phrases, "or"))
 

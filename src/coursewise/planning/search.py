@@ -83,6 +83,11 @@ def _improve(best: Route | None, problem: Problem, costs: Mapping[int, int], bud
         cost = sum(costs[course] for course in chosen)
         if cost + _least_further(choices, costs) >= least:
             continue
+        if choices and any(bars[course] & chosen for course in chosen if course in bars):
+            # An order that exclusions force may be impossible already, whatever else is chosen.
+            spent += len(needs)
+            if not chosen <= schedule_around(bars, chosen, needs, needs.keys() - banned).keys():
+                continue
         if choices:
             course = min(choices[0], key=lambda one: (earliest[one], costs[one], one))
             branches.append(Branch(chosen, banned | {course}, pending))

@@ -41,10 +41,17 @@ def schedule(courses: Collection[int], needs: Needs) -> dict[int, int]:
     return stages
 
 
-def schedule_around(bars: Bars, courses: Set[int], needs: Needs) -> dict[int, int]:
-    """As `schedule`, but a course waits for those that it would bar. Two that bar each other get no stage."""
-    waits_for = {course: sorted(bars.get(course, set()) & courses) for course in courses}
-    return schedule(courses, {course: all_of([needs[course], *map(Course, waits_for[course])]) for course in courses})
+def schedule_around(bars: Bars, route: Set[int], needs: Needs, spare: Set[int] = frozenset()) -> dict[int, int]:
+    """As `schedule`, but a course waits for those of the `route` that it would bar; `spare` ones are optional.
+
+    Two of the route that bar each other get no stage.
+    """
+    ordered = {
+        course: all_of([needs[course], *map(Course, sorted(barred))])
+        for course in bars
+        if (barred := bars[course] & route)
+    }
+    return schedule(route | spare, {**needs, **ordered})
 
 
 def in_time(named: Course[int], stage: int, stages: Mapping[int, int]) -> bool:

@@ -54,12 +54,14 @@ def _by_group(catalogue: Catalogue, codes: Iterable[str]) -> dict[int, int]:
 
 def _interest(fitted: Fitted, situation: Situation, interests: str) -> dict[int, float]:
     """How well each course that can lead to a goal suits the learner. Placeholders, then dismissed ones, come last."""
-    history, groups = situation.history, situation.curriculum.groups
+    history, curriculum, groups = situation.history, situation.curriculum, situation.curriculum.groups
     rows = np.array([row for some in situation.stand_ins.values() for row in some], np.int32)
     # Courses on the way to a goal have no say, or completing one step could change the others.
     elsewhere = history.keep(~np.isin(groups[history.courses], groups[rows]))
     scores = score_pairs(replace(fitted.scorer, ranker=None), elsewhere, np.zeros_like(rows), rows)
-    interest = (scores - scores.min()) / max(np.ptp(scores), 1e-12)
+    # Between equals, a course that anyone may take is safer than one with a condition to check.
+    conditional = (curriculum.stated_conditions.gather(rows) != curriculum.waivers.gather(rows)).to_numpy()
+    interest = (scores - scores.min()) / max(np.ptp(scores), 1e-12) + 0.5 * ~conditional
     if (matches := interest_in(fitted, interests)) is not None:
         interest = interest / 10 + matches[rows] / matches.max()
     interest[fitted.catalogue.outline.placeholders[rows]] = -1
