@@ -35,7 +35,7 @@ class Knowledge:
         """After the ascending `rows` of `courses` were changed or added."""
         content, count = self.content.with_courses(rows, courses), len(courses)
         takers = np.pad(self.takers, (0, count - len(self.takers)))
-        advice = with_stated_advice(self.advice, courses, curriculum, takers)
+        advice = with_stated_advice(self.advice, rows, courses, curriculum, takers)
         described = content.text.with_cross_listings(rows)
         keywords = content.text.keyword_lists(described)
         return replace(

@@ -92,9 +92,24 @@ def test_a_welcome_is_not_a_condition(catalogue, text, shown):
     assert bool(build_curriculum(catalogue({"C0": text})).conditions(0)) == shown
 
 
-def test_after_a_change_the_catalogue_is_read_again_and_orders_are_kept(catalogue, histories):
-    cells = {"C0": "", "C1": "", "C2": "C0 is recommended", "C3": "Some linear algebra"}
-    advice = advice_of(catalogue(cells), histories([[0, 1]] * 9 + [[2]] * 20))
-    changed = catalogue(cells | {"C2": "", "C4": {"title": "Linear Algebra"}})
-    after = with_stated_advice(advice, changed, build_curriculum(changed), np.zeros(5, np.int32))
-    assert [after.row(row)[0].tolist() for row in range(5)] == [[], [0], [], [4], []]
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"C2": ""},
+        {"C0": {"title": "Optics"}},
+        {"C4": {"title": "Geometry"}},
+        {"C5": {"title": "LINEAR  Algebra (1)"}},
+        {"C5": {"title": "Lenses", "prerequisites": "Knowledge of algebra; C1 is recommended"}},
+    ],
+)
+def test_advice_after_a_change_is_that_of_a_new_fit(catalogue, histories, change):
+    cells = {"C0": "", "C1": "", "C2": "C0 is recommended", "C3": "Some linear algebra, optics or algebra"}
+    cells["C4"], learners = {"title": "Algebra"}, histories([[0, 1]] * 9 + [[2]] * 20)
+    courses, rows = catalogue(cells | change), np.array([int(course[1]) for course in change], np.int32)
+    before, takers = advice_of(catalogue(cells), learners), np.bincount(learners.courses, minlength=len(courses))
+    after, refitted = (
+        with_stated_advice(before, rows, courses, build_curriculum(courses), takers),
+        advice_of(courses, learners),
+    )
+    assert after.targets.tolist() != before.targets.tolist()
+    assert (after.starts.tolist(), after.targets.tolist()) == (refitted.starts.tolist(), refitted.targets.tolist())

@@ -5,7 +5,7 @@ import polars as pl
 
 from coursewise.curriculum.curriculum import Curriculum
 from coursewise.curriculum.orders import followed_orders
-from coursewise.curriculum.subjects import PAIR, named_subjects
+from coursewise.curriculum.subjects import PAIR, may_name, named_subjects
 from coursewise.data.arrays import Ints, Offsets, owners_of
 from coursewise.data.histories import Histories
 from coursewise.data.links import Links
@@ -27,14 +27,24 @@ def advisory_links(
     return _with_stated(followed, courses, curriculum, takers)
 
 
-def with_stated_advice(advice: Links, courses: pl.DataFrame, curriculum: Curriculum, takers: Ints) -> Links:
-    """After a change to the catalogue: what it states is read again, and the learners' orders are kept."""
-    return _with_stated(_table(advice.keep(advice.weights < STATED)), courses, curriculum, takers.astype(np.int64))
+def stated_advice(courses: pl.DataFrame, curriculum: Curriculum, takers: Ints) -> Links:
+    """Only the links that the catalogue states."""
+    return _with_stated(_table(Links.empty(0)), courses, curriculum, takers)
 
 
-def _with_stated(followed: pl.DataFrame, courses: pl.DataFrame, curriculum: Curriculum, takers: Offsets) -> Links:
+def with_stated_advice(advice: Links, rows: Ints, courses: pl.DataFrame, curriculum: Curriculum, takers: Ints) -> Links:
+    """After `rows` were changed or added: the texts that they bear on are read again. Learners' orders are kept."""
+    owners = owners_of(advice.starts)
+    affected = np.isin(curriculum.groups, curriculum.groups[rows]) | may_name(courses, rows)
+    affected[owners[np.isin(advice.targets, rows)]] = True
+    kept = _table(advice.keep((advice.weights < STATED) | ~affected[owners]))
+    texts = courses.with_columns(prerequisites=pl.when(pl.Series(affected)).then("prerequisites").otherwise(pl.lit("")))
+    return _with_stated(kept, texts, curriculum, takers)
+
+
+def _with_stated(known: pl.DataFrame, courses: pl.DataFrame, curriculum: Curriculum, takers: Ints | Offsets) -> Links:
     stated = [_table(curriculum.recommends.scaled(STATED)), named_subjects(courses, takers).with_columns(weight=STATED)]
-    links = pl.concat([*stated, followed], how="vertical_relaxed").filter(pl.col("row") != pl.col("earlier"))
+    links = pl.concat([*stated, known], how="vertical_relaxed").filter(pl.col("row") != pl.col("earlier"))
     links = links.group_by("row", "earlier").max().sort("weight", "earlier", descending=[True, False])
     return links_from(links["row"].to_numpy(), links["earlier"].to_numpy(), links["weight"].to_numpy(), len(courses))
 

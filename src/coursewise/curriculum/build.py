@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import polars as pl
@@ -21,10 +22,19 @@ from coursewise.requirements import Prerequisites, read_prerequisites
 from coursewise.requirements.logic import courses_in
 
 _OVERSIZED = 4  # times the usual credits
+_READ_FROM: WeakKeyDictionary[Curriculum, Prerequisites] = WeakKeyDictionary()  # not a field, since it is not saved
 
 
-def build_curriculum(courses: pl.DataFrame) -> Curriculum:
-    prerequisites, size = read_prerequisites(courses), len(courses)
+def build_curriculum(courses: pl.DataFrame, earlier: Curriculum | None = None) -> Curriculum:
+    """`earlier`, built before the catalogue changed, spares parsing the cells that are as they were."""
+    prerequisites = read_prerequisites(courses, _READ_FROM.get(earlier) if earlier else None)
+    curriculum = _compile(courses, prerequisites)
+    _READ_FROM[curriculum] = prerequisites
+    return curriculum
+
+
+def _compile(courses: pl.DataFrame, prerequisites: Prerequisites) -> Curriculum:
+    size = len(courses)
     groups = np.arange(size, dtype=np.int32)
     for course, group in prerequisites.equivalents.items():
         groups[prerequisites.rows[course]] = prerequisites.rows[group[0]]

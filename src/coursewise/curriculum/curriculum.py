@@ -18,7 +18,7 @@ from coursewise.data.rows import links_from
 from coursewise.requirements.logic import NOTHING, Logic, describe, is_met, remaining, restricted
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Curriculum:
     ids: pl.Series
     groups: Ints  # equivalent courses share the row of one of them

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import polars as pl
 
-from coursewise.data.arrays import Offsets
+from coursewise.data.arrays import Bools, Ints, Offsets
 
 COURSES_A_SUBJECT = 2
 PAIR = pl.Schema({"row": pl.Int32(), "earlier": pl.Int32()})
@@ -26,7 +26,7 @@ _LEAD_INS = (
 )
 
 
-def named_subjects(courses: pl.DataFrame, takers: Offsets) -> pl.DataFrame:
+def named_subjects(courses: pl.DataFrame, takers: Ints | Offsets) -> pl.DataFrame:
     """row, earlier: the longest title at each place in a course's text. Of several so titled, the most taken."""
     table = courses.select("course_id", "title", "prerequisites", "hidden")
     table = table.with_columns(row=np.arange(len(courses), dtype=np.int32), takers=takers)
@@ -42,6 +42,16 @@ def named_subjects(courses: pl.DataFrame, takers: Offsets) -> pl.DataFrame:
     pairs = found.explode("subject").join(titles, on="subject").filter(pl.col("own") != pl.col("title"))
     whole = [_stands_whole(*pair) for pair in pairs.select("subject", "text").iter_rows()]
     return pairs.filter(pl.Series(whole, dtype=pl.Boolean)).select(PAIR.names())
+
+
+def may_name(courses: pl.DataFrame, rows: Ints) -> Bools:
+    """The courses whose text could name the title of one of `rows`: a quick test that misses none."""
+    titles = courses[rows].select(_letters(_fold(pl.col("title")).str.replace(_PART, ""))).to_series()
+    return (
+        courses.select(_letters(_fold(pl.col("prerequisites"))).str.contains_any(titles.to_list()))
+        .to_series()
+        .to_numpy()
+    )
 
 
 def _titles(table: pl.DataFrame) -> pl.DataFrame:
@@ -65,6 +75,10 @@ def _stands_whole(subject: str, text: str) -> bool:
 
 def _fold(text: pl.Expr) -> pl.Expr:
     return text.str.normalize("NFKC").str.to_lowercase()
+
+
+def _letters(text: pl.Expr) -> pl.Expr:
+    return text.str.replace_all(r"\P{L}+", "")
 
 
 def _marked(text: pl.Expr) -> pl.Expr:

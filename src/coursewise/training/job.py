@@ -10,7 +10,7 @@ from typing import TypeVar
 import numpy as np
 import polars as pl
 
-from coursewise.curriculum.advice import advisory_links, with_stated_advice
+from coursewise.curriculum.advice import advisory_links, stated_advice
 from coursewise.curriculum.levels import ENTRY
 from coursewise.data.arrays import Bools, Floats, Ints
 from coursewise.data.dataset import Dataset
@@ -86,7 +86,7 @@ class Job:
     def sources_given(self, takers: Ints) -> CatalogueSources:
         """For a fold, with its own counts: where a text names a title that courses share, the most taken are meant."""
         curriculum = self.catalogue.curriculum
-        advice = with_stated_advice(Links.empty(self.course_count), self.data.courses, curriculum, takers)
+        advice = stated_advice(self.data.courses, curriculum, takers)
         return replace(self.knowledge, advice=advice).sources(curriculum)
 
     def beside_knowledge(self, work: Callable[[], T]) -> T:
