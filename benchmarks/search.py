@@ -1,7 +1,8 @@
 """Search: how often it finds what was meant, and how quickly.
 
 Run `python benchmarks/search.py DATA`, where DATA holds the folders coco, uiuc, unsw and xuetang. The queries in
-search_topics.csv are model-written. The others are made from titles, teachers and codes by rule.
+search_topics.csv are model-written. The others are made from titles, teachers and codes by rule. Settings were chosen
+on these. `--queries` scores a file of other queries instead, with the columns catalogue, kind, query and answer.
 """
 
 import argparse
@@ -77,17 +78,33 @@ def searcher(courses: pl.DataFrame, encoder: str | None = None) -> Search:
     return lambda query: [found.course_id for found in model.search(query)]
 
 
-def report_accuracy(data: Path, encoder: str | None) -> None:
-    results = defaultdict(list)
+def own_queries(data: Path, encoder: str | None) -> Iterator[tuple[str, float]]:
     for name in ("coco", "uiuc", "unsw", "xuetang"):
         sample, subjects = labelled(data / name)
-        for kind, precision in topic_precision(name, searcher(sample, encoder), subjects):
-            results[kind].append(precision)
+        yield from topic_precision(name, searcher(sample, encoder), subjects)
         if not encoder:
             courses = table(data / name / "courses.csv")
             search = searcher(courses)
             for kind, query, answers in known_items(courses):
-                results[kind].append(not answers.isdisjoint(search(query)[:5]))
+                yield kind, not answers.isdisjoint(search(query)[:5])
+
+
+def given_queries(data: Path, encoder: str | None, file: Path) -> Iterator[tuple[str, float]]:
+    """An answer is a subject of the catalogue's subjects.csv, or the ids of the courses that were meant."""
+    for (name,), queries in table(file).group_by("catalogue", maintain_order=True):
+        search = searcher(table(data / name / "courses.csv"), encoder)
+        for kind, query, answer in queries["kind", "query", "answer"].iter_rows():
+            if kind in TOPIC_KINDS:
+                wanted = table(data / name / "subjects.csv").filter(subject=answer)["course_id"]
+                yield kind, len(set(search(query)) & set(wanted)) / 10
+            else:
+                yield kind, not set(answer.split("|")).isdisjoint(search(query)[:5])
+
+
+def report_accuracy(scored: Iterator[tuple[str, float]]) -> None:
+    results = defaultdict(list)
+    for kind, score in scored:
+        results[kind].append(score)
     for kind, values in results.items():
         print(f"{kind:18} {fmean(values):.3f} of {len(values)} queries")
 
@@ -108,9 +125,11 @@ def report_speed(size: int) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--encoder", help="A sentence-transformers model. Only topics are then measured.")
+    parser.add_argument("--queries", type=Path)
+    parser.add_argument("--encoder", help="A sentence-transformers model.")
     parser.add_argument("--sizes", type=int, nargs="*", default=[10_000, 100_000], help="Catalogues to time.")
     options = parser.parse_args()
-    report_accuracy(options.data, options.encoder)
+    data, encoder = options.data, options.encoder
+    report_accuracy(given_queries(data, encoder, options.queries) if options.queries else own_queries(data, encoder))
     for size in options.sizes:
         report_speed(size)

@@ -83,7 +83,8 @@ def _holding_all(names: NameIndex, words: list[str], speller: Speller, lenient: 
 def _holding_word(names: NameIndex, word: str, as_typed: bool, is_open: bool, lenient: bool) -> Floats:
     """A word that makes sense `as_typed` is taken for a slip or an abbreviation only when `lenient`."""
     vocabulary, is_function_word = names.vocabulary, word in FUNCTION_WORDS
-    readings = [(vocabulary.exactly(word), _COMPLETED if is_function_word else 1)]
+    exact = vocabulary.exactly(word)
+    readings = [(exact, _COMPLETED if is_function_word else 1)]
     if numerals := _NUMERALS.get(word):
         readings += [(vocabulary.exactly(numeral), _COMPLETED) for numeral in numerals]
     guessing = (lenient or not as_typed) and not is_function_word
@@ -91,7 +92,8 @@ def _holding_word(names: NameIndex, word: str, as_typed: bool, is_open: bool, le
         for place, slips in vocabulary.near(word, lenient).items():
             readings.append((range(place, place + 1), _DOUBTFUL if as_typed else _ONE_SLIP**slips))
     if is_open or (guessing and len(word) > 2 and word.isalpha()):
-        readings.append((vocabulary.beginning(word), _DOUBTFUL if as_typed and not is_function_word else _COMPLETED))
+        longer = range(exact.stop, max(exact.stop, vocabulary.beginning(word).stop))
+        readings.append((longer, _DOUBTFUL if as_typed and not is_function_word else _COMPLETED))
     return _holding(names, readings)
 
 

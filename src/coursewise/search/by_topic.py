@@ -15,7 +15,7 @@ _FEWEST_SEEDS, _SEEDS, _NEIGHBOURS, _RESCORED = 3, 20, 30, 300
 _BY_STRUCTURE = 0.7  # against the words
 _CLOSE = 0.5  # the cosine to the topic that a course without its words needs
 _FAINT = 0.15  # of the best score
-_BY_ENCODER = 0.6  # against the words
+_BY_ENCODER = 0.7  # against the words
 _ENCODER_IS_SURE = 0.3
 
 

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -15,7 +16,9 @@ from coursewise.search.vocabulary import LONGEST_WORD, Vocabulary, fold
 from coursewise.text.pipeline import HAN, MARKS, is_chinese
 from coursewise.text.tally import titles_of
 
-IN_TITLE, IN_CODE, IN_PROVIDER = 1.0, 0.95, 0.6  # so "law" means the subject before it means Professor Law
+IN_TITLE, IN_CODE, ELSEWHERE = 1.0, 0.95, 0.6  # so "law" means the subject before it means Professor Law
+_WEIGHTS = (("titles", IN_TITLE), ("codes", IN_CODE), ("elsewhere", ELSEWHERE))
+_KEYS = ("title", "code", "course_id")
 PROVIDERS = ("school", "teacher")
 _CODE = r"^(\p{L}{2,8}.?\d{1,5}|\d{1,3}[.-]\p{L}?\d{1,4})\p{L}{0,3}$"  # CS 225, COMP1511, 6.006; not a database key
 _WORD = re.compile(rf"(?<!\w)\.net\b|\d+|[{HAN}]+|(?:[^\W\d_{HAN}]|[{MARKS}])+(?:\+\+|(?<=\b[cf])#)?")
@@ -67,54 +70,54 @@ class NameIndex:
 
     def with_courses(self, rows: Ints, courses: pl.DataFrame) -> Self:
         """With these `rows` of `courses` read, in place of what was there."""
-        fields = _fields(courses[rows])
-        words = {text: name_words(text) for field in fields for text in field.unique()}
-        weighted = [(fields["titles"], IN_TITLE), (fields["searched_code"], IN_CODE), (fields["provider"], IN_PROVIDER)]
-        grams = {text: _grams(words[text]) for field, _ in weighted for text in field.unique()}
-        stale = np.zeros(len(courses), bool)
+        fields, stale = _fields(courses[rows]), np.zeros(len(courses), bool)
         stale[rows] = True
+        words = {text: name_words(text) for text in set(chain(*fields.values()))}
+        vocabulary, postings = self._with_words(rows, stale, [(fields[name], at) for name, at in _WEIGHTS], words)
 
-        distinct = sorted({gram for some in grams.values() for gram in some})
-        vocabulary, moved = self.vocabulary.with_words(distinct)
-        places = dict(zip(distinct, vocabulary.words.searchsorted(Vocabulary.of(distinct).words).tolist(), strict=True))
-        kept = self.postings.keep(~stale[self.postings.targets])
-        pairs, weights = [pair_keys(moved[owners_of(kept.starts)], kept.targets)], [kept.weights]
-        for field, weight in weighted:
-            held = np.array([places[gram] for text in field for gram in grams[text]], np.int64)
-            pairs.append(pair_keys(held, np.repeat(rows, [len(grams[text]) for text in field])))
-            weights.append(np.full(len(held), weight, np.float32))
-        unique, first = np.unique(np.concatenate(pairs), return_index=True)  # the first is from the weightiest field
-        starts = starts_of(np.bincount(unique >> 32, minlength=len(vocabulary.words)))
-        postings = Links(starts, unique.astype(np.int32), np.concatenate(weights)[first])
-
-        new = [
-            pl.Series("key", ["".join(words[text]) for text in fields[name]], pl.String)
-            for name in ("title", "code", "course_id")
-        ]
+        new = [pl.Series("key", ["".join(words[text]) for text in fields[name]], pl.String) for name in _KEYS]
         keys = pl.DataFrame({"key": self.keys, "row": self.key_rows}).filter(~stale[self.key_rows])
         keys = pl.concat([keys, *(pl.DataFrame({"key": key, "row": rows}).filter(key != "") for key in new)])
-        keys = keys.sort("key").rechunk()
+        keys = keys.sort("key", "row").rechunk()
         titles = self.titles.extend_constant("", len(courses) - len(self.titles)).scatter(rows, new[0])
         lengths = titles.str.len_chars().to_numpy().astype(np.int32)
         return type(self)(vocabulary, postings, keys["key"], keys["row"].to_numpy(), titles, lengths)
 
+    def _with_words(
+        self, rows: Ints, stale: Bools, fields: list[tuple[list[str], float]], words: dict[str, list[str]]
+    ) -> tuple[Vocabulary, Links]:
+        """`fields` has the weightiest first, and a text for each of `rows`."""
+        grams = {text: _grams(words[text]) for text in set(chain(*(texts for texts, _ in fields)))}
+        distinct = sorted(set(chain(*grams.values())))
+        vocabulary, moved, added = self.vocabulary.with_words(distinct)
+        place_of = dict(zip(distinct, added.tolist(), strict=True)).__getitem__
+        kept = self.postings.keep(~stale[self.postings.targets])
+        pairs, weights = [pair_keys(moved[owners_of(kept.starts)], kept.targets)], [kept.weights]
+        for texts, weight in fields:
+            held = [grams[text] for text in texts]
+            places = np.fromiter(map(place_of, chain(*held)), np.int64)
+            pairs.append(pair_keys(places, rows.repeat(list(map(len, held)))))
+            weights.append(np.full(len(places), weight, np.float32))
+        unique, first = np.unique(np.concatenate(pairs), return_index=True)
+        starts = starts_of(np.bincount(unique >> 32, minlength=len(vocabulary.words)))
+        return vocabulary, Links(starts, unique.astype(np.int32), np.concatenate(weights)[first])
 
-def _fields(courses: pl.DataFrame) -> pl.DataFrame:
-    providers = [pl.col(name).list.join("|") for name in PROVIDERS if name in courses.columns]
-    if "school" in courses.columns:
+
+def _fields(courses: pl.DataFrame) -> dict[str, list[str]]:
+    translated = pl.col("translations").str.splitn("\n\n", 2).struct  # titles, then descriptions
+    elsewhere = [translated[1].fill_null(""), *(pl.col(name).list.join("|") for name in PROVIDERS if name in courses)]
+    if "school" in courses:
         short = ["|".join(map(short_form, schools)) for schools in courses["school"].to_list()]
-        providers.append(pl.lit(pl.Series(short, dtype=pl.String)))
-    translated = pl.col("translations").str.splitn("\n\n", 2)  # titles, then descriptions
+        elsewhere.append(pl.lit(pl.Series(short, dtype=pl.String)))
+    titles = titles_of(courses)
     return courses.select(
         "course_id",
         "code",
-        title=titles_of(courses),
-        titles=pl.concat_str(titles_of(courses), translated.struct[0], separator="|"),
-        searched_code=pl.concat_str(
-            "code", pl.col("course_id").str.extract(_CODE, 0), separator="|", ignore_nulls=True
-        ),
-        provider=pl.concat_str(translated.struct[1].fill_null(""), *providers, separator="|", ignore_nulls=True),
-    )
+        title=titles,
+        titles=pl.concat_str(titles, translated[0], separator="|", ignore_nulls=True).str.strip_suffix("|"),
+        codes=pl.concat_str("code", pl.col("course_id").str.extract(_CODE, 0), separator="|", ignore_nulls=True),
+        elsewhere=pl.concat_str(elsewhere, separator="|", ignore_nulls=True),
+    ).to_dict(as_series=False)
 
 
 def _grams(words: list[str]) -> list[str]:

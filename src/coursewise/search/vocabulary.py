@@ -40,14 +40,15 @@ class Vocabulary:
         letters = np.bitwise_or.reduce((codes > 0).astype(np.uint32) << codes % 32, axis=1)
         return cls(texts, letters, np.strings.str_len(texts).astype(np.int8))
 
-    def with_words(self, words: list[str]) -> tuple[Self, Offsets]:
-        """With these sorted words added, and the place that each earlier word moves to."""
+    def with_words(self, words: list[str]) -> tuple[Self, Offsets, Offsets]:
+        """With these sorted words added, and the places that the earlier words and these then have."""
         added = self.of(words)
         at = self.words.searchsorted(added.words)
         new = at == self.words.searchsorted(added.words, "right")
         parts = (self.words, added.words), (self.letters, added.letters), (self.lengths, added.lengths)
         moved = np.arange(len(self.words)) + at[new].searchsorted(np.arange(len(self.words)), "right")
-        return type(self)(*(np.insert(old, at[new], more[new]) for old, more in parts)), moved
+        grown = type(self)(*(np.insert(old, at[new], more[new]) for old, more in parts))
+        return grown, moved, at + np.cumsum(new) - new
 
     def exactly(self, word: str) -> range:
         word = word[:LONGEST_WORD]
