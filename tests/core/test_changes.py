@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 
 import coursewise
+from coursewise.data.dataset import PAIR_SCHEMA
 from coursewise.data.histories import Histories
 from coursewise.data.states import CODES, State
 from coursewise.recommender.changes import changed_courses, with_catalogue
@@ -191,3 +192,24 @@ def test_a_small_edit_keeps_a_courses_vector(fitted_by):
     description = fitted.catalogue.courses["description"][fitted.catalogue.row("AI 301")]
     changed = apply(fitted, {"course_id": "AI 301", "description": f"{description} Python.", "teacher": "A. Keeper"})
     assert np.array_equal(changed.knowledge.content.text.vectors, fitted.knowledge.content.text.vectors)
+
+
+@pytest.mark.parametrize("method", ["linear", "content", "tfidf"])
+def test_any_batches_of_changes_leave_a_model_that_answers(method):
+    random = np.random.default_rng(0)
+    ids, texts = list("ABCDEFGH"), ["", "the", "Jazz piano", "Jazz chords II", "Same as A. See A.", "机器学习"]
+    values = {"title": texts, "description": texts, "teacher": ["", "none", "Ada|Bo"], "prerequisites": ["", *ids]}
+    log = pl.DataFrame([(f"L{at}", course) for at in range(9) for course in "AB"], list(PAIR_SCHEMA), orient="row")
+    model = coursewise.fit(coursewise.read(enrolments=log), method)
+    for size in random.integers(1, 5, 8):
+        changes = [
+            {"course_id": str(random.choice(ids))}
+            | {name: str(random.choice(choices)) for name, choices in values.items() if random.random() < 0.5}
+            for _ in range(size)
+        ]
+        model = coursewise.Model(model.record, apply(model.fitted, *changes))
+        space, courses = model.fitted.knowledge.content.text.space, model.catalogue.ids
+        assert {(term, row) for row, term in pairs(space.rows)} == pairs(space.postings)
+        for course in courses:
+            results = model.recommend(taken=[course]) + model.similar(course)
+            assert all(np.isfinite(result.score) and result.course_id != course for result in results)
