@@ -17,7 +17,7 @@ def test_courses_meet_across_languages(encoded, row_of):
 
 def test_an_added_course_is_encoded(encoded, table, courses, change):
     index = change(encoded, courses, len(courses), table("Playing the Piano"))
-    assert index.encoding.match("弹钢琴").argmax() == len(courses)
+    assert index.encoding.match("弹钢琴")[0].argmax() == len(courses)
 
 
 def test_a_folder_that_holds_no_model_is_refused(fit, courses, tmp_path):

@@ -16,7 +16,8 @@ _BY_STRUCTURE = 0.7  # against the words
 _CLOSE = 0.5  # the cosine to the topic that a course without its words needs
 _FAINT = 0.15  # of the best score
 _BY_ENCODER = 0.7  # against the words
-_ENCODER_IS_SURE = 0.3
+_ENCODER_ANSWERS, _ENCODER_IS_SURE = 0.1, 0.3  # of the way from gibberish to a perfect match
+_FAR = 0.2  # of the encoder's best cosine
 
 
 class TopicMatch(NamedTuple):
@@ -40,9 +41,12 @@ def match_topic(corpus: Corpus, query: Query, in_a_title: bool, typed: str) -> T
         scores = np.sqrt(cosines) * (held + _BY_PIECES) * visible
         scores /= scores.max()
     is_subject = np.count_nonzero(held > 0) >= _FEWEST_SEEDS - in_a_title  # one course does not make a topic
-    if text.encoding and query.words and (meaning := text.encoding.match(typed) * visible).any():
-        scores = (1 - _BY_ENCODER) * confidence * scores + _BY_ENCODER * np.sqrt(meaning / meaning.max())
-        direct, confidence, is_subject = direct | (meaning >= _ENCODER_IS_SURE), 1, True
+    if text.encoding and query.words:
+        sureness, cosines = (visible * each for each in text.encoding.match(typed))
+        if sureness.max() >= _ENCODER_ANSWERS and cosines.max() > 0:
+            meaning = np.sqrt(((cosines / cosines.max() - _FAR) / (1 - _FAR)).clip(0))
+            scores = (1 - _BY_ENCODER) * confidence * scores + _BY_ENCODER * meaning
+            direct, confidence, is_subject = direct | (sureness >= _ENCODER_IS_SURE), 1, True
     if not scores.any():
         return TopicMatch(scores, direct)
     scores = _widened(text, scores / scores.max()) if is_subject else scores * (held > 0)

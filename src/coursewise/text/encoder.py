@@ -1,7 +1,7 @@
 """A sentence-transformers model, which brings knowledge from outside the catalogue and can bridge languages."""
 
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from threading import Lock
 from typing import Any, Self
@@ -37,15 +37,25 @@ class Encoding:
     vectors: Floats  # unit rows; zeros for a course without text
     gibberish: Floats
 
-    def centred(self) -> Floats:
-        """With most of the mean vector removed, which would make every pair of courses look alike."""
-        return unit_rows(self.vectors - 0.9 * self.vectors.mean(axis=0) * self.vectors.any(axis=1, keepdims=True))
+    @cached_property
+    def _shared(self) -> Floats:
+        """What all courses share, which tells none apart."""
+        shared: Floats = 0.9 * self.vectors.mean(axis=0)
+        return shared
 
-    def match(self, text: str) -> Floats:
+    def centred(self) -> Floats:
+        return unit_rows(self.vectors - self._shared * self.vectors.any(axis=1, keepdims=True))
+
+    @cached_property
+    def _centred(self) -> Floats:
+        return self.centred()
+
+    def match(self, text: str) -> tuple[Floats, Floats]:
+        """For each course: how much closer `text` is to it than to gibberish, from 0 to 1; and the centred cosine."""
         query = _encode(self.name, [plain(text)])[0]
         floor = float(np.clip((self.gibberish @ query).max(), 0.3, 0.999))
-        matches: Floats = np.clip((self.vectors @ query - floor) / (1 - floor), 0, 1)
-        return matches
+        sureness = np.clip((self.vectors @ query - floor) / (1 - floor), 0, 1)
+        return sureness, self._centred @ unit_rows(query - self._shared)
 
     def with_courses(self, rows: Ints, courses: pl.DataFrame) -> Self:
         return replace(self, vectors=put(self.vectors, rows, _course_vectors(self.name, courses[rows])))
