@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 @pytest.mark.parametrize(
     ("query", "title"),
     [
+        ("ovens flour", "Baking Bread"),
         ("oven", "Baking Bread"),
         ("I want to learn baking", "Baking Bread"),
         (".net", "Programming in C#"),
@@ -48,7 +49,7 @@ def test_the_words_of_asking_count_only_as_part_of_a_subject(fit, titles):
         ("qwzx vbnmk", "No course mentions “qwzx”, “vbnmk”."),
         ("learn knitting", "No course mentions “knitting”."),
         ("making", "No course mentions “making”."),  # not "baking"
-        ("flour ovens templates", "No course matches that."),
+        ("冲泡绿茶分析", "No course matches in this language."),
         ("xy 999", "No course matches that."),
         ("yeast templates", "No course matches that."),
         ("yeast infection", "No course mentions “infection”."),

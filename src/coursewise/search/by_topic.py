@@ -28,18 +28,17 @@ class TopicMatch(NamedTuple):
 def match_topic(corpus: Corpus, query: Query, in_a_title: bool, typed: str) -> TopicMatch:
     """`in_a_title` says whether any title has a word of the query, which makes that word a subject here."""
     text, space, visible = corpus.text, corpus.text.lexicon.space, corpus.visible
-    held = np.zeros(len(text.homes), np.float32)
+    held = np.zeros(len(visible), np.float32)
     for term, share in zip(query.sought.tolist(), query.shares, strict=True):
         np.add.at(held, space.postings.row(term)[0], share)
     held *= visible
-    if not in_a_title and not query.is_sentence and query.loose_pairs:
-        held *= len(corpus.saying_together(np.flatnonzero(held > _ALL_OF_IT), query.loose_pairs)) > 0
-    scores, direct, confidence = np.zeros_like(held), held > _ALL_OF_IT, float(held.max())
-    # Otherwise the best that there is would be a course that mentions a part of the query in passing.
-    if confidence >= _MOST_OF_IT or (confidence and query.known_share >= 0.5 and (in_a_title or query.is_sentence)):
+    if held.any() and _is_answered(corpus, query, held, in_a_title, typed):
         cosines = space.cosines(query.terms, unit_rows(space.weights[query.terms]))
         scores = np.sqrt(cosines) * (held + _BY_PIECES) * visible
         scores /= scores.max()
+    else:
+        scores = held = np.zeros_like(held)
+    direct, confidence = held > _ALL_OF_IT, float(held.max())
     is_subject = np.count_nonzero(held > 0) >= _FEWEST_SEEDS - in_a_title  # one course does not make a topic
     if text.encoding and query.words:
         sureness, cosines = (visible * each for each in text.encoding.match(typed))
@@ -52,6 +51,15 @@ def match_topic(corpus: Corpus, query: Query, in_a_title: bool, typed: str) -> T
     scores = _widened(text, scores / scores.max()) if is_subject else scores * (held > 0)
     scores *= np.float32(min(confidence, 1) / scores.max()) * (direct | (scores >= _FAINT * scores.max()))
     return TopicMatch(scores[text.homes] * visible, direct[text.homes] & visible)
+
+
+def _is_answered(corpus: Corpus, query: Query, held: Floats, in_a_title: bool, typed: str) -> bool:
+    """Whether the best match is more than a course that mentions a part of the query in passing."""
+    if in_a_title or query.is_sentence:
+        return bool(query.known_share >= 0.5 or held.max() >= _MOST_OF_IT)
+    if query.loose_pairs and len(typed.split()) == 1:  # one Chinese term, which the segmenter cut up
+        return len(corpus.saying_together(np.flatnonzero(held > _ALL_OF_IT), query.loose_pairs)) > 0
+    return bool(held.max() >= _MOST_OF_IT)
 
 
 def _widened(text: TextIndex, scores: Floats) -> Floats:
