@@ -101,15 +101,19 @@ class Curriculum:
 
     def conditions(self, row: int) -> str:
         """What does not lock the course, to be shown as "check eligibility"; empty when there is nothing."""
-        stated, corequisites, unknown = (
-            texts[int(row)] for texts in (self.stated_conditions, self.corequisites, self.unknown)
-        )
+        return self._conditions[row]
+
+    @cached_property
+    def _conditions(self) -> list[str]:
+        def remark(opening: str, texts: pl.Series) -> pl.Expr:
+            return pl.when(texts != "").then(opening + texts)
+
         remarks = (
-            stated,
-            corequisites and f"take with or after {corequisites}",
-            unknown and f"not in the catalogue: {unknown}",
+            remark("", self.stated_conditions),
+            remark("take with or after ", self.corequisites),
+            remark("not in the catalogue: ", self.unknown),
         )
-        return "; ".join(filter(None, remarks))
+        return pl.select(pl.concat_str(remarks, separator="; ", ignore_nulls=True)).to_series().to_list()
 
 
 def _rows(links: Links) -> Rows:

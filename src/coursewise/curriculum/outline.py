@@ -1,5 +1,6 @@
 """Where each course stands in the catalogue: its subject, level, series and versions. None of it is a firm rule."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,8 +11,6 @@ from coursewise.curriculum.curriculum import Curriculum
 from coursewise.curriculum.levels import find_levels
 from coursewise.curriculum.titles import find_placeholders, read_titles
 from coursewise.data.arrays import Bools, Floats, Ints, owners_of
-from coursewise.data.links import Links
-from coursewise.data.rows import links_from
 
 SUBJECT_COLUMNS = ("category", "subject", "department", "topic")
 _CODE = r"^(?:course-v1:[^+]+\+)?(?<prefix>\p{L}[\p{L}& ]{1,11}?|\d{1,2}\.)[\s_-]?(?<number>\d{1,5})(?:\D.*)?$"
@@ -36,10 +35,13 @@ class Outline:
     dependants: Ints  # the courses, not hidden, that name this one or an equivalent in their requirement
 
     @cached_property
-    def versions(self) -> Links:
-        """The courses of each title."""
-        count = len(self.titles)
-        return links_from(self.titles, np.arange(count), np.ones(count, np.float32), count)
+    def versions(self) -> dict[int, list[int]]:
+        """Each course that shares its title, to all of that title. Two Special Topics are no versions of each other."""
+        titled: dict[int, list[int]] = defaultdict(list)
+        rows = np.flatnonzero((np.bincount(self.titles)[self.titles] > 1) & ~self.placeholders).tolist()
+        for row, title in zip(rows, self.titles[rows].tolist(), strict=True):
+            titled[title].append(row)
+        return {row: same for same in titled.values() for row in same}
 
 
 def build_outline(courses: pl.DataFrame, curriculum: Curriculum) -> Outline:

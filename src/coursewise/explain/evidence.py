@@ -90,7 +90,7 @@ def link_evidence(facts: Facts, sources: Ints, targets: Ints, words_first: bool 
             return found("later_part" if outline.parts[source] < outline.parts[target] else "earlier_part")
         if connection and path and related and not words_first and _is_rare(connection):
             return found("path", path=path)
-        if words_first or close >= _RELATED_TEXT:
+        if words_first or close >= (_CLOSE_TEXT if learners else _RELATED_TEXT):
             keywords = tuple(word for word in text.shared_keywords(source, target) if not _PART.fullmatch(word))
             titles = facts.titles[source], facts.titles[target]
             if keywords and (words_first or _are_telling(keywords, titles, close, counted=learners is not None)):

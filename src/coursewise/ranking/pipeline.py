@@ -117,7 +117,9 @@ def score_pairs(scorer: Scorer, histories: Histories, learners: Ints, courses: I
 
 
 def candidate_count(scorer: Scorer) -> int:
-    """Choices are more spread out in a larger catalogue, so it takes more candidates to hold them."""
+    """Choices are more spread out in a larger catalogue, so a ranker needs more candidates to find them."""
+    if scorer.resembles is None:  # only the first stage of a blend has it
+        return 64
     return 64 * min(max(len(scorer.prior) // 2500, 1), 3)
 
 

@@ -97,7 +97,7 @@ def _explained(
     facts = Facts(fitted.knowledge, catalogue.outline, catalogue.ids, catalogue.titles, nameable)
     evidence = explain_list(fitted.scorer, facts, history, page[0], request, interests)
     locked = bool(request.include_locked) or request.interest is not None
-    repeated = (np.diff(catalogue.outline.versions.starts)[catalogue.outline.titles[page[0]]] > 1).any()
+    repeated = not catalogue.outline.versions.keys().isdisjoint(page[0].tolist())
     listable = _open_to(fitted, history, request) if repeated else None
     return recommendations(catalogue, *page, evidence, language, history, locked, listable)
 

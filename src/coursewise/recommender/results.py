@@ -1,6 +1,7 @@
 """What requests return."""
 
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 import polars as pl
@@ -55,7 +56,7 @@ def recommendations(
     listable: Bools | None = None,
 ) -> list[Recommendation]:
     """`listable` marks the courses that may be named as other versions."""
-    curriculum = catalogue.curriculum
+    curriculum, titled = catalogue.curriculum, catalogue.outline.versions
     if (language := language or catalogue.language) not in LANGUAGES:
         raise InputError(f"Reasons come in {' or '.join(LANGUAGES)}, not in {language!r}.")
     states = {} if history is None else states_in(history, catalogue.ids)
@@ -69,16 +70,12 @@ def recommendations(
             facts,
             curriculum.conditions(row),
             curriculum.missing(row, known) if include_locked else "",
-            versions=() if listable is None else _versions(catalogue, row, listable),
+            versions=_versions(catalogue, row, listable) if listable is not None and row in titled else (),
         )
         for row, score, facts in zip(rows.tolist(), scores.tolist(), evidence, strict=True)
     ]
 
 
 def _versions(catalogue: Catalogue, row: int, listable: Bools) -> tuple[str, ...]:
-    """Two placeholders of one title, such as Special Topics, are no versions of each other."""
-    outline = catalogue.outline
-    titled = outline.versions.row(outline.titles[row])[0]
-    if len(titled) == 1 or outline.placeholders[row]:
-        return ()
-    return tuple(catalogue.ids[other] for other in titled[listable[titled] & (titled != row)][:MOST_VERSIONS].tolist())
+    others = (other for other in catalogue.outline.versions[row] if other != row and listable[other])
+    return tuple(catalogue.ids[other] for other in islice(others, MOST_VERSIONS))

@@ -1,16 +1,17 @@
 """The words that are shown for a course, or for what two courses share."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import Self
 
 import numpy as np
 import polars as pl
 
-from coursewise.data.arrays import Floats, Ints, owners_of
+from coursewise.data.arrays import Floats, Ints, Offsets, owners_of
 from coursewise.data.links import Links
+from coursewise.kernels import kernel
 from coursewise.text.pipeline import is_chinese
 
 _FAINT = 0.015  # a term that matters less than this to a course is no keyword of it
@@ -29,21 +30,17 @@ class Keywords:
         return cls(pl.Series("spelling", dtype=pl.String), np.empty(0, np.int32), Links.empty(0))
 
     def of(self, row: int, k: int) -> list[str]:
-        return self._best(*self.rows.row(row), k)
+        return self.shared(row, row, k)
 
     def shared(self, a: int, b: int, k: int) -> list[str]:
         """In the words of `b`."""
-        (ours, our_weights), (theirs, their_weights) = self.rows.row(a), self.rows.row(b)
-        if not len(ours):
-            return []
-        our_terms, their_terms = self.terms[ours], self.terms[theirs]
-        at = our_terms[:-1].searchsorted(their_terms)
-        both = (our_terms[at] == their_terms).nonzero()[0]
-        return self._best(theirs[both], np.sqrt(our_weights[at[both]] * their_weights[both]), k) if len(both) else []
+        rows = self.rows
+        forms = _shared_forms(rows.starts, rows.targets, rows.weights, self.terms, int(a), int(b))
+        return _distinct(map(self._spelling, forms.tolist()), k)
 
-    def _best(self, forms: Ints, scores: Floats, k: int) -> list[str]:
-        ranked = sorted(zip(scores.tolist(), forms.tolist(), strict=True), key=lambda pair: -pair[0])
-        return _distinct((self.spellings.item(form) for score, form in ranked if score >= _FAINT), k)
+    @cached_property
+    def _spelling(self) -> Callable[[int], str]:
+        return lru_cache(maxsize=1 << 16)(self.spellings.item)
 
     def of_each(self, rows: Ints, k: int) -> pl.Series:
         """`of` for many rows at once."""
@@ -63,6 +60,26 @@ class Keywords:
         appended = Links(new.rows.starts, (forms + len(self.terms)).astype(np.int32), new.rows.weights)
         spellings = pl.concat([self.spellings, new.spellings[used]], rechunk=True)
         return type(self)(spellings, np.append(self.terms, new.terms[used]), self.rows.with_rows(rows, appended))
+
+
+@kernel
+def _shared_forms(starts: Offsets, forms: Ints, weights: Floats, terms: Ints, a: int, b: int) -> Ints:
+    """The forms of `b` whose terms `a` has too, the most telling first."""
+    found, scores = np.empty(starts[b + 1] - starts[b], np.int32), np.empty(starts[b + 1] - starts[b], np.float32)
+    ours, size = starts[a], 0
+    for theirs in range(starts[b], starts[b + 1]):
+        while ours < starts[a + 1] and terms[forms[ours]] < terms[forms[theirs]]:
+            ours += 1
+        if ours == starts[a + 1] or terms[forms[ours]] != terms[forms[theirs]]:
+            continue
+        score, place = np.sqrt(weights[ours] * weights[theirs]), size
+        if score >= _FAINT:
+            while place and scores[place - 1] < score:
+                found[place], scores[place] = found[place - 1], scores[place - 1]
+                place -= 1
+            found[place], scores[place] = forms[theirs], score
+            size += 1
+    return found[:size]
 
 
 def _distinct(words: Iterable[str], k: int) -> list[str]:
