@@ -11,11 +11,11 @@ from coursewise.kernels import map_slices
 from coursewise.ranking.shortlist import NO_DENSE, Eligibility, Lists, Prior, chained, shortlist
 from coursewise.signals.recent import RecentHistories
 from coursewise.text.index import TextIndex
-from coursewise.text.similarity import LINKS
 
 CO_ENROLMENT_WEIGHT = 0.5
 _SHRINKAGE = 20  # learners: a pair that few took says little
 _RELATED = 0.03  # two texts come this close by a chance likeness of words
+_MANY_LINKS = 25  # a course with fewer has a link to all that share a word with it
 _NO_LINKS = Links.empty(0)
 
 
@@ -48,7 +48,7 @@ def most_similar(links: Links, text: TextIndex, rows: Ints, curriculum: Curricul
         sources = (own[:, None] + np.array([0, count], np.int32)).ravel()
         selves = curriculum.members.select(curriculum.groups[own])
         lists = _positive(links, NO_DENSE, sources, selves, np.empty((len(own), 0), np.int32), among, k)
-        has_more = links.starts[own + 1] - links.starts[own] >= LINKS
+        has_more = links.starts[own + 1] - links.starts[own] >= _MANY_LINKS
         for line in np.flatnonzero((lists.courses[:, -1] < 0) & has_more):
             one = slice(line, line + 1)
             scores = text.similarities(own[line])
