@@ -1,46 +1,93 @@
-"""Scores the prerequisite parser on uiuc's model-labelled requirements.
+"""Scores the rule parser on the catalogues that come with answers, and times it.
 
-python benchmarks/prerequisites.py DATA_FOLDER
+python benchmarks/prerequisites.py DATA_FOLDER [--misses]
 """
 
 import argparse
-from itertools import combinations
+import re
+import time
+import zlib
+from collections.abc import Iterator
+from itertools import combinations, islice, product
 from pathlib import Path
+from statistics import fmean
 
 import polars as pl
 
 from coursewise.ingest import read
-from coursewise.requirements import Prerequisites, Requirement, read_prerequisites
-from coursewise.requirements.logic import all_of, courses_in
+from coursewise.requirements import Requirement, read_prerequisites
+from coursewise.requirements.logic import NOTHING, Course, Logic, all_of, any_of, is_met, replace_courses
+
+ANSWERS = {"uiuc": "requirements.csv", "ubc": "rules.csv", "unsw": "rules.csv", "ucsd": "rules.csv"}
+MOST_ROUTES = 5_000
 
 
-def same_logic(requirement: Requirement, label: str) -> bool:
-    """Whether they agree on every set of the codes in either. In a label, `A & B | C` is both A and B, or else C."""
-    ways = [{code.strip() for code in way.split("&") if code.strip()} for way in label.split("|")]
-    codes = sorted(set(requirement.courses).union(*ways))
-    sets = (set(taken) for size in range(len(codes) + 1) for taken in combinations(codes, size))
-    return all(requirement.met_by(taken) == any(way <= taken for way in ways) for taken in sets)
+def answer_logic(formula: str) -> Logic[str]:
+    """An answer is `(A and (B or C))`, or `A & B | C`, in which "and" binds tighter."""
+    tokens = iter(part.strip() for part in re.split(r"([()&|]| and | or )", formula))
+
+    def bracket() -> Logic[str]:
+        options: list[list[Logic[str]]] = [[]]
+        for token in tokens:
+            if token == ")":
+                break
+            if token in ("or", "|"):
+                options.append([])
+            elif token not in ("and", "&", ""):
+                options[-1].append(bracket() if token == "(" else Course(token))
+        return any_of(map(all_of, options))
+
+    return bracket()
 
 
-def score_logic(prerequisites: Prerequisites, folder: Path) -> None:
-    labels = pl.read_csv(folder / "requirements.csv", infer_schema=False).fill_null("").rows()
-    exact = sum(same_logic(prerequisites.requirement(course), label) for course, label in labels)
-    joined = 0
-    for course, label in labels:
-        mentions = prerequisites.names.mentions(prerequisites.written(course))
-        codes = (one for mention in mentions for one in courses_in(mention.logic) if one.key in prerequisites.rows)
-        joined += same_logic(Requirement(all_of(codes)), label)
-    print(f"exact logic: {exact} of {len(labels)} ({exact / len(labels):.1%})")
-    print(f"every code joined with 'and': {joined} of {len(labels)} ({joined / len(labels):.1%})")
+def routes(logic: Logic[str]) -> Iterator[frozenset[str]]:
+    """Sets of courses that meet the logic, among them every smallest one."""
+    if isinstance(logic, Course):
+        yield frozenset([logic.key])
+        return
+    for parts in combinations(logic.parts, logic.need):
+        for picked in product(*(islice(routes(part), MOST_ROUTES) for part in parts)):
+            yield frozenset[str]().union(*picked)
+
+
+def implies(one: Logic[str], other: Logic[str]) -> bool:
+    return all(
+        is_met(other, lambda course, route=route: course.key in route) for route in islice(routes(one), MOST_ROUTES)
+    )
+
+
+def score(folder: Path, show_misses: bool) -> None:
+    courses = read(courses=folder / "courses.csv").courses
+    started = time.process_time()
+    rules = read_prerequisites(courses)
+    read_as: dict[str, Requirement] = {course: rules.requirement(course) for course in rules.rows}
+    seconds = time.process_time() - started
+    texts = dict(courses.select("course_id", "prerequisites").iter_rows())
+    right: tuple[list[bool], list[bool]] = [], []
+    for course, formula in pl.read_csv(folder / ANSWERS[folder.name], infer_schema=False).fill_null("").iter_rows():
+        others = rules.rows.keys() - {course}
+        answer = replace_courses(answer_logic(formula), lambda one, known=others: one if one.key in known else NOTHING)
+        logic = read_as[course].enforced
+        if not (answer or logic):
+            continue
+        held_out = zlib.crc32(texts[course].encode()) % 2
+        right[held_out].append(implies(answer, logic) and implies(logic, answer))
+        if show_misses and not held_out and not right[held_out][-1]:
+            print(course, texts[course], read_as[course], formula, sep="\t")
+    both = right[0] + right[1]
+    print(
+        f"{folder.name}: {len(both):,} cells, {fmean(both):.1%} exact; seen half {fmean(right[0]):.1%}, held-out half "
+        f"{fmean(right[1]):.1%}; {len(courses):,} courses read in {seconds:.2f} s of CPU"
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds uiuc/")
-    folder = parser.parse_args().data / "uiuc"
-    courses = read(courses=folder / "courses.csv").courses
-    prerequisites = read_prerequisites(courses)
-    score_logic(prerequisites, folder)
+    parser.add_argument("data", type=Path, help=f"the folder that holds {', '.join(ANSWERS)}")
+    parser.add_argument("--misses", action="store_true", help="print those of the half that is not held out")
+    arguments = parser.parse_args()
+    for name in ANSWERS:
+        score(arguments.data / name, arguments.misses)
 
 
 if __name__ == "__main__":

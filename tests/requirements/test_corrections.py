@@ -41,7 +41,7 @@ def test_a_correction_changes_the_logic_and_keeps_the_prose():
         courses=courses(), corrections=corrected("BIO 301", corrected_prerequisites="BIO 201 or 102")
     )
     requirement = data.requirement("BIO 301")
-    assert (str(requirement), requirement.doubts) == ("BIO 201 or BIO 102", ())
+    assert (str(requirement), requirement.unused) == ("BIO 201 or BIO 102", ())
     assert "junior standing" in requirement.conditions
     assert data.courses["prerequisites"].to_list() == list(COURSES.values())
     assert str(coursewise.read(courses=data.courses).requirement("BIO 301")) == "BIO 201 or BIO 102"

@@ -174,6 +174,7 @@ def test_a_requirement_in_words_reads_back_as_itself(catalogue, random_cells):
 def test_any_jumble_of_wording_parses(catalogue):
     pieces = (
         "ZOO 101|ZOO 102|103|and|or|,|;|.|(|)|one of|either|both|recommended|concurrent|not|placement|之一|或|/|&|x|:"
+        "|(a)|(b)|all of|two of|6 credits from|Antireq:|Coreq:|if x then|instead of|-|101A-B|ZOO 11|no credit for|who"
     )
     rng = random.Random(0)
     cells = {f"T{at}": " ".join(rng.choices(pieces.split("|"), k=rng.randint(1, 12))) for at in range(2000)}

@@ -9,7 +9,7 @@ from coursewise.ingest.reading import Reading
 from coursewise.ingest.table import Table, text
 from coursewise.ingest.values import with_ids
 from coursewise.requirements import CORRECTION_COLUMNS, Prerequisites, read_prerequisites
-from coursewise.requirements.sheet import AS_READ, CORRECTED, as_read
+from coursewise.requirements.sheet import AS_READ, CORRECTED, as_read, fault_in
 from coursewise.requirements.sources import same_words
 
 _TEXTS = ("written", *AS_READ, *CORRECTED)
@@ -31,14 +31,14 @@ def with_corrections(courses: pl.DataFrame, sheet: Source, reading: Reading) -> 
     rows = rows.filter(corrected)
     reading.refuse(rows, "course_id", ~rows["course_id"].is_first_distinct(), "is corrected twice. Keep one row.")
     for name in CORRECTED:
-        problems = [before.fault_in(course, cell) for course, cell in rows.select("course_id", name).iter_rows()]
+        problems = [fault_in(before, course, cell) for course, cell in rows.select("course_id", name).iter_rows()]
         reading.refuse(rows, name, pl.Series(problems, dtype=pl.String) != "", next(filter(None, problems), ""))
     made_for = [
         written or before.written(course) for course, written in rows.select("course_id", "written").iter_rows()
     ]
     rows = rows.with_columns(corrected_from=pl.Series(made_for, dtype=pl.String))
     courses = courses.update(rows.select("course_id", *CORRECTION_COLUMNS), on="course_id").sort("course_id")
-    outdated = sorted(read_prerequisites(courses, before).outdated)
+    outdated = sorted(read_prerequisites(courses).outdated)
     reading.notes.append(f"Corrections are used for {len(set(rows['course_id']).difference(outdated)):,} courses.")
     if outdated:
         reading.notes.append(

@@ -5,29 +5,27 @@ from functools import cached_property
 
 import polars as pl
 
-from coursewise.errors import InputError, UnknownCourseError
+from coursewise.errors import UnknownCourseError
 from coursewise.requirements.equivalents import find_equivalents
-from coursewise.requirements.evidence import Evidence
-from coursewise.requirements.logic import NOTHING, Course, Logic, all_of, courses_in, replace_courses, restricted
+from coursewise.requirements.evidence import Evidence, credits_by_course
+from coursewise.requirements.logic import NOTHING, Logic, all_of, courses_in, replace_courses, restricted
 from coursewise.requirements.requirement import Requirement
 from coursewise.requirements.sources import RULE_COLUMNS, Sources, find_sources, same_words
 from coursewise.requirements.texts import NO_EVIDENCE, Statements, Texts
-from coursewise.requirements.vocabulary import NOTHING_NEEDED
 
 _NOTHING_WRITTEN = "(no rule)"
 _OUTDATED = "its text has changed since it was corrected, so the correction is not used"
 
 _EMPTY = Requirement()
 _NO_SOURCES = Sources()
-_CREDIT_COLUMNS = ("credits", "credit", "units", "credit_hours", "credit_points", "uoc", "学分")
 
 
 class Prerequisites:
     """The rules are read together, when the first is asked for: one course's text can bear on another's rule."""
 
-    def __init__(self, courses: pl.DataFrame, earlier: "Prerequisites | None" = None) -> None:
+    def __init__(self, courses: pl.DataFrame) -> None:
         self._courses = courses
-        self._texts = Texts(courses, earlier._texts if earlier else None)
+        self._texts = Texts.of(courses)
         self._requirements: dict[str, Requirement] = {}
         self._shared: dict[str, Requirement] = {}
         self.names = self._texts.names
@@ -40,7 +38,7 @@ class Prerequisites:
     @cached_property
     def credits(self) -> dict[str, float]:
         """Of each course that states them; the first figure, where there are several."""
-        return _credits(self._courses)
+        return credits_by_course(self._courses)
 
     @cached_property
     def ruled(self) -> frozenset[str]:
@@ -66,27 +64,20 @@ class Prerequisites:
         sentences = [f"Description: {sentence}" for sentence in (statements.sentences if statements else ())]
         return "\n".join(cells + sentences) or _NOTHING_WRITTEN
 
+    def named_in(self, text: str) -> list[str]:
+        """Every course in a text, whatever part it plays. A code that the catalogue lacks stays as it is."""
+        return self._texts.listed(text)
+
     def states_a_rule(self, course_id: str) -> bool:
         return self.written(course_id) != _NOTHING_WRITTEN
 
     @cached_property
     def outdated(self) -> frozenset[str]:
         """The courses whose text has changed since it was corrected. Their corrections are not used."""
-        made_for = ((course, sources.corrected_from) for course, sources in self._sources.items() if sources.corrected)
-        return frozenset(course for course, text in made_for if text and not same_words(text, self.written(course)))
-
-    def fault_in(self, course_id: str, correction: str) -> str:
-        """Why this cannot stand as a correction of the course's rule; empty if it can."""
-        if not correction or NOTHING_NEEDED.fullmatch(correction):
-            return ""
-        named = self._texts.listed(correction)
-        if not named:
-            return "names no course. Write its codes, or 'none'."
-        if correction.count("(") != correction.count(")"):
-            return "has a bracket without a partner."
-        cited = self._texts.listed(self.written(course_id))
-        unknown = [other for other in named if other not in self.rows and other not in cited]
-        return f"names {unknown[0]}, which is neither in the catalogue nor in the course's text." if unknown else ""
+        made_for = (
+            (course, sources.corrected_from) for course, sources in self._sources.items() if sources.corrected_from
+        )
+        return frozenset(course for course, text in made_for if not same_words(text, self.written(course)))
 
     @cached_property
     def _sources(self) -> dict[str, Sources]:
@@ -94,13 +85,7 @@ class Prerequisites:
 
     @cached_property
     def _statements(self) -> dict[str, Statements]:
-        statements = {}
-        try:
-            for course, sources in self._sources.items():
-                statements[course] = self._texts.statements(course, sources)
-        except InputError as error:
-            raise _too_long(course, error) from None
-        return statements
+        return {course: self._texts.statements(course, sources) for course, sources in self._sources.items()}
 
     @cached_property
     def _barred_by(self) -> dict[str, set[str]]:
@@ -115,31 +100,22 @@ class Prerequisites:
     def _evidence(self) -> Evidence:
         evidence = Evidence(self.equivalents, self._barred_by, self.credits)
         for course, statements in self._statements.items():
-            if not (plain := self._declared(course, statements, NO_EVIDENCE)).doubts:
+            plain = self._texts.declared(statements, NO_EVIDENCE)
+            if (plain.logic or plain.corequisites) and not plain.doubts:
                 evidence.learn(course, plain.logic, plain.corequisites)
         return evidence
-
-    def _declared(self, course: str, statements: Statements, evidence: Evidence) -> Requirement:
-        """All that the course's own texts demand."""
-        try:
-            parts = [self._texts.reading(text, evidence) for text in statements.prerequisites]
-            parts += [_as_corequisites(self._texts.reading(text, evidence)) for text in statements.corequisites]
-            for text in statements.alongside:
-                read = self._texts.reading(text, evidence)
-                parts.append(_as_corequisites(Requirement(read.logic, corequisites=read.corequisites)))
-        except InputError as error:
-            raise _too_long(course, error) from None
-        return parts[0] if len(parts) == 1 else _combined(parts)
 
     def _stated(self, course: str) -> Requirement:
         """With its corrections. "CS 125 is required for CS 225" does not make a course its own prerequisite."""
         if course not in self._statements:
             return _EMPTY
-        stated = self._corrected(course, self._declared(course, self._statements[course], self._evidence))
+        stated = self._corrected(course, self._texts.declared(self._statements[course], self._evidence))
         group = self.equivalents.get(course, (course,))
         logic, corequisites = _without(stated.logic, group), _without(stated.corequisites, group)
-        same = logic is stated.logic and corequisites is stated.corequisites
-        return stated if same else replace(stated, logic=logic, corequisites=corequisites)
+        if logic is stated.logic and corequisites is stated.corequisites and not stated.unused:
+            return stated
+        unused = tuple(other for other in stated.unused if other not in group)
+        return replace(stated, logic=logic, corequisites=corequisites, unused=unused)
 
     def _with_group(self, course: str) -> Requirement:
         own, group = self._stated(course), self.equivalents.get(course, ())
@@ -163,75 +139,43 @@ class Prerequisites:
         if text := corrections.corrected_prerequisites:
             new = self._texts.reading(text)
             conditions = tuple(dict.fromkeys(read.conditions + new.conditions))
-            read = replace(read, logic=new.logic, conditions=conditions, doubts=new.doubts)
+            read = replace(read, logic=new.logic, conditions=conditions, unused=(), doubts=new.doubts)
             read = replace(read, open_by_schooling=new.open_by_schooling)
         if text := corrections.corrected_corequisites:
-            read = replace(read, corequisites=_as_corequisites(self._texts.reading(text)).corequisites)
+            read = replace(read, corequisites=self._texts.reading(text).as_corequisites().corequisites)
         return read
 
     def _complete(self, course: str, read: Requirement) -> Requirement:
         """With what only the whole catalogue can tell: which codes it lacks, and which courses bar this one."""
         barring, doubts = self._barring(course), read.doubts
+        if not (read.logic or barring):
+            return read
         needed = all_of([read.logic, read.corequisites]) if barring else NOTHING
         if needed and restricted(needed, lambda one: one.key not in barring) is None:
-            # "Only one of A, B or C", where A and B are the halves of C, is loose prose. A column is meant.
+            # "Only one of A, B or C", where A and B are the halves of C, is loose prose. A column is believed.
             both = barring.intersection(one.key for one in courses_in(needed))
             sources = self._sources.get(course, _NO_SOURCES)
-            barring -= both.difference(self._texts.listed(sources.corrected_exclusions or sources.exclusions))
+            barring -= both.difference(self.named_in(sources.corrected_exclusions or sources.exclusions))
             doubts = (*doubts, f"both required and excluded: {', '.join(sorted(both))}")
-        unknown = tuple(other for other in read.courses if other not in self.rows) if read.logic else ()
-        if not (unknown or barring or read.logic or doubts is not read.doubts):
-            return read
+        unknown = tuple(other for other in read.courses if other not in self.rows)
         barred_by = tuple(sorted(barring))
         return replace(read, unknown=unknown, barred_by=barred_by, doubts=doubts, equivalents=self.equivalents)
 
     def _barring(self, course: str) -> set[str]:
         group = self.equivalents.get(course, (course,))
         if text := self._corrections(course).corrected_exclusions:
-            named = self._texts.listed(text)
+            named = self.named_in(text)
         else:
             named = [other for member in group for other in self._barred_by.get(member, ())]
         return {other for other in named if other in self.rows and other not in group}
 
 
-def read_prerequisites(courses: pl.DataFrame, earlier: Prerequisites | None = None) -> Prerequisites:
-    """Read the rules of a `Dataset`'s courses. `earlier`, read before the catalogue changed, makes that quicker."""
-    return Prerequisites(courses, earlier)
-
-
-def _too_long(course: str, error: InputError) -> InputError:
-    return InputError(f"Shorten the rules of the course {course!r}: {error}.")
+def read_prerequisites(courses: pl.DataFrame) -> Prerequisites:
+    """Read the rules of a `Dataset`'s courses. Texts that the last call read are not parsed again."""
+    return Prerequisites(courses)
 
 
 def _without(logic: Logic[str], group: tuple[str, ...]) -> Logic[str]:
     if not logic or not any(course.key in group for course in courses_in(logic)):
         return logic
     return replace_courses(logic, lambda course: NOTHING if course.key in group else course)
-
-
-def _as_corequisites(read: Requirement) -> Requirement:
-    corequisites = replace_courses(all_of([read.logic, read.corequisites]), lambda course: Course(course.key))
-    return replace(read, logic=NOTHING, corequisites=corequisites, open_by_schooling=False)
-
-
-def _combined(parts: list[Requirement]) -> Requirement:
-    if not parts:
-        return _EMPTY
-    demanding = [part for part in parts if part.logic]
-    return Requirement(
-        all_of(part.logic for part in parts),
-        tuple(dict.fromkeys(text for part in parts for text in part.conditions)),
-        tuple(dict.fromkeys(course for part in parts for course in part.recommended)),
-        corequisites=all_of(part.corequisites for part in parts),
-        open_by_schooling=bool(demanding) and all(part.open_by_schooling for part in demanding),
-        restricted=any(part.restricted for part in parts),
-        doubts=tuple(dict.fromkeys(doubt for part in parts for doubt in part.doubts)),
-    )
-
-
-def _credits(courses: pl.DataFrame) -> dict[str, float]:
-    column = next((name for name in _CREDIT_COLUMNS if name in courses.columns), None)
-    if column is None:
-        return {}
-    credits = pl.col(column).list.first().str.extract(r"[0-9]+(?:\.[0-9]+)?", 0).cast(pl.Float64)
-    return dict(courses.select("course_id", credits).drop_nulls().iter_rows())

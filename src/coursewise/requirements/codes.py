@@ -14,8 +14,9 @@ _NUMBER = re.compile(r"([0-9]+)(?:(?!(?i:or|and)(?![a-z])|[A-Z][a-z]{2})[A-Za-z]
 _SUBJECT_WORDS = re.compile(r"(?<![A-Za-z0-9])(?=[A-Za-z][A-Za-z&]*(?:[ _.-][A-Za-z&]+){0,2}(?:[_.-]| {0,2}[(\[]?)$)")
 _OTHER_SUBJECT = re.compile(r"\b([A-Z]{2,8})(?: ?/ ?| or | ?\((?:or|formerly) )$")
 _NOT_SUBJECTS = re.compile(r"AND|OR|OF|IN|TO|ONE|TOEFL|IELTS|SAT|ACT|GRE|GMAT|GPA|WAM|ISO|UOC|YEAR|LEVEL|GRADE|THEN")
-_JOINT = r"(?:[,;/&+(\[、或者和及与]|\b(?:and|or|either|both|of|from|in)\b|^(?:and|or)\b)"
-_ONLY_JOINTS = re.compile(rf"(?i)(?:\([^()]*\)|[ )\]]|{_JOINT})*{_JOINT} *")
+_JOINT = r"(?:[,;/&+|(\[、或者和及与]|\b(?:and|or|either|both|of|from|in)\b)"
+_ONLY_JOINTS = re.compile(rf"(?i)(?:[ )\]]|{_JOINT})*")
+_ASIDE = re.compile(r"\([^()]*\)")
 _ENDS_IN_JOINT = re.compile(rf"(?i){_JOINT} *$")
 _QUANTITY = re.compile(
     r"(?i)(?:- (?:or|and|and/or) [0-9]+|(?<=00)(?: or |/)[0-9]+00)?[- ]?level\b"
@@ -26,8 +27,9 @@ _ENDS_A_CODE = re.compile(
     r"(?i) *(?:$|[^\w ]|[^\x00-\x7f]|(?:or(?! (?:more|better|higher|above))|and|with|is|are|may|must|recommended)\b)"
 )
 _NEXT_PART = re.compile(r"(?:([-–/])|, (?:and |or )?| (?:and|or|&) )([A-Z]{1,2})(?![\w+])")
-_RANGE = re.compile(r"(?:[-–]| (?:[-–]|to|through) )(?:([A-Z]{2,8}) ?)?([0-9]+)([A-Z]{0,2})\b")
+_RANGE = re.compile(r"(?:[-–]| (?:[-–]|to|through) )(?:([A-Z]{2,8}) ?)?([0-9]{1,6})([A-Z]{0,2})\b")
 _SCHOOL_YEARS = ("10", "11", "12", "20", "30", "31")  # as in "CHEM 12", where the catalogue's numbers are longer
+_MOST_DIGITS = 6
 _LONGEST_GAP = 80  # characters between a code and a bare number that shares its subject
 LONGEST_SEQUENCE = 4  # a range of more courses is a choice among them
 
@@ -66,7 +68,7 @@ class Codes:
         reached = last_digits = 0
         for number in _NUMBER.finditer(text):
             start, stop = number.span()
-            if start < reached or _QUANTITY.match(text, stop) or _QUANTITY.match(text, number.end(1)):
+            if start < reached or len(number[1]) > _MOST_DIGITS or _QUANTITY.match(text, number.end(1)):
                 continue
             gap = text[max(reached, start - _LONGEST_GAP) : start]
             named = self._subjects_ending(gap)
@@ -97,11 +99,12 @@ class Codes:
         return self._ids.get(code) or self._short_forms.get(code)
 
     def _course(self, subjects: tuple[str, ...], number: str) -> Logic[str]:
-        courses = [Course(self._find(subject, number) or subject + number) for subject in subjects]
-        return courses[0] if len(courses) == 1 else any_of(courses)
+        if len(subjects) == 1:
+            return Course(self._find(subjects[0], number) or subjects[0] + number)
+        return any_of(self._course((subject,), number) for subject in subjects)
 
     def _knows(self, subjects: tuple[str, ...], number: str) -> bool:
-        return any(self._find(subject, number) for subject in subjects)
+        return bool(self._find(subjects[-1], number)) or any(self._find(subject, number) for subject in subjects[:-1])
 
     @cached_property
     def _short_forms(self) -> dict[tuple[str, str], str]:
@@ -148,7 +151,7 @@ class Codes:
     def _is_code(self, subjects: Subjects, number: re.Match[str]) -> bool:
         if self._knows(subjects.names, number[0]):
             return True
-        if subjects.guessed or number.string[number.end() : number.end() + 1].isdigit():
+        if subjects.guessed:
             return False
         # "CS25" is a major, in a catalogue that writes "CS 25" for a course.
         spaced = number.string[number.start() - 1] == " "
@@ -164,7 +167,7 @@ class Codes:
         if known and distinctive:
             return True
         alone_in_brackets = gap.endswith("(") and number.string.startswith(")", number.end())
-        if alone_in_brackets or not _ONLY_JOINTS.fullmatch(gap):
+        if alone_in_brackets or not _ONLY_JOINTS.fullmatch(_ASIDE.sub("", gap)):
             return False
         plausible = known or digits == last_digits or digits >= self.fewest_digits < 3
         return plausible and (distinctive or bool(_ENDS_A_CODE.match(number.string, number.end())))
@@ -191,7 +194,7 @@ class Codes:
             yield Mention(part.start(2), stop, all_of(self._course(subjects, digits + one) for one in letters))
 
     def _range(self, subjects: tuple[str, ...], first: Mention, low: int, last: re.Match[str]) -> list[Mention]:
-        subject, high = subjects[-1], int(last[2][:9])
+        subject, high = subjects[-1], int(last[2])
         if high < low or key_of(last[1] or subject) != key_of(subject) or _QUANTITY.match(last.string, last.end()):
             return []
         span = slice(*(bisect_left(self._in_order, (subject, bound)) for bound in (low, high + 1)))

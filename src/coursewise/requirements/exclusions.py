@@ -7,11 +7,9 @@ from typing import NamedTuple
 OWNER = -1  # in place of a mention: the course whose text this is
 
 # Up to the end of a sentence, or to a semicolon that does not merely separate the courses of a list.
-_CLAUSE = re.compile(r"(?:[^.;。\n]+|\.(?=[0-9a-z])|[;\n](?=\W{0,3}(?:or |and )?#\W{0,2}(?:[;.\n]|$)))+")
+_CLAUSE = re.compile(r"(?:[^.;。\n]+|\.(?=[0-9a-z])|(?<=[#:)])[;\n](?=\W{0,3}(?:or |and )?#\W{0,2}(?:[;.\n]|$)))+")
 _COURSE = re.compile(r"(?i)[#§]|\bthis (?:course|subject|module|unit|class|paper)\b|本课程?|此课程?")
-_MAY_EXCLUDE = re.compile(
-    "not|credit|[ex]clu|only|most|more|incomp|anti|restric|closed|unable|never|inelig|n't|[不只互]"
-)
+_MAY_EXCLUDE = re.compile("not|credit|[ex]clu|one of|incomp|anti|restriction|closed|unable|never|inelig|n't|[不只互]")
 _NOT = r"(?:not|cannot|can't|unable|never|ineligible)"
 _DENIAL = re.compile(
     rf"(?i)\b{_NOT}\b[^#]{{0,45}}?\b(?:credit(?:ed)?(?!/)|taken?|enrol+|register|repeat|count(?:ed)?)\b"
@@ -40,7 +38,8 @@ _LIFTED = re.compile(r"(?i)[^#]*\b(?:without|unless|until)\b")  # "may not enrol
 # A denial that can be lifted, is partial, or is about one topic or several courses together, bars nothing outright.
 _QUALIFIED = re.compile(
     r"(?i)\b(?:unless|until|without|before|prior to|together|more than (?!one)|maximum|(?:sub)?titles?|topics?"
-    r"|(?:who|they|you|if)[^#,]{0,12}(?:\bnot|n't)|satisf\w+|required|prerequisites?|replace|except|but (?:can|may)"
+    r"|(?:not|\w+n't) (?:yet |previously )?(?:taken|completed|passed|had)|who (?:do not|lack)"
+    r"|satisf\w+|required|prerequisites?|replace|except|but (?:can|may)"
     r"|not duplicate)\b|# ?\+ ?#|未修|没有?修|除非"
 )
 _SAME_TERM = re.compile(r"(?i)concurrent|simultaneous|same (?:time|term|semester|as)|conjunction|同一?学期")

@@ -5,17 +5,16 @@ Anything that is no course of the role being read is struck out, so "CS 225 or c
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 from coursewise.requirements.codes import LONGEST_SEQUENCE
 from coursewise.requirements.evidence import Inquiry
 from coursewise.requirements.groups import read_groups
 from coursewise.requirements.lists import Link, Term
 from coursewise.requirements.logic import NOTHING, Course, Gate, Logic, all_of, any_of
-from coursewise.requirements.tokens import WORDS, Token
+from coursewise.requirements.tokens import QUANTIFIERS, WORDS, Token
 from coursewise.requirements.vocabulary import Kind
 
-_QUANTIFIERS = frozenset({Kind.SOME_OF, Kind.CREDITS_FROM, Kind.ALL_OF, Kind.EITHER, Kind.BOTH})
 _PUNCTUATION = {Kind.COMMA: 1, Kind.SEMICOLON: 2, Kind.STOP: 3}
 _LINKS = {  # by the strength of the punctuation, for no joiner, "or" and "and"
     None: (Link.AND, Link.COMMA, Link.SEMICOLON, Link.STOP),
@@ -87,7 +86,7 @@ class _Terms:
         self.last, self.slashed = Kind.COURSE, self.slashed and not logic
 
     def add_bracket(self, logic: Logic[str], alternative: bool) -> None:
-        renamed = self.last is Kind.COURSE and isinstance(logic, Course)  # "CS 101 (MATH 101)"
+        renamed = self.last is Kind.COURSE and (isinstance(logic, Course) or logic.need == 1)  # "CS 101 (MATH 101)"
         self.slashed = self.slashed or (bool(logic) and (alternative or renamed))
         self.add(logic)
         self.last = Kind.CLOSE
@@ -95,7 +94,7 @@ class _Terms:
     def note(self, token: Token) -> None:
         """Any token that neither separates nor names."""
         kind = token.kind
-        if kind in _QUANTIFIERS:
+        if kind in QUANTIFIERS:
             self._mark().quantifier = (kind, token.text)
         elif kind is Kind.ITEM:
             self._mark().item = token.text.lower().strip("().")
@@ -155,9 +154,11 @@ class _Terms:
 
 def _looser_joiners(tokens: list[Token]) -> set[str]:
     """Joiners that bind as if a comma came first: "|" beside "&", and "OR" in capitals beside "and" that is not."""
-    written = {one.text for last, one in pairwise(tokens) if one.kind in _LINKS and last.kind is Kind.COURSE}
-    depths = accumulate((token.kind is Kind.OPEN) - (token.kind is Kind.CLOSE) for token in tokens)
-    written &= {token.text for token, depth in zip(tokens, depths, strict=True) if not depth}
+    written, depth = set(), 0
+    for last, token in pairwise(tokens):
+        depth += (last.kind is Kind.OPEN) - (last.kind is Kind.CLOSE)
+        if token.kind in _LINKS and last.kind is Kind.COURSE and not depth:
+            written.add(token.text)
     looser = {"|", "||"}
     if "and" in written and "AND" not in written:
         looser.add("OR")
@@ -170,18 +171,20 @@ def _quantifiers_first(tokens: list[Token]) -> list[Token]:
     """Move a quantifier that follows its list, as Chinese ones do, to the front of it."""
     moved: list[Token] = []
     for token in tokens:
-        if token.kind is not Kind.SOME_OF_THOSE:
+        if token.kind is Kind.SOME_OF_THOSE:
+            moved.insert(_start_of_list(moved), Token(Kind.SOME_OF, token.start, token.stop, token.text))
+        else:
             moved.append(token)
-            continue
-        start = len(moved) - (len(moved) > 0 and moved[-1].text == ",")
-        while start and moved[start - 1].kind not in (Kind.SEMICOLON, Kind.STOP, Kind.LABEL, Kind.OPEN, Kind.AND):
-            if moved[start - 1].text == ",":
-                break
-            start -= 1
-        if start and moved[start - 1].kind is Kind.AND and sum(one.kind is Kind.COURSE for one in moved[start:]) == 1:
-            while start and moved[start - 1].kind not in (Kind.SEMICOLON, Kind.STOP, Kind.LABEL, Kind.OPEN):
-                if moved[start - 1].text == ",":
-                    break
-                start -= 1
-        moved.insert(start, Token(Kind.SOME_OF, token.start, token.stop, token.text))
     return moved
+
+
+def _start_of_list(tokens: list[Token]) -> int:
+    """Back to the start of the clause, or to a comma or "and" that has two courses after it. "、" is within lists."""
+    courses = 0
+    for at in range(len(tokens), 0, -1):
+        token = tokens[at - 1]
+        pause = (token.kind is Kind.AND or token.text == ",") and courses > 1
+        if pause or token.kind in (Kind.SEMICOLON, Kind.STOP, Kind.LABEL):
+            return at
+        courses += token.kind is Kind.COURSE
+    return 0

@@ -16,7 +16,8 @@ _AND_LINKS = (Link.AND, Link.COMMA_AND)
 
 def read_groups(terms: list[Term], inquiry: Inquiry) -> Logic[str]:
     """Groups are read from the last to the first, so that an inner one is a single term of the one around it."""
-    for at in reversed(range(len(terms))):
+    at = len(terms)
+    while (at := min(at, len(terms)) - 1) >= 0:  # options take in the quantifier before them, so the list shrinks
         if terms[at].item.removeprefix("option ") in ("a", "i", "1"):
             _read_options(terms, at, inquiry)
         elif terms[at].quantifier:
@@ -29,14 +30,9 @@ def _close(terms: list[Term], start: int, stop: int, logic: Logic[str]) -> None:
 
 
 def _count(words: str) -> float:
-    if digits := re.search(r"[0-9]+(?:\.[0-9]+)?", words):
-        return (
-            float(digits[0])
-            if not re.search(r"(?i)\b(?:one|two|three)\b", words[: digits.start()])
-            else _count(words[: digits.start()])
-        )
-    numbers = NUMBERS | {"nine": 9, "twelve": 12}
-    return next((number for word, number in numbers.items() if word in words.lower() and "选一" not in words), 1)
+    """The first number in a quantifier, or 1. In "三选一" it is the last that counts."""
+    found = re.search(rf"[0-9]+(?:\.[0-9]+)?|{'|'.join(NUMBERS)}", words.lower().rpartition("选")[2])
+    return NUMBERS.get(found[0]) or float(found[0]) if found else 1
 
 
 def _read_options(terms: list[Term], start: int, inquiry: Inquiry) -> None:
@@ -73,6 +69,8 @@ def _read_quantified(terms: list[Term], start: int, inquiry: Inquiry) -> None:
     listed = listed[: next((at for at, term in enumerate(listed) if term.item), len(listed))]
     if not listed or listed[0].link >= Link.STOP_OR:
         return
+    if kind is Kind.SOME_OF and not listed[0].logic and _count(words) > 1:
+        return  # "two of the core courses, including A or B"
     if kind is Kind.EITHER:
         size, options = _either(listed)
         need = 1
@@ -111,7 +109,14 @@ def _either(terms: list[Term]) -> tuple[int, list[Logic[str]]]:
     """An "and" stays inside only if the first option has one: "either A and B, or C and D"."""
     first = _extend(terms, 1, (Link.AND,), fresh=True)
     size = _extend(terms, first, (Link.COMMA,))
+    closed = _extend(terms, size, _AND_LINKS)
+    if size < closed < len(terms) and terms[closed].link in ORS:  # "either A, B and C, or D"
+        for term in terms[1:closed]:
+            term.link = Link.AND
+        first = size = closed
     size = _extend(terms, size, (*_OR_LINKS, Link.SEMICOLON_OR, *(Link.AND,) * (first > 1)), fresh=True)
+    if size < len(terms) and terms[size].link is Link.AND and terms[size].borrowed and not terms[size - 1].borrowed:
+        size += 1  # "either CHEM 121 or CHEM 120 and 125"
     # After ", or" the "and" of "either A, or B and C" is inside too.
     size = _extend(terms, size, (Link.AND,)) if terms[size - 1].link in (Link.COMMA_OR, Link.SEMICOLON_OR) else size
     options = split(terms[:size], lambda link: link is not Link.AND)

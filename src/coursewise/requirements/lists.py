@@ -112,9 +112,13 @@ def _settle_commas(terms: list[Term], inquiry: Inquiry) -> None:
             for one, other in pairwise(terms[start:stop]):
                 other.link = Link.CHOICE if inquiry.rivals(one.logic, other.logic) else other.link
         start = stop
-    for term in terms[1:]:
-        if term.link is Link.COMMA_OR and term.instead:
-            term.link = Link.OR  # "A, or equivalent and B"
+    for last, term in pairwise(terms):
+        # The commas of "A, or equivalent and B" and of "MATH 101, and BIO 101, or BIO 102" are only pauses.
+        same_demand = last.link is Link.COMMA_AND and subject_of(last.logic) == subject_of(term.logic) != subject_of(
+            terms[0].logic
+        )
+        if term.link is Link.COMMA_OR and (term.instead or same_demand):
+            term.link = Link.OR
 
 
 def _is_choice(terms: list[Term], start: int, stop: int, inquiry: Inquiry) -> bool:
@@ -145,7 +149,8 @@ def _is_choice(terms: list[Term], start: int, stop: int, inquiry: Inquiry) -> bo
             len({subject_of(logic) for logic in named}) == 1
         )
     inquiry.guessed = True
-    return True
+    # "CMPT 225, MATH 232 or 240" asks for two courses.
+    return len(named) > 2 or not subject_of(named[0]) != subject_of(named[1]) == subject_of(closer.logic)
 
 
 def _and_or(terms: list[Term], inquiry: Inquiry) -> Logic[str]:
@@ -162,8 +167,24 @@ def _and_or(terms: list[Term], inquiry: Inquiry) -> Logic[str]:
     options = [option for option in options if option]
     if len(options) > 1 and all(len(option) > 1 for option in options) and _are_pairs(options, inquiry):
         return any_of(all_of(term.logic for term in run) for run in split(terms, lambda link: link is Link.OR))
-    demands = split(terms, lambda link: link is Link.AND)
+    demands = split(_with_pairs_joined(terms, inquiry), lambda link: link is Link.AND)
     return all_of(any_of(term.logic for term in run) for run in demands)
+
+
+def _with_pairs_joined(terms: list[Term], inquiry: Inquiry) -> list[Term]:
+    """In "BIO 101 and 102 or CHEM 110", the two that share a subject are one option."""
+    ors = [(one, other) for one, other in pairwise(terms) if other.link is Link.OR and other.logic]
+    if not ors or not any(term.borrowed for term in terms[1:]):
+        return terms
+    if any(other.borrowed or inquiry.alternatives(one.logic, other.logic) for one, other in ors):
+        return terms
+    joined = terms[:1]
+    for term in terms[1:]:
+        if term.borrowed and term.link is Link.AND:
+            joined[-1] = Term(joined[-1].link, all_of([joined[-1].logic, term.logic]))
+        else:
+            joined.append(term)
+    return joined
 
 
 def _are_pairs(options: list[list[Logic[str]]], inquiry: Inquiry) -> bool:

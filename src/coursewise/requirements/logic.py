@@ -60,8 +60,11 @@ def any_of(parts: Iterable[Logic[K]]) -> Logic[K]:
 def courses_in(logic: Logic[K]) -> Iterator[Course[K]]:
     if isinstance(logic, Course):
         yield logic
-    else:
-        for part in logic.parts:
+        return
+    for part in logic.parts:
+        if isinstance(part, Course):
+            yield part
+        else:
             yield from courses_in(part)
 
 

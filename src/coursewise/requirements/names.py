@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 
 import polars as pl
 
@@ -65,8 +66,15 @@ class Names:
         return {key.partition(" ")[0]: key.count(" ") + 1 for key in sorted(self._irregular_ids, key=_spaces)}
 
     @cached_property
+    def _openings(self) -> frozenset[str]:
+        """The first two atoms of each irregular name. Most texts hold none of them."""
+        return frozenset(" ".join(key.split()[:2]) for key in self._irregular_ids)
+
+    @cached_property
     def _shapes(self) -> frozenset[str]:
         """The forms that irregular names take, by which an unknown one is recognised."""
+        if 2 * len(self._irregular) < len(self._spellings):
+            return frozenset()  # they are exceptions in a catalogue of codes
         names = self._irregular["name"].str.replace_all("[0-9]+", "9").unique()
         return frozenset(_shape(name) for name in names if _WORDS.fullmatch(name))
 
@@ -116,8 +124,10 @@ class Names:
 
     def _irregular_mentions(self, text: str) -> Iterator[Mention]:
         words = _ATOMS.findall(text.lower())
-        if self._longest.keys().isdisjoint(words) or len(atoms := list(_ATOMS.finditer(text))) != len(words):
+        if self._openings.isdisjoint(words) and self._openings.isdisjoint(map(" ".join, pairwise(words))):
             return
+        atoms = list(_ATOMS.finditer(text))
+        words = [atom[0].lower() for atom in atoms]
         for at, word in enumerate(words):
             for count in range(min(self._longest.get(word, 0), len(atoms) - at), 0, -1):
                 if course := self._irregular_ids.get(" ".join(words[at : at + count])):

@@ -1,6 +1,5 @@
 """Reads the rule in one text: ids, a list, a formula or prose."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import product
@@ -8,7 +7,7 @@ from itertools import product
 from coursewise.requirements.evidence import Inquiry
 from coursewise.requirements.exclusions import OWNER, Exclusion
 from coursewise.requirements.grammar import Reader
-from coursewise.requirements.logic import NOTHING, Course, Logic, any_of, courses_in, is_met, replace_courses
+from coursewise.requirements.logic import NOTHING, Course, Logic, all_of, any_of, courses_in, is_met, replace_courses
 from coursewise.requirements.passage import Passage
 from coursewise.requirements.requirement import Requirement
 from coursewise.requirements.tokens import Token, units
@@ -25,7 +24,11 @@ def parse(passage: Passage, inquiry: Inquiry) -> Requirement:
         return _without_courses(passage)
     wording = analyse(passage.masked)
     tokens, concurrent = _without_remarks(wording, passage)
-    logic = _logic(tokens, passage, inquiry, _NEEDED)
+    if wording.plain_joiner and tokens is wording.tokens:
+        parts = [passage.mentions[place].logic for place in wording.courses.get(Role.REQUIRED, ())]
+        logic = any_of(parts) if wording.plain_joiner is Kind.OR else all_of(parts)
+    else:
+        logic = _logic(tokens, passage, inquiry, _NEEDED)
     if concurrent:
         logic = replace_courses(logic, lambda one: Course(one.key, one.concurrent or one.key in concurrent))
     if Role.SUBSTITUTION in wording.courses:
@@ -33,7 +36,7 @@ def parse(passage: Passage, inquiry: Inquiry) -> Requirement:
     corequisites = NOTHING
     if Role.COREQUISITE in wording.courses:
         corequisites = _logic(wording.tokens, passage, inquiry, (Role.COREQUISITE,))
-    doubts = _doubts(wording, passage, logic, inquiry.guessed)
+    doubts = {"its list can be read in two ways": inquiry.guessed, "its brackets do not match": wording.unbalanced}
     open_by_schooling = wording.mentions_schooling and _schooling_suffices(tokens, passage, inquiry)
     return Requirement(
         logic,
@@ -42,7 +45,8 @@ def parse(passage: Passage, inquiry: Inquiry) -> Requirement:
         corequisites=corequisites,
         open_by_schooling=open_by_schooling,
         restricted=wording.restricted,
-        doubts=doubts,
+        unused=_unused(wording, passage, logic),
+        doubts=tuple(doubt for doubt, applies in doubts.items() if applies),
     )
 
 
@@ -61,7 +65,9 @@ def _named(passage: Passage, places: Iterable[int], owner: str = "") -> tuple[st
 def _without_courses(passage: Passage) -> Requirement:
     text = passage.masked
     free = NOTHING_NEEDED.fullmatch(text) or (OPEN_TO_ALL.search(text) and not DEMANDS.search(text))
-    return Requirement(conditions=() if free else (_tidy(passage.text),), restricted=bool(RESTRICTION.search(text)))
+    return Requirement(
+        conditions=() if free else (_tidy(passage.text),), restricted=bool(RESTRICTION.search(text.lower()))
+    )
 
 
 def _logic(
@@ -88,7 +94,7 @@ def _without_remarks(wording: Wording, passage: Passage) -> tuple[list[Token], s
 
     Returns the other tokens, and the courses that such sentences allow to be concurrent.
     """
-    if len(passage.mentions) == len({mention.logic for mention in passage.mentions}):
+    if wording.sentences < 2 or len(passage.mentions) == len({mention.logic for mention in passage.mentions}):
         return wording.tokens, set()
     seen: set[str] = set()
     concurrent: set[str] = set()
@@ -116,21 +122,12 @@ def _with_substitutes(logic: Logic[str], wording: Wording, passage: Passage, inq
     return logic
 
 
-def _doubts(wording: Wording, passage: Passage, logic: Logic[str], guessed: bool) -> tuple[str, ...]:
-    doubts = []
-    if aside := [*wording.courses.get(Role.CONDITION, ()), *wording.courses.get(Role.SUBSTITUTION, ())]:
-        used = {one.key for one in courses_in(logic)}
-        if unused := [course for course in _named(passage, aside) if course not in used]:
-            doubts.append(f"not used: {', '.join(unused)}")
-    if stray := re.search(
-        r"# ?(?:,|/|or|and|, or|, and) ([0-9]{2,4}[A-Z]*)(?= ?(?:$|[,;./)]|or\b|and\b))", passage.masked
-    ):
-        doubts.append(f"not used: {stray[1]}")
-    if guessed:
-        doubts.append("its list can be read in two ways")
-    if sum((token.kind is Kind.OPEN) - (token.kind is Kind.CLOSE) for token in wording.tokens):
-        doubts.append("its brackets do not match")
-    return tuple(doubts)
+def _unused(wording: Wording, passage: Passage, logic: Logic[str]) -> tuple[str, ...]:
+    aside = [*wording.courses.get(Role.CONDITION, ()), *wording.courses.get(Role.SUBSTITUTION, ())]
+    if not aside:
+        return wording.stray_numbers
+    used = {course.key for course in courses_in(logic)}
+    return (*(course for course in _named(passage, aside) if course not in used), *wording.stray_numbers)
 
 
 def _tidy(text: str) -> str:

@@ -8,7 +8,6 @@ from coursewise.requirements.names import Names, half_width
 from coursewise.requirements.tokens import SEPARATORS, tokenize, units
 from coursewise.requirements.vocabulary import Kind
 
-_MASKS = re.compile("[#§]")
 _COUNTS = re.compile(r" (?:of|from)\b")  # the 2 of "2 of 1, 2, 3"
 _ENDS_A_PHRASE = SEPARATORS | {Kind.OPEN, Kind.CLOSE, Kind.LABEL, Kind.SLASH}
 
@@ -29,10 +28,13 @@ class Passage:
 
 
 def find_courses(text: str, names: Names) -> Passage:
-    narrow = _MASKS.sub(" ", half_width(text))
-    mentions = [one for one in names.mentions(half_width(text)) if one.certain or not _COUNTS.match(narrow, one.stop)]
+    narrow = half_width(text)
+    mentions = names.mentions(narrow)
+    narrow = narrow.replace("#", " ").replace("§", " ")
     if not all(mention.certain for mention in mentions):
-        mentions = _outside_prose(narrow, mentions)
+        mentions = _outside_prose(
+            narrow, [one for one in mentions if one.certain or not _COUNTS.match(narrow, one.stop)]
+        )
     return Passage(text, _mask(narrow, mentions), tuple(mentions))
 
 

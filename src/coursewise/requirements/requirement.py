@@ -1,9 +1,19 @@
 """What one course asks of a learner."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from coursewise.requirements.logic import NOTHING, Logic, attainable, courses_in, describe, is_met
+from coursewise.requirements.logic import (
+    NOTHING,
+    Course,
+    Logic,
+    all_of,
+    attainable,
+    courses_in,
+    describe,
+    is_met,
+    replace_courses,
+)
 
 
 @dataclass(frozen=True)
@@ -18,7 +28,8 @@ class Requirement:
     barred_by: tuple[str, ...] = ()  # the catalogue's courses whose credit bars this one
     open_by_schooling: bool = False  # ordinary schooling or placement meets it all, without any course
     restricted: bool = False  # limited to some students, as in "ECE majors only"
-    doubts: tuple[str, ...] = ()  # why a registrar should check this reading
+    unused: tuple[str, ...] = ()  # codes that the text names, and that no part of the rule holds
+    doubts: tuple[str, ...] = ()  # what else makes it doubtful, for a registrar who is to check it
     equivalents: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False, compare=False)
 
     @property
@@ -36,5 +47,30 @@ class Requirement:
         ids = {taken} if isinstance(taken, str) else set(taken)
         return is_met(self.enforced, lambda course: not ids.isdisjoint(self.equivalents.get(course.key, (course.key,))))
 
+    def as_corequisites(self) -> "Requirement":
+        """With every course that it demands as a corequisite, which is what a corequisites cell means."""
+        corequisites = replace_courses(all_of([self.logic, self.corequisites]), lambda course: Course(course.key))
+        return replace(self, logic=NOTHING, corequisites=corequisites, open_by_schooling=False)
+
     def __str__(self) -> str:
         return describe(self.logic)
+
+
+def combined(parts: list[Requirement]) -> Requirement:
+    """What several texts of one course ask together."""
+    if len(parts) < 2:
+        return parts[0] if parts else _NONE
+    demanding = [part for part in parts if part.logic]
+    return Requirement(
+        all_of(part.logic for part in parts),
+        tuple(dict.fromkeys(text for part in parts for text in part.conditions)),
+        tuple(dict.fromkeys(course for part in parts for course in part.recommended)),
+        corequisites=all_of(part.corequisites for part in parts),
+        open_by_schooling=bool(demanding) and all(part.open_by_schooling for part in demanding),
+        restricted=any(part.restricted for part in parts),
+        unused=tuple(dict.fromkeys(course for part in parts for course in part.unused)),
+        doubts=tuple(dict.fromkeys(doubt for part in parts for doubt in part.doubts)),
+    )
+
+
+_NONE = Requirement()

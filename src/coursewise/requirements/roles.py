@@ -16,6 +16,7 @@ _ROLES = {
     Kind.ADVICE: Role.ADVISED,
     Kind.EXAMPLE: Role.ADVISED,
 }
+GIVE_ROLES = frozenset({*_ROLES, Kind.LABEL, Kind.REPLACES, Kind.REPLACED_BY})
 _SETTLED = (Role.ADVISED, Role.EXCLUDED, Role.SUBSTITUTION)  # no later marker changes these
 _ENDS_A_PHRASE = SEPARATORS | {Kind.CLOSE}
 _JOINERS = (Kind.AND, Kind.OR)
@@ -48,7 +49,7 @@ def assign_roles(tokens: list[Token], masked: str, exclusions: list[Exclusion]) 
                     _apply_marker(part, at)
         if sentence[0] is not tokens[0] and _is_remark(masked[sentence[0].start : sentence[-1].stop], named):
             _govern(sentence, Role.CONDITION)
-        named = named or any(token.kind is Kind.COURSE and token.role is Role.REQUIRED for token in sentence)
+        named = True
 
 
 def _is_remark(sentence: str, after_a_course: bool) -> bool:

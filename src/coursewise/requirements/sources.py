@@ -16,9 +16,10 @@ CORRECTION_COLUMNS = (*(f"corrected_{name}" for name in RULE_COLUMNS), "correcte
 
 # Polars picks out the sentences that may hold a rule, so that the rest of a description is never parsed.
 _CUES = (
-    r"(?i-u:credit|not (?:open|avail|permit|elig|for|have|be |also|take|enrol|regist|repeat)|cannot|unable to"
-    r"|ineligible|closed to|only one|exclu|preclu|prohibit|incompat|allowed|forbidden|restrictions?:|equivalen(?:t|cy):"
-    r"|requisite|req:|concurrent|simultaneous|in conjunction|same time|alongside|taken (?:together )?with)"
+    r"(?i-u:credit|not (?:able|open|avail|permit|elig|for|have|be |also|take|enrol|regist|repeat)"
+    r"|cannot|unable to|ineligible|closed to|only one|exclu|preclu|prohibit|incompat|allowed|forbidden"
+    r"|restrictions?:|equivalen(?:t|cy):|requisite|req:|concurrent|simultaneous|in conjunction"
+    r"|same time|alongside|taken (?:together )?with)"
     "|互斥|排斥|不[得能可允予计重]|只能|同修|并修|同时|先修"
 )
 _SENTENCE = r"(?:[^.。]|\.[0-9a-z])+"
@@ -35,15 +36,19 @@ class Sources(NamedTuple):
     prerequisites: str = ""
     corequisites: str = ""
     exclusions: str = ""
-    description: str = ""  # its sentences that may hold a rule, each ended by "。"
+    description: str = ""  # its sentences that may hold a rule, with "。" between them
     corrected_prerequisites: str = ""
     corrected_corequisites: str = ""
     corrected_exclusions: str = ""
     corrected_from: str = ""
 
     @property
-    def corrected(self) -> bool:
-        return bool(self.corrected_prerequisites or self.corrected_corequisites or self.corrected_exclusions)
+    def sentences(self) -> list[str]:
+        return self.description.split("。") if self.description else []
+
+    @property
+    def corrections(self) -> tuple[str, str, str]:
+        return self.corrected_prerequisites, self.corrected_corequisites, self.corrected_exclusions
 
 
 def find_sources(courses: pl.DataFrame, names: Names) -> dict[str, Sources]:
@@ -58,7 +63,8 @@ def find_sources(courses: pl.DataFrame, names: Names) -> dict[str, Sources]:
     table = courses.select("course_id", *RULE_COLUMNS, *CORRECTION_COLUMNS).join(described, "course_id", "left")
     table = table.select("course_id", *Sources._fields).fill_null("")
     table = table.filter(pl.any_horizontal(pl.exclude("course_id") != ""))
-    return {row[0]: Sources(*row[1:]) for row in table.iter_rows()}
+    ids, *columns = (column.to_list() for column in table)
+    return dict(zip(ids, map(Sources._make, zip(*columns, strict=True)), strict=True))
 
 
 def labelled_part(sentence: Passage, has_prerequisites: bool) -> str:

@@ -3,16 +3,18 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
 
 import polars as pl
 
+from coursewise.errors import InputError
 from coursewise.requirements.evidence import Evidence, Inquiry
 from coursewise.requirements.exclusions import find_exclusions
 from coursewise.requirements.logic import courses_in
 from coursewise.requirements.names import Names, half_width
 from coursewise.requirements.parser import barring_pairs, parse
 from coursewise.requirements.passage import Passage, find_courses
-from coursewise.requirements.requirement import Requirement
+from coursewise.requirements.requirement import Requirement, combined
 from coursewise.requirements.sources import Sources, demands_corequisite, labelled_part
 from coursewise.requirements.wording import analyse
 
@@ -20,6 +22,7 @@ NO_EVIDENCE = Evidence()
 
 _NAMING = ["course_id", "code", "title", "hidden"]
 _RANGE = r"[0-9][A-Z]{0,2} ?(?:[-–]|to|through) ?[A-Z]{0,8} ?[0-9]"
+_MOST_TEXTS_A_COURSE = 5
 _MOST_CHANGED_NAMES = 200  # beyond so many, reading afresh is quicker than finding the texts that they bear on
 
 
@@ -35,14 +38,23 @@ class Statements:
 
 
 class Texts:
-    def __init__(self, courses: pl.DataFrame, earlier: "Texts | None" = None) -> None:
-        self._courses = courses
-        self.names = Names(courses)
+    _latest: ClassVar["Texts | None"] = None
+
+    def __init__(self, courses: pl.DataFrame) -> None:
+        self._courses = courses.select(_NAMING)
+        self.names = Names(self._courses)
         self._passages: dict[str, Passage] = {}
         self._readings: dict[str, tuple[Requirement, Inquiry]] = {}  # made without evidence
         self._statements: dict[tuple[str, Sources], Statements] = {}
-        if earlier:
-            self._reuse(earlier)
+
+    @classmethod
+    def of(cls, courses: pl.DataFrame) -> "Texts":
+        """Starts from the latest readings, since a process mostly reads one catalogue again after a small change."""
+        texts = cls(courses)
+        if cls._latest:
+            texts._reuse(cls._latest)
+        cls._latest = texts
+        return texts
 
     def passage(self, text: str) -> Passage:
         if text not in self._passages:
@@ -60,8 +72,20 @@ class Texts:
 
     def statements(self, course: str, sources: Sources) -> Statements:
         if (course, sources) not in self._statements:
-            self._statements[course, sources] = self._sort(course, sources)
+            try:
+                self._statements[course, sources] = self._sort(course, sources)
+            except InputError as error:
+                raise InputError(f"Shorten the rules of the course {course!r}: {error}.") from None
         return self._statements[course, sources]
+
+    def declared(self, statements: Statements, evidence: Evidence) -> Requirement:
+        """All that one course's own texts demand."""
+        parts = [self.reading(text, evidence) for text in statements.prerequisites]
+        for text in statements.corequisites:
+            parts.append(self.reading(text, evidence).as_corequisites())
+        for text in statements.alongside:
+            parts.append(Requirement(corequisites=self.reading(text, evidence).as_corequisites().corequisites))
+        return combined(parts)
 
     def listed(self, text: str) -> list[str]:
         """Every course that a list names by id or code, or else by a title that one course alone has."""
@@ -82,7 +106,7 @@ class Texts:
             corequisites = [", ".join(self.listed(sources.corequisites)) or sources.corequisites]
         bars = [(other, course) for other in self.listed(sources.exclusions)] if sources.exclusions else []
         alongside, sentences = [], []
-        for sentence in sources.description.split("。") if sources.description else ():
+        for sentence in sources.sentences:
             if "#" not in (passage := self.passage(sentence)).masked:
                 continue
             if labelled := labelled_part(passage, bool(sources.prerequisites)):
@@ -94,37 +118,39 @@ class Texts:
             else:
                 continue
             sentences.append(labelled or sentence)
-        for passage in map(self.passage, prerequisites):
-            if "#" in passage.masked and (exclusions := analyse(passage.masked).exclusions):
+        for text in (*prerequisites, *corequisites, *alongside, *filter(None, sources.corrections)):
+            passage = self.passage(text)
+            # Analysing each text here refuses one that is too long while its course is known.
+            exclusions = analyse(passage.masked).exclusions if "#" in passage.masked else ()
+            if exclusions and text not in sources.corrections:
                 bars += barring_pairs(passage, exclusions, course)
         return Statements(tuple(prerequisites), tuple(corequisites), tuple(alongside), tuple(bars), tuple(sentences))
 
     def _reuse(self, earlier: "Texts") -> None:
         """Keep the reading of each text that cannot name a course whose id, code or title has changed."""
-        changed = pl.concat([earlier._courses[_NAMING], self._courses[_NAMING]])
+        changed = pl.concat([earlier._courses, self._courses])
         changed = changed.filter(~changed.is_duplicated())
         if changed.is_empty():
             self.names = earlier.names
         elif len(changed) > _MOST_CHANGED_NAMES or self.names.style != earlier.names.style:
             return
-        names = [half_width(name) for name in (*changed["course_id"], *changed["code"], *changed["title"]) if name]
-        # A short form, such as the "B" of "MATH 20A-B", still has the number nearby.
-        clues = {
-            re.escape(found[0])
-            for name in names
-            if (found := re.search(r"[0-9]{2,}|[0-9]|\w{1,12}", _from_number(name)))
-        }
-        affected = f"(?i){'|'.join([_RANGE, *clues])}" if names else r"[^\s\S]"
-        texts = pl.Series(list(earlier._passages), dtype=pl.String)
-        stale = set(texts.filter(texts.str.normalize("NFKC").str.contains(affected)))
-        self._passages = {text: passage for text, passage in earlier._passages.items() if text not in stale}
-        self._readings = {text: reading for text, reading in earlier._readings.items() if text not in stale}
-        self._statements = {
-            (course, sources): statements
-            for (course, sources), statements in earlier._statements.items()
-            if stale.isdisjoint((*sources[:3], *sources.description.split("。")))
-        }
+        # Copied in this order, each holds only what the next explains, even while another thread adds to them.
+        statements, readings, passages = dict(earlier._statements), dict(earlier._readings), dict(earlier._passages)
+        if len(passages) > _MOST_TEXTS_A_COURSE * len(self._courses):
+            return  # most are of texts that have since been rewritten
+        stale = _naming(list(passages), [*changed["course_id"], *changed["code"], *changed["title"]])
+        self._passages = {text: passage for text, passage in passages.items() if text not in stale}
+        self._readings = {text: reading for text, reading in readings.items() if text not in stale}
+        for (course, sources), stated in statements.items():
+            if not stale or stale.isdisjoint((*sources, *sources.sentences)):
+                self._statements[course, sources] = stated
 
 
-def _from_number(name: str) -> str:
-    return re.sub(r"^\D+(?=\d)", "", name)
+def _naming(texts: list[str], names: list[str]) -> set[str]:
+    """The texts that may hold one of the names. Even a short form has its number, unless it is inside a range."""
+    clues = [re.search(r"[0-9]+", name) or re.search(r"\w{1,12}|", name) for name in map(half_width, names) if name]
+    if not clues:
+        return set()
+    pattern = "(?i)" + "|".join([_RANGE, *{clue[0] for clue in clues if clue}])
+    cells = pl.Series(texts, dtype=pl.String)
+    return set(cells.filter(cells.str.normalize("NFKC").str.contains(pattern)))

@@ -9,6 +9,7 @@ from functools import cache, lru_cache
 from coursewise.requirements.vocabulary import KINDS, LABEL_WORDS, LABELS, WORDING, Kind, Role
 
 SEPARATORS = frozenset({Kind.PLUS, Kind.OR, Kind.AND, Kind.COMMA, Kind.SEMICOLON, Kind.STOP})
+QUANTIFIERS = frozenset({Kind.SOME_OF, Kind.CREDITS_FROM, Kind.ALL_OF, Kind.EITHER, Kind.BOTH})
 WORDS = frozenset({Kind.WORD, Kind.EQUIVALENT, Kind.WAIVER, Kind.SCHOOLING})
 
 _BEFORE_A_COLON = re.compile(r"[^#.,;:\n。]{2,60}$")

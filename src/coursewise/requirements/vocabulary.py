@@ -60,7 +60,8 @@ class Role(Enum):
     CONDITION = auto()  # part of a condition that the logic does not hold
 
 
-NUMBERS = {"two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "两": 2, "二": 2, "三": 3, "四": 4, "五": 5}
+NUMBERS = {"one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "nine": 9, "twelve": 12}
+NUMBERS |= {"一": 1, "两": 2, "二": 2, "三": 3, "四": 4, "五": 5}
 
 _NOW = r"(?:(?:con)?current(?:ly)?|simultaneous(?:ly)?)"
 _ENROLLED = r"(?:regist(?:ration|ered)|enrol+(?:ment|ed|ing)?|taking)"
@@ -80,7 +81,7 @@ _ZH_TAKE = r"(?:修读|选修|学习|进行学习|修)"
 
 # Whole words. At one place in the text the first pattern that matches wins.
 _ENGLISH = (
-    (Kind.IF, r"if [^#.]{1,150}?then"),
+    (Kind.IF, r"if [^#.]{1,150}?then|(?:^|(?<=[.;] ))(?:for [^#.;:]{1,40}|(?:under)?graduates?(?: students)?)(?=:)"),
     (Kind.BEFORE, r"(?:may not|cannot|must not) [a-z ]{1,40}? (?:without|unless|until)"),
     (Kind.REPLACES, r"(?:substitut\w+|stand in) for|in (?:place|lieu) of|instead of|(?:may|can) replace"),
     (Kind.REPLACED_BY, r"(?:replaced|substituted) (?:by|with)"),
@@ -127,8 +128,9 @@ _ENGLISH = (
         Kind.SOME_OF,
         rf"(?:(?:at least|any) )?(?:{_COUNT}(?: or more)?|an?(?= course from))"
         r"(?: (?:(?!of |or |and |years?|terms?|semesters?)[\w-]+ ){0,4}?"
-        r"(?:courses?|subjects?|modules?|units?|papers?|class(?:es)?)(?: in \w+(?: \w+)?(?= from))?)?"
+        r"(?:courses?|subjects?|modules?|papers?|class(?:es)?)(?: in \w+(?: \w+)?(?= from))?)?"
         r"(?: chosen| selected| out)? (?:of|from|among(?:st)?)(?: either)?"
+        r"|(?:an?|one|two|three) (?:[a-z]+ ){0,3}?courses?(?: in(?: \w+){1,3})?(?=:| \(#,)"
         rf"|(?:at least|any) {_COUNT}(?=:)|any (?:of|courses? from)",
     ),
     (Kind.ALL_OF, r"(?:all|each) of(?! which)"),
@@ -237,8 +239,8 @@ DEMANDS = re.compile(
     r"(?i)\b(but|however|except|other than|beyond|besides|must|should|only|restricted|standing|consent|permission)\b"
     r"|但|除|须|限|仅|只|具备|(?<![无不])需"
 )
-RESTRICTION = re.compile(
-    r"(?i)\b(?:(?:majors?|students|minors?|freshmen|seniors|candidates|programs?|programmes?) only"
+RESTRICTION = re.compile(  # in lower-case text
+    r"\b(?=[acefhlmoprs])(?:(?:majors?|students|minors?|freshmen|seniors|candidates|programs?|programmes?) only"
     r"|(?:restricted|limited|reserved) (?:to|for)(?! [0-9])|(?:open|available) only|only (?:open|available|for)"
     r"|open to [^.;]{1,90} only|(?<!not )(?<!not be )(?:enrol+(?:ment|ed)|admission|admitted|acceptance) (?:in|to|into)"
     r" [^.;#]{0,70}?(?:program|major|degree|honou?rs|stream|speciali[sz]ation))"

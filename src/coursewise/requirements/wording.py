@@ -1,5 +1,6 @@
 """What the words of a masked text say, whichever courses it names."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,15 +9,15 @@ from itertools import groupby, pairwise
 
 from coursewise.errors import InputError
 from coursewise.requirements.exclusions import OWNER, Exclusion, find_exclusions
-from coursewise.requirements.roles import assign_roles
-from coursewise.requirements.tokens import SEPARATORS, WORDS, Token, tokenize, units
+from coursewise.requirements.roles import GIVE_ROLES, assign_roles
+from coursewise.requirements.tokens import QUANTIFIERS, SEPARATORS, WORDS, Token, tokenize, units
 from coursewise.requirements.vocabulary import RESTRICTION, Kind, Role
 
 MOST_TOKENS = 2_000
 MOST_NESTING = 60
 
 _UNCHECKED = WORDS | {Kind.IF, Kind.CREDITS_FROM, Kind.WITH}
-_OPENERS = (Kind.OPEN, Kind.SOME_OF, Kind.CREDITS_FROM, Kind.ALL_OF, Kind.EITHER, Kind.BOTH)
+_STRAY_NUMBER = re.compile(r"# ?(?:[,/]|,? ?(?:or|and)) ([0-9]{2,4}[A-Z]*)(?= ?(?:$|[,;/)]|\.(?![0-9])|or\b|and\b))")
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,15 +28,22 @@ class Wording:
     conditions: list[tuple[int, int]]  # stretches of the masked text
     mentions_schooling: bool
     restricted: bool
+    unbalanced: bool  # in its brackets
+    stray_numbers: tuple[str, ...]  # listed after a course, but not taken for one
+    sentences: int
+    plain_joiner: Kind | None  # where "and" or "or" alone joins the required courses, so that no grammar is needed
 
 
 @lru_cache(maxsize=4096)
 def analyse(masked: str) -> Wording:
     """The result is shared between all texts with this wording, and must not be changed."""
     tokens = tokenize(masked)
-    _check_size(tokens)
+    kinds = Counter(token.kind for token in tokens)
+    _check_size(kinds)
     exclusions = list(find_exclusions(masked))
-    assign_roles(tokens, masked, exclusions)
+    sentences = 1 + kinds[Kind.STOP] - (tokens[-1].kind is Kind.STOP)
+    if exclusions or sentences > 1 or not GIVE_ROLES.isdisjoint(kinds):
+        assign_roles(tokens, masked, exclusions)
     courses: dict[Role, list[int]] = {}
     for token in tokens:
         if token.kind is Kind.COURSE:
@@ -43,16 +51,32 @@ def analyse(masked: str) -> Wording:
     stated = {place for one in exclusions for left, right in one.bars for place in left + right}
     if labelled := tuple(place for place in courses.get(Role.EXCLUDED, ()) if place not in stated):
         exclusions.append(Exclusion(0, 0, [(labelled, (OWNER,))]))
-    schooling = any(token.kind is Kind.SCHOOLING for token in tokens)
-    return Wording(tokens, courses, exclusions, list(_conditions(tokens)), schooling, bool(RESTRICTION.search(masked)))
+    plain = Role.CONCURRENT not in courses and Kind.SOME_OF_THOSE not in kinds and QUANTIFIERS.isdisjoint(kinds)
+    return Wording(
+        tokens,
+        courses,
+        exclusions,
+        list(_conditions(tokens)),
+        mentions_schooling=Kind.SCHOOLING in kinds,
+        restricted=bool(RESTRICTION.search(masked.lower())),
+        unbalanced=kinds[Kind.OPEN] != kinds[Kind.CLOSE],
+        stray_numbers=tuple(_STRAY_NUMBER.findall(masked)),
+        sentences=sentences,
+        plain_joiner=_only_joiner(tokens) if plain else None,
+    )
 
 
-def _check_size(tokens: list[Token]) -> None:
-    if len(tokens) <= MOST_NESTING:
-        return
-    kinds = Counter(token.kind for token in tokens)
+def _only_joiner(tokens: list[Token]) -> Kind | None:
+    required = [at for at, token in enumerate(tokens) if token.kind is Kind.COURSE and token.role is Role.REQUIRED]
+    between = tokens[required[0] + 1 : required[-1] : 2] if required else []
+    joiners = {token.kind for token in between} or {Kind.AND}
+    alternate = not required or len(between) == len(required) - 1 == (required[-1] - required[0]) / 2
+    return joiners.pop() if alternate and joiners in ({Kind.AND}, {Kind.OR}) else None
+
+
+def _check_size(kinds: Counter[Kind]) -> None:
     turns = min(kinds[Kind.OR], kinds[Kind.COMMA] + kinds[Kind.SEMICOLON] + kinds[Kind.STOP])
-    if len(tokens) > MOST_TOKENS or turns + sum(kinds[kind] for kind in _OPENERS) > MOST_NESTING:
+    if kinds.total() > MOST_TOKENS or turns + sum(kinds[kind] for kind in (Kind.OPEN, *QUANTIFIERS)) > MOST_NESTING:
         raise InputError(f"it has over {MOST_TOKENS:,} words, or over {MOST_NESTING} brackets and choices")
 
 
