@@ -245,6 +245,11 @@ CHEM 110 or BIO 101 and 102 => CHEM 110 | (BIO 101 & BIO 102)
 BIO 101 or 102, or CHEM 101 or 102, and MATH 101 => (BIO 101 | BIO 102 | CHEM 101 | CHEM 102) & MATH 101
 MATH 101, and BIO 101, or BIO 102 => MATH 101 & (BIO 101 | BIO 102)
 BIO 101 (formerly BIO 100), BIO 102 (previously BIO 099) => BIO 101 & BIO 102
+BIO 101; credit or concurrent registration in one of BIO 102, BIO 103; BIO 104 => BIO 101 & (BIO 102* | BIO 103*) & BIO 104
+Must have received credit for one of BIO 101, BIO 102 => BIO 101 | BIO 102
+BIO 101 and BIO 102, or, completion of BIO 103, BIO 104 and BIO 105 => (BIO 101 & BIO 102) | (BIO 103 & BIO 104 & BIO 105)
+MCB 100, and BIO 350, BIO 300, or equivalent => MCB 100 & (BIO 350 | BIO 300)
+BIO 101. Courses in the BIO 274A-B-C series may be taken out of sequence. => BIO 101
 """
 CHINESE = """
 先修课程：MA101、MA102；互斥课程：MA103 => MA101 & MA102

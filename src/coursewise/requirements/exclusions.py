@@ -23,7 +23,8 @@ _HAVING = re.compile(
     r"|已经?(?:修|选|获|学|通过)|[修学]读?过"
 )
 _ONLY_ONE = re.compile(
-    r"(?i)\bcredit\b[^#]{0,40}?\b(?:for|to|in) (?:only |at most |(?:no )?more than )?one\b(?! (?:year|term|sem))"
+    r"(?i)\b(?:credit (?:will|may|can|is|granted|given)|(?:may|can|will|cannot) (?:\w+ ){1,3}credit|credit(?= for only))"
+    r"\b[^#]{0,40}?\b(?:for|to) (?:only |at most |(?:no )?more than )?one\b(?! (?:year|term|sem))"
     r"|\b(?:only|at most|no more than) one of\b(?=.*\b(?:credit|count|may be taken|can be taken))"
     r"|\b(?:take|count) only one of|\b(?:are|is) mutually exclusive(?! with)|只能(?:选|修|计)[^#]{0,4}一门|(?<=#)互斥"
 )
@@ -118,9 +119,11 @@ class _Clause(NamedTuple):
         return [(self._courses(self.start, self.stop), (OWNER,))]
 
     def _each_other(self) -> list[tuple[Places, Places]]:
-        """Between the items of a list, but not within one: "#/#" may be the two halves of a course."""
+        """Between the items of a list, but not within one: "#/#" and "# or both # and #" name halves of a course."""
         ends = [found.end() for found in _COURSE.finditer(self.masked, self.start, self.stop)]
         ends = [end for end in ends if not self.masked.startswith(("/#", "-#"), end)]
+        if re.search(r"# or (?:both )?# and #|\bor both #|# and #,? or #", self.masked[self.start : self.stop]):
+            ends = [end for end in ends if end == ends[-1] or self.masked.startswith((" or ", ", or "), end)]
         if len(ends) < 2:
             return _mutual(self._courses(self.start, self.stop), (OWNER,))
         items = zip([self.start, *ends], ends[:-1], strict=False)

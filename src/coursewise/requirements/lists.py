@@ -108,6 +108,14 @@ def _settle_commas(terms: list[Term], inquiry: Inquiry) -> None:
         if stop - start > 1 and _is_choice(terms, start, stop, inquiry):
             for term in terms[start + 1 : stop + 1]:
                 term.link = Link.CHOICE
+        elif (
+            stop - start > 1
+            and terms[start].link is Link.COMMA_OR
+            and stop < len(terms)
+            and terms[stop].link is Link.AND
+        ):
+            for term in terms[start + 1 : stop]:  # "A, or B, C and D"
+                term.link = Link.AND
         elif stop - start > 1:
             for one, other in pairwise(terms[start:stop]):
                 other.link = Link.CHOICE if inquiry.rivals(one.logic, other.logic) else other.link
@@ -139,7 +147,9 @@ def _is_choice(terms: list[Term], start: int, stop: int, inquiry: Inquiry) -> bo
         if closer.instead is Kind.WAIVER or any(isinstance(logic, Gate) for logic in named):
             return False
         inquiry.guessed = True
-        return closer.link is Link.COMMA_OR and closer.instead is None  # "A, B, or six hours of biology"
+        # "A, B, or six hours of biology" is a choice, and so is the end of "A, and B, C, or equivalent".
+        after_and = start > 0 and listed[0].link in (Link.AND, Link.COMMA_AND)
+        return closer.link is Link.COMMA_OR and (closer.instead is None or after_and)
     if any(isinstance(logic, Gate) for logic in named[:-1]):
         return False
     if next((term.link for term in rest if term.logic), None) in (Link.OR, Link.COMMA, Link.COMMA_AND):

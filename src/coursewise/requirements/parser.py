@@ -33,7 +33,7 @@ def parse(passage: Passage, inquiry: Inquiry) -> Requirement:
         logic = replace_courses(logic, lambda one: Course(one.key, one.concurrent or one.key in concurrent))
     if Role.SUBSTITUTION in wording.courses:
         logic = _with_substitutes(logic, wording, passage, inquiry)
-    corequisites = NOTHING
+    corequisites: Logic[str] = NOTHING
     if Role.COREQUISITE in wording.courses:
         corequisites = _logic(wording.tokens, passage, inquiry, (Role.COREQUISITE,))
     doubts = {"its list can be read in two ways": inquiry.guessed, "its brackets do not match": wording.unbalanced}

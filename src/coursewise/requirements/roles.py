@@ -27,6 +27,7 @@ _SPECIAL_CASE = re.compile(
 )
 # A later sentence that tells something of a course, and demands nothing: "Students usually go on to #".
 _PROSE = re.compile(r"(?i)\b(?:it is|this course|they|will|may|can|should|would|usually|often|also|accept\w+)\b")
+_ABOUT_ORDER = re.compile(r"(?i)^[^;]*\b(?:may|can) be taken (?:out of|in any|in either|separately|independently)")
 _DEMAND = re.compile(r"(?i)\b(?:must|requir\w+|need\w*|pre-?req\w*|co-?req\w*|concurrent\w*|should have)\b")
 
 
@@ -47,7 +48,8 @@ def assign_roles(tokens: list[Token], masked: str, exclusions: list[Exclusion]) 
             for at, marker in enumerate(part):
                 if marker.kind in _ROLES:
                     _apply_marker(part, at)
-        if sentence[0] is not tokens[0] and _is_remark(masked[sentence[0].start : sentence[-1].stop], named):
+        text = masked[sentence[0].start : sentence[-1].stop]
+        if _is_remark(text, named) if sentence[0] is not tokens[0] else _ABOUT_ORDER.search(text):
             _govern(sentence, Role.CONDITION)
         named = True
 

@@ -239,9 +239,13 @@ DEMANDS = re.compile(
     r"(?i)\b(but|however|except|other than|beyond|besides|must|should|only|restricted|standing|consent|permission)\b"
     r"|但|除|须|限|仅|只|具备|(?<![无不])需"
 )
+_ANY_STUDENT = (
+    r"(?:[ ,-]+(?:undergraduates?|students|sophomores?|juniors?|seniors?|standing|with|and|or|only))+ *(?:[.;]|$)"
+)
 RESTRICTION = re.compile(  # in lower-case text
-    r"\b(?=[acefhlmoprs])(?:(?:majors?|students|minors?|freshmen|seniors|candidates|programs?|programmes?) only"
-    r"|(?:restricted|limited|reserved) (?:to|for)(?! [0-9])|(?:open|available) only|only (?:open|available|for)"
+    r"\b(?=[acefhlmoprs])(?:(?:majors?|(?<!undergraduate )students|minors?|freshmen|seniors|candidates|programs?|programmes?) only"
+    rf"|(?:restricted|limited|reserved) (?:to|for)(?! [0-9]|{_ANY_STUDENT})"
+    r"|(?:open|available) only|only (?:open|available|for)"
     r"|open to [^.;]{1,90} only|(?<!not )(?<!not be )(?:enrol+(?:ment|ed)|admission|admitted|acceptance) (?:in|to|into)"
     r" [^.;#]{0,70}?(?:program|major|degree|honou?rs|stream|speciali[sz]ation))"
     r"|仅限|只限|仅面向|限\w{1,12}(?:专业|学生)"

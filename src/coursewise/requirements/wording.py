@@ -42,7 +42,7 @@ def analyse(masked: str) -> Wording:
     _check_size(kinds)
     exclusions = list(find_exclusions(masked))
     sentences = 1 + kinds[Kind.STOP] - (tokens[-1].kind is Kind.STOP)
-    if exclusions or sentences > 1 or not GIVE_ROLES.isdisjoint(kinds):
+    if exclusions or sentences > 1 or " be taken " in masked or not GIVE_ROLES.isdisjoint(kinds):
         assign_roles(tokens, masked, exclusions)
     courses: dict[Role, list[int]] = {}
     for token in tokens:
