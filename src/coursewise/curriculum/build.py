@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import polars as pl
@@ -22,18 +21,10 @@ from coursewise.requirements import Prerequisites, read_prerequisites
 from coursewise.requirements.logic import courses_in
 
 _OVERSIZED = 4  # times the usual credits
-_READ_FROM: WeakKeyDictionary[Curriculum, Prerequisites] = WeakKeyDictionary()  # not a field, since it is not saved
 
 
-def build_curriculum(courses: pl.DataFrame, earlier: Curriculum | None = None) -> Curriculum:
-    """`earlier`, built before the catalogue changed, spares parsing the cells that are as they were."""
-    prerequisites = read_prerequisites(courses, _READ_FROM.get(earlier) if earlier else None)
-    curriculum = _compile(courses, prerequisites)
-    _READ_FROM[curriculum] = prerequisites
-    return curriculum
-
-
-def _compile(courses: pl.DataFrame, prerequisites: Prerequisites) -> Curriculum:
+def build_curriculum(courses: pl.DataFrame) -> Curriculum:
+    prerequisites = read_prerequisites(courses)
     size = len(courses)
     groups = np.arange(size, dtype=np.int32)
     for course, group in prerequisites.equivalents.items():
@@ -111,6 +102,8 @@ def _notes(rules: Mapping[int, Rule], prerequisites: Prerequisites, circular: li
         notes.append(f"Prerequisites name {codes}, which neither lock nor open a course: {some_of(unknown)}.")
     if unknown := prerequisites.unknown_equivalents:
         notes.append(f"The same_as column names {counted(len(unknown), 'unknown code')}: {some_of(unknown)}.")
+    if outdated := sorted(prerequisites.outdated):
+        notes.append(f"Corrections are not used for {some_of(outdated)}, whose rules have since been rewritten.")
     if circular:
         listed = some_of([some_of(cycle) for cycle in circular], 3, "; ")
         notes.append(f"Prerequisites form {counted(len(circular), 'cycle')}: {listed}.")

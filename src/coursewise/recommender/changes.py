@@ -75,7 +75,7 @@ def with_catalogue(fitted: Fitted, courses: pl.DataFrame) -> Fitted:
     if not len(rows):
         outline = replace(old.outline, dependants=count_dependants(courses, old.curriculum))  # hidden ones do not count
         return replace(fitted, catalogue=replace(old, courses=courses, outline=outline))
-    catalogue = Catalogue.of(courses, build_curriculum(courses, fitted.catalogue.curriculum))
+    catalogue = Catalogue.of(courses, build_curriculum(courses))
     knowledge = fitted.knowledge.with_courses(rows, courses, catalogue.curriculum)
     sources = knowledge.sources(catalogue.curriculum)
     links = _catalogue_links(fitted.summary.method, sources, catalogue)

@@ -23,7 +23,8 @@ _HAVING = re.compile(
     r"|已经?(?:修|选|获|学|通过)|[修学]读?过"
 )
 _ONLY_ONE = re.compile(
-    r"(?i)\b(?:credit (?:will|may|can|is|granted|given)|(?:may|can|will|cannot) (?:\w+ ){1,3}credit|credit(?= for only))"
+    r"(?i)\b(?:credit (?:will|may|can|is|granted|given)|(?:may|can|will|cannot) (?:\w+ ){1,3}credit"
+    r"|credit(?= for only))"
     r"\b[^#]{0,40}?\b(?:for|to) (?:only |at most |(?:no )?more than )?one\b(?! (?:year|term|sem))"
     r"|\b(?:only|at most|no more than) one of\b(?=.*\b(?:credit|count|may be taken|can be taken))"
     r"|\b(?:take|count) only one of|\b(?:are|is) mutually exclusive(?! with)|只能(?:选|修|计)[^#]{0,4}一门|(?<=#)互斥"

@@ -225,8 +225,6 @@ LABELS = (
 )
 LABEL_WORDS = ("prerequisite", "corequisite", "antirequisite", "exclusion", "preclusion", "recommended", "prohibition")
 
-# Every text that recommends a course holds one of these. Polars can test it, since it looks neither ahead nor back.
-MAY_ADVISE = rf"(?i){_ADVICE}|{_HELPFUL}|{_EXAMPLE}|{_ZH_ADVICE}|{_ZH_EXAMPLE}|assumed"
 NOTHING_NEEDED = re.compile(
     r"(?i)\W{0,9}(none|nil|null|n/?a|no|(there (are|is) )?no (formal )?(prereq|requirement|prior )[\w ]{0,40}"
     r"|暂?无|没有|不限|(无|无需|不需要?|没有)(任何|特殊|特别)?(先修|预备|前置|基础|要求)\w{0,6})?\W{0,9}"
@@ -243,7 +241,8 @@ _ANY_STUDENT = (
     r"(?:[ ,-]+(?:undergraduates?|students|sophomores?|juniors?|seniors?|standing|with|and|or|only))+ *(?:[.;]|$)"
 )
 RESTRICTION = re.compile(  # in lower-case text
-    r"\b(?=[acefhlmoprs])(?:(?:majors?|(?<!undergraduate )students|minors?|freshmen|seniors|candidates|programs?|programmes?) only"
+    r"\b(?=[acefhlmoprs])(?:(?:majors?|(?<!undergraduate )students|minors?|freshmen|seniors"
+    r"|candidates|programs?|programmes?) only"
     rf"|(?:restricted|limited|reserved) (?:to|for)(?! [0-9]|{_ANY_STUDENT})"
     r"|(?:open|available) only|only (?:open|available|for)"
     r"|open to [^.;]{1,90} only|(?<!not )(?<!not be )(?:enrol+(?:ment|ed)|admission|admitted|acceptance) (?:in|to|into)"
