@@ -29,7 +29,7 @@ def match_names(names: NameIndex, words: list[str], speller: Speller, visible: B
     if not sureness.any() and (segments := _segmented(words)) != words:
         sureness = _holding_all(names, segments, speller) * visible
     if sureness.any():
-        return sureness / sureness.max()
+        return sureness / float(sureness.max())
     if speller.typing and (len(set(words) - FUNCTION_WORDS) > 1 or is_chinese(words[0])):
         sureness = _holding_all(names, words, speller, lenient=True) * visible
     return sureness * np.float32(_AT_A_GUESS / max(sureness.max(), 1e-9))

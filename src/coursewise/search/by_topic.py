@@ -39,7 +39,7 @@ def match_topic(corpus: Corpus, query: Query, in_a_title: bool, typed: str) -> T
     else:
         scores = held = np.zeros_like(held)
     direct, confidence = held > _ALL_OF_IT, float(held.max())
-    is_subject = np.count_nonzero(held > 0) >= _FEWEST_SEEDS - in_a_title  # one course does not make a topic
+    is_subject = int(np.count_nonzero(held > 0)) >= _FEWEST_SEEDS - in_a_title  # one course does not make a topic
     if text.encoding and query.words:
         sureness, cosines = (visible * each for each in text.encoding.match(typed))
         if sureness.max() >= _ENCODER_ANSWERS and cosines.max() > 0:

@@ -11,7 +11,7 @@ from coursewise.text.pipeline import is_chinese
 from coursewise.text.tally import texts_of
 
 _MOST_READ = 200  # courses
-_MOST_PAIRS = 8
+_MOST_PAIRS = 3
 
 
 class Corpus(NamedTuple):
@@ -27,11 +27,13 @@ class Corpus(NamedTuple):
         if not pairs or not len(rows):
             return rows
         rows = rows[:_MOST_READ]
-        texts = pl.Series(texts_of(self.courses[self.text.homes[rows]], self.text.lexicon.attributes))
+        texts = pl.Series(
+            texts_of(self.courses[self.text.homes[rows]], self.text.lexicon.attributes)
+        ).str.to_lowercase()
         together = np.ones(len(rows), bool)
         for pair in pairs[:_MOST_PAIRS]:
             first, second = map(pl.escape_regex, pair)
             gap = rf"[^,.;，。；、\n]{{0,{2 if is_chinese(first) else 16}}}"
-            near = texts.str.contains(f"(?i){first}{gap}{second}|{second}{gap}{first}")
+            near = texts.str.contains(f"{first}{gap}{second}|{second}{gap}{first}")
             together &= near.to_numpy().reshape(-1, len(rows)).any(axis=0)
         return rows[together]

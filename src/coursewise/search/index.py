@@ -80,5 +80,4 @@ def _title_fit(names: NameIndex, words: list[str], rows: Offsets) -> Floats:
     can_scatter = len(words) > 1 or (len(key) > 2 and is_chinese(key))
     as_typed = np.array([key in title for title in names.titles[rows].to_list()], bool) if can_scatter else True
     share = len(key) / np.maximum(names.title_lengths[rows], len(key))
-    fit: Floats = 0.5 * share + 0.3 * as_typed + 0.2 * opens[rows]
-    return fit
+    return np.asarray(0.5 * share + 0.3 * as_typed + 0.2 * opens[rows], np.float32)

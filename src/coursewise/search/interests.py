@@ -33,4 +33,5 @@ def _match_one(search: SearchIndex, corpus: Corpus, text: str) -> Floats:
     central, scores, true = matches.scores >= _CENTRAL * min(top, NAMED), matches.scores / top, matches.named.copy()
     rows = np.flatnonzero(matches.direct & central & ~true)
     true[corpus.saying_together(rows[np.argsort(-scores[rows], kind="stable")], matches.query.loose_pairs)] = True
-    return np.where(true, TRUE_MATCH + (1 - TRUE_MATCH) * scores, 0.9 * TRUE_MATCH * scores * central)
+    related = 0.9 * TRUE_MATCH * scores * central
+    return np.asarray(np.where(true, TRUE_MATCH + (1 - TRUE_MATCH) * scores, related), np.float32)

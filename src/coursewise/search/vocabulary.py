@@ -14,6 +14,7 @@ from coursewise.text.pipeline import is_chinese, plain
 Texts = NDArray[np.str_]
 
 LONGEST_WORD = 24  # letters that are compared
+_MAY_HAVE_ACCENTS = re.compile("[\u00c0-\u052f\u1e00-\u1fff]")  # Latin, Greek and Cyrillic beyond ASCII
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _STROKES = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 
@@ -21,7 +22,7 @@ _STROKES = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae"
 def fold(text: str) -> str:
     """`text` in lower case, without markup or accents."""
     text = plain(text).casefold()
-    if text.isascii():
+    if not _MAY_HAVE_ACCENTS.search(text):
         return text
     return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", text))).translate(_STROKES)
 
@@ -45,9 +46,12 @@ class Vocabulary:
         added = self.of(words)
         at = self.words.searchsorted(added.words)
         new = at == self.words.searchsorted(added.words, "right")
-        parts = (self.words, added.words), (self.letters, added.letters), (self.lengths, added.lengths)
         moved = np.arange(len(self.words)) + at[new].searchsorted(np.arange(len(self.words)), "right")
-        grown = type(self)(*(np.insert(old, at[new], more[new]) for old, more in parts))
+        grown = type(self)(
+            np.insert(self.words, at[new], added.words[new]),
+            np.insert(self.letters, at[new], added.letters[new]),
+            np.insert(self.lengths, at[new], added.lengths[new]),
+        )
         return grown, moved, at + np.cumsum(new) - new
 
     def exactly(self, word: str) -> range:
