@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from coursewise.cli.serve import LOOPBACK, USUAL_PORT, Port
+from coursewise.cli.serve import LOOPBACK, USUAL_PORT, Host, Port, Public
 
 if TYPE_CHECKING:
     from coursewise.model import Model
@@ -17,6 +17,8 @@ def demo(
     model: Annotated[Path | None, typer.Option(metavar="DIR", help="Also save the sample's model here.")] = None,
     serve: Annotated[bool, typer.Option("--serve", help="Open the web app on the sample.")] = False,
     port: Port = USUAL_PORT,
+    host: Host = LOOPBACK,
+    public: Public = False,
 ) -> None:
     """See what Coursewise does, on a bundled synthetic sample."""
     from coursewise.model import fit
@@ -26,19 +28,19 @@ def demo(
     if model is not None:
         fitted.save(model)
     if serve:
-        _serve(fitted, model, port)
+        _serve(fitted, model, host, port, public)
     else:
         _show(fitted)
 
 
-def _serve(fitted: "Model", folder: Path | None, port: int) -> None:
+def _serve(fitted: "Model", folder: Path | None, host: str, port: int, public: bool) -> None:
     from coursewise.service.config import Config
     from coursewise.service.server import run
 
     with TemporaryDirectory() as temporary:
         if folder is None:
             fitted.save(folder := Path(temporary))
-        run(Config(folder=folder), LOOPBACK, port, browse=sys.stdout.isatty())
+        run(Config(folder=folder, public=public), host, port, browse=sys.stdout.isatty())
 
 
 def _show(fitted: "Model") -> None:

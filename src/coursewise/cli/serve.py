@@ -10,20 +10,20 @@ from coursewise.errors import InputError
 LOOPBACK = "127.0.0.1"
 USUAL_PORT = 8000
 Port = Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="The port to serve on; 0 is any free one.")]
+Host = Annotated[str, typer.Option(metavar="ADDRESS", help="0.0.0.0 lets other machines connect.")]
+Public = Annotated[bool, typer.Option("--public", help="The catalogue and anonymous recommendations need no key.")]
 
 
 def serve(
     folder: options.ModelFolder,
     port: Port = USUAL_PORT,
-    host: Annotated[str, typer.Option(metavar="ADDRESS", help="0.0.0.0 lets other machines connect.")] = LOOPBACK,
+    host: Host = LOOPBACK,
     database: Annotated[
         str | None,
         typer.Option(metavar="URL", envvar="COURSEWISE_DATABASE", help="PostgreSQL, instead of SQLite in DIR/service."),
     ] = None,
     workers: Annotated[int, typer.Option(metavar="N", min=1, help="Processes that answer requests.")] = 1,
-    public: Annotated[
-        bool, typer.Option("--public", help="The catalogue and anonymous recommendations need no key.")
-    ] = False,
+    public: Public = False,
     refit_every: Annotated[
         float | None, typer.Option(metavar="HOURS", help="Refit when the model is this old.")
     ] = None,

@@ -17,7 +17,15 @@ from coursewise.ranking.pipeline import Request, rank
 from coursewise.recommender.fitted import Fitted
 from coursewise.recommender.paths import path
 from coursewise.recommender.results import Recommendation, lists_frame, page_of, recommendations
-from coursewise.recommender.rules import Rules, allowed_by, boost_of, check_length, diversity_of, guide_under
+from coursewise.recommender.rules import (
+    LONGEST_LIST,
+    Rules,
+    allowed_by,
+    boost_of,
+    check_length,
+    diversity_of,
+    guide_under,
+)
 from coursewise.recommender.search import interest_in
 
 
@@ -30,6 +38,12 @@ def recommend(
     if request.interest is None:
         return results
     return [_with_way(fitted, history, one, rules) for one in results]
+
+
+def list_length(fitted: Fitted, history: Histories, interests: str, rules: Rules) -> int:
+    """How many courses `recommend` has to offer in all."""
+    request, most = request_for(fitted, interests, rules), min(len(fitted.catalogue.ids), LONGEST_LIST)
+    return len(page_of(rank(fitted.scorer, fitted.catalogue.curriculum, history, request, most), 0)[0])
 
 
 def recommend_many(

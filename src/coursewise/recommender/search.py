@@ -23,9 +23,10 @@ _BY_POPULARITY = 0.04  # of a score: enough to order the many titles that two le
 class SearchResults(list[Recommendation]):
     """The courses found, best first."""
 
-    def __init__(self, found: Iterable[Recommendation] = (), note: str = "") -> None:
+    def __init__(self, found: Iterable[Recommendation] = (), note: str = "", total: int = 0) -> None:
         super().__init__(found)
         self.note = note  # why nothing was found, or which words were corrected or left out; often ""
+        self.total = total  # on all pages
 
 
 def search(
@@ -36,6 +37,7 @@ def search(
     matches = knowledge.search.match(_corpus(fitted), check_text(text))
     scores = _ended_last(_by_popularity(matches.scores, knowledge.takers), matches, offered)
     lists = best_matches(scores, fitted.scorer.first_order, allowed, catalogue.curriculum.groups, length)
+    total = np.count_nonzero(np.bincount(catalogue.curriculum.groups[allowed & (scores > 0)]))
     rows, scores = page_of(lists, offset)
     found = recommendations(catalogue, rows, scores, [Evidence("search")] * len(rows), language)
 
@@ -46,7 +48,7 @@ def search(
         evidence = Evidence("search" if direct else "search_related", keywords=names)
         reason = search_reason(direct, is_over, names, language)
         results.append(replace(one, reason=reason, evidence=evidence, ended=is_over))
-    return SearchResults(results, search_note(matches, allowed, catalogue.language, language))
+    return SearchResults(results, search_note(matches, allowed, catalogue.language, language), int(total))
 
 
 def interest_in(fitted: Fitted, interests: str) -> Floats | None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from filelock import FileLock
 from pydantic import BaseModel
 
+from coursewise.data.report import ReadReport
 from coursewise.errors import CoursewiseError, ModelError
 from coursewise.recommender.fitted import Fitted
 from coursewise.record.export import Export
@@ -33,6 +34,7 @@ class ModelInfo(BaseModel):
     fitted: float
     imported_enrolments: int  # in the export when it arrived, which erasures do not lower
     report: list[str]
+    read: ReadReport = ReadReport()  # the same as figures
     erasures: int = 0  # how many of the journal's erasures are complete
 
 
@@ -151,7 +153,8 @@ class ModelStore:
             source=source,
             fitted=export.times.arrived if offered.is_current else time.time(),
             imported_enrolments=export.enrolments,
-            report=export.tables().report.full(),
+            report=(read := export.tables().report).full(),
+            read=read,
             erasures=earlier.erasures if earlier and is_clean else 0,
         )
         self._keep(export, fitted, info)

@@ -35,17 +35,34 @@ class Keys(BaseModel):
     link_secret: str = Field(default_factory=lambda: secrets.token_hex(32))
 
 
+_REFUSALS = {
+    "locked": "This needs a key. Send the header 'Authorization: Bearer KEY', or open the link that serve printed.",
+    "wrong_key": "The key is wrong. Send 'Authorization: Bearer KEY', or open the link that serve printed.",
+    "altered": "The link's signature is wrong.",
+    "expired": "The link has expired. Open the page again from your learning platform.",
+    "endless": f"A link lasts {LONGEST_LINK_DAYS} days at most; expires is in seconds.",
+}
+
+
+class RefusalError(HTTPException):
+    """An error with a name, by which a page can put it in its own language."""
+
+    def __init__(self, status: int, name: str, detail: str = "") -> None:
+        super().__init__(status, detail, {"WWW-Authenticate": "Bearer"} if status == 401 else None)
+        self.name = name
+
+
 @dataclass(frozen=True)
 class Caller:
     role: Role
     link: Mapping[str, str] = field(default_factory=dict)  # the learner, expires and signature of a valid signed link
-    refusal: str = "This needs a key. Send the header 'Authorization: Bearer KEY', or open the link that serve printed."
+    refusal: str = "locked"  # the name of the error, should the role not be enough
 
     def require(self, role: Role) -> None:
         if self.role >= role:
             return
         if self.role < Role.READER and not self.link:
-            raise HTTPException(401, self.refusal, {"WWW-Authenticate": "Bearer"})
+            raise RefusalError(401, self.refusal, _REFUSALS[self.refusal])
         raise HTTPException(403, "This key or link does not allow that.")
 
     def require_sight_of(self, learner: str | None) -> None:
@@ -79,17 +96,17 @@ def by_key(keys: Keys, key: str, public: bool) -> Caller:
         return Caller(Role.ADMIN)
     if _same(key, keys.read_key):
         return Caller(Role.READER)
-    return Caller(Role.VISITOR if public else Role.NOBODY)
+    return Caller(Role.VISITOR if public else Role.NOBODY, refusal="wrong_key" if key else "locked")
 
 
 def by_link(keys: Keys, learner: str, expires: str, signature: str) -> Caller:
     signed = _same(signature, signature_of(keys.link_secret, learner, expires))
     if not (signed and re.fullmatch(r"[0-9]{1,18}", expires)):
-        return Caller(Role.NOBODY, refusal="The link's signature is wrong.")
+        return Caller(Role.NOBODY, refusal="altered")
     if int(expires) < time.time():
-        return Caller(Role.NOBODY, refusal="The link has expired. Open the page again from your learning platform.")
+        return Caller(Role.NOBODY, refusal="expired")
     if int(expires) > time.time() + LONGEST_LINK_DAYS * 86_400:
-        return Caller(Role.NOBODY, refusal=f"A link lasts {LONGEST_LINK_DAYS} days at most; expires is in seconds.")
+        return Caller(Role.NOBODY, refusal="endless")
     return Caller(Role.VISITOR, {"learner": learner, "expires": expires, "signature": signature})
 
 

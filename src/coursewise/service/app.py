@@ -5,7 +5,6 @@ import json
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
@@ -23,8 +22,8 @@ from coursewise.service.config import Config
 from coursewise.service.context import needs
 from coursewise.service.gate import Gate, cookie_name
 from coursewise.service.live import Live
-from coursewise.service.web import pages
-from coursewise.service.web.rendering import error_page
+from coursewise.service.web import routes
+from coursewise.service.web.errors import error_page
 
 _PROBLEMS: dict[int | str, dict[str, Any]] = {
     "4XX": {"model": Problem, "description": "What is wrong with the request, and what to do."},
@@ -38,12 +37,12 @@ def create_app(config: Config) -> FastAPI:
     keys = load_keys(config.home)
     # FastAPI's own documentation pages load scripts from a CDN.
     app = FastAPI(title="Coursewise", version=version("coursewise"), openapi_url=None, lifespan=_life)
-    app.state.live, app.state.cookie = Live(config), cookie_name(keys)
+    app.state.live, app.state.keys, app.state.cookie = Live(config), keys, cookie_name(keys)
     for router in (read.router, write.router, admin.router):
         app.include_router(router, responses=_PROBLEMS)
-    app.include_router(pages.router, include_in_schema=False)
+    app.include_router(routes.router, include_in_schema=False)
     app.add_api_route("/openapi.json", _described, dependencies=needs(Role.VISITOR), include_in_schema=False)
-    app.mount("/static", StaticFiles(directory=Path(pages.__file__).with_name("static")))
+    app.mount("/static", StaticFiles(packages=[("coursewise.service.web", "static")]))
     for kind in (HTTPException, RequestValidationError, InputError, OutageError, OSError, Exception):
         app.add_exception_handler(kind, _answer_error)
     app.add_middleware(Shortcut)
@@ -70,7 +69,7 @@ def _described(request: Request) -> dict[str, Any]:
 async def _answer_error(request: Request, error: Exception) -> Response:
     status, detail, headers = _explained(error)
     if request.method == "GET" and not request.scope["path"].startswith(("/api/", "/metrics", "/openapi.json")):
-        return error_page(request, status, detail, headers)
+        return error_page(request, error, status, detail, headers)
     return Response(json.dumps({"detail": detail}), status, headers, "application/json")
 
 

@@ -24,7 +24,7 @@ def cookie_name(keys: Keys) -> str:
 
 
 class Gate:
-    """It takes credentials out of the query, and leaves `caller` in the scope, with any `key` or `signed` mark."""
+    """It takes credentials out of the query, and leaves `caller` in the scope, with any `key` or `signed` link."""
 
     def __init__(self, app: ASGIApp, keys: Keys, public: bool) -> None:
         self._app, self._keys, self._public, self._cookie = app, keys, public, cookie_name(keys)
@@ -62,8 +62,8 @@ class Gate:
             scope["query_string"] = urlencode([pair for pair in pairs if pair[0] not in _CREDENTIALS]).encode()
             query = dict(pairs)
             if "signature" in query:
-                scope["signed"] = True
-                return by_link(self._keys, query.get("learner", ""), query.get("expires", ""), query["signature"])
+                scope["signed"] = {name: query.get(name, "") for name in ("learner", "expires", "signature")}
+                return by_link(self._keys, **scope["signed"])
             if "key" in query:
                 scope["key"] = query["key"]
                 return by_key(self._keys, query["key"], self._public)

@@ -1,1 +1,1 @@
-"""The web app. Every page is rendered here; `static/app.js` posts a visitor's choices and swaps in what changed."""
+"""The web app. The server renders every page; `static/` posts the visitor's profile and swaps in what changed."""

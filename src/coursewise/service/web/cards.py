@@ -1,0 +1,44 @@
+"""A course as the templates take it."""
+
+import zlib
+from typing import Any
+
+from fastapi import Request
+
+from coursewise.data.dataset import attributes_of
+from coursewise.graph.entities import CONCEPTS
+from coursewise.model import Model
+from coursewise.requirements.logic import Course
+from coursewise.requirements.names import half_width
+from coursewise.service.context import course_of, is_visible
+from coursewise.service.web.shelf import MAIN_ATTRIBUTES, shelf_of
+
+_HUES = 8
+_MOST_TAGS = 3
+
+
+def card_of(request: Request, model: Model, course_id: str) -> dict[str, Any]:
+    shelf, catalogue, row = shelf_of(model.fitted), model.catalogue, model.catalogue.row(course_id)
+    course, home = course_of(request, model, course_id) | shelf.labels.row(row, named=True), shelf.home(row)
+    tags = [course[name][0] for name in dict.fromkeys([*MAIN_ATTRIBUTES, *shelf.filters]) if course.get(name)]
+    tags = [tag for tag in tags[:_MOST_TAGS] if tag == tags[0] or tag not in course["providers"]]
+    return course | {
+        "row": row,
+        "home": catalogue.ids[home],
+        "description": catalogue.courses["description"][home],
+        "prerequisites": course["prerequisites"] or catalogue.courses["prerequisites"][home],
+        "visible": is_visible(request, model, course_id),
+        "tags": tags,
+        "facts": {name: course[name] for name in attributes_of(catalogue.courses) if course[name] and name != CONCEPTS},
+        "hue": zlib.crc32((tags or [course_id])[0].encode()) % _HUES,
+    }
+
+
+def split_at_courses(model: Model, text: str) -> list[tuple[str, str]]:
+    """The text in pieces, each with the id of the course that it names, or with ""."""
+    pieces, done = [], 0
+    for start, stop, named, certain in shelf_of(model.fitted).names.mentions(half_width(text)):
+        if isinstance(named, Course) and named.key in model.catalogue.rows and (certain or stop - start == len(text)):
+            pieces += [(text[done:start], ""), (text[start:stop], named.key)]
+            done = stop
+    return [*pieces, (text[done:], "")]

@@ -1,0 +1,13 @@
+"""The pages. A GET renders one for an empty profile, and a POST renders it again for the browser's."""
+
+from fastapi import APIRouter
+
+from coursewise.service.access import Role
+from coursewise.service.context import needs
+from coursewise.service.web.routes import admin, course, dismissal, lists, plan, session
+
+router = APIRouter()
+router.include_router(session.router)
+router.include_router(admin.router, dependencies=needs(Role.ADMIN))
+for _page in (lists, course, plan, dismissal):
+    router.include_router(_page.router, dependencies=needs(Role.VISITOR))

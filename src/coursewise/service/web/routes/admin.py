@@ -1,0 +1,52 @@
+"""The administrator's page."""
+
+import math
+import time
+from collections.abc import Mapping
+
+import numpy as np
+from fastapi import APIRouter, Request, Response
+
+from coursewise.recommender.catalogue import Catalogue
+from coursewise.service.api.admin import status
+from coursewise.service.context import live_of
+from coursewise.service.web.rendering import render
+
+router = APIRouter()
+
+
+@router.api_route("/admin", methods=["GET", "POST"])
+async def admin(request: Request) -> Response:
+    state, snapshot = await status(request), live_of(request).snapshot
+    return render(
+        request,
+        "admin.html",
+        state=state,
+        minutes=max(int(time.time() - state.fitted.timestamp()) // 60, 0),
+        asked_method=snapshot.model.record.export.settings.get("method"),
+        verdict=_verdict(state.summary.validation),
+        read=snapshot.info.read,
+        rules=_rules_in(snapshot.model.catalogue),
+    )
+
+
+def _verdict(figures: Mapping[str, float]) -> str:
+    """The serving model against popularity. A gap within two standard errors could be chance."""
+    if "hit_rate" not in figures:
+        return ""
+    ours, popular = figures["hit_rate"], figures["popular_hit_rate"]
+    error = math.sqrt((ours * (1 - ours) + popular * (1 - popular)) / figures["learners"])
+    return "no_clear_gap" if abs(ours - popular) <= 2 * error else "better" if ours > popular else "worse"
+
+
+def _rules_in(catalogue: Catalogue) -> dict[str, int]:
+    """How many courses have each kind of rule."""
+    curriculum = catalogue.curriculum
+    having = {
+        "prerequisites": np.diff(curriculum.requires.starts) > 0,
+        "corequisites": (curriculum.corequisites != "").to_numpy(),
+        "exclusions": np.isin(curriculum.groups, curriculum.bars.targets),
+        "equivalents": np.bincount(curriculum.groups)[curriculum.groups] > 1,
+        "unknown_codes": (curriculum.unknown != "").to_numpy(),
+    }
+    return {name: int(courses.sum()) for name, courses in having.items() if courses.any()}

@@ -1,0 +1,90 @@
+"""The two pages that list courses: recommendations, and the catalogue."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Request, Response
+
+from coursewise.data.states import MEANINGS
+from coursewise.recommender.lists import list_length
+from coursewise.recommender.rules import LONGEST_LIST, Rules, allowed_by
+from coursewise.recommender.search import interest_in
+from coursewise.service.web.address import MOST_SHOWN, PAGE, CatalogueAddress, ListAddress, Posted
+from coursewise.service.web.visit import Visit
+
+router = APIRouter()
+
+
+@dataclass(frozen=True)
+class Window:
+    """The part of a list that a page shows. It grows to `MOST_SHOWN` courses, and then moves on."""
+
+    start: int
+    size: int
+    total: int
+
+    @classmethod
+    def of(cls, address: ListAddress, total: int) -> "Window":
+        start = address.start if address.start < total else 0  # the list may have shrunk since the address was made
+        return cls(start, max(min(address.shown, total - start), 1), total)
+
+    @property
+    def stop(self) -> int:
+        return min(self.start + self.size, self.total)
+
+    @property
+    def more(self) -> dict[str, int]:
+        """The changes to the address that show what follows."""
+        if self.size < MOST_SHOWN:
+            return {"shown": min(self.size + PAGE, MOST_SHOWN)}
+        return {"start": self.stop, "shown": MOST_SHOWN}
+
+    @property
+    def earlier(self) -> dict[str, int]:
+        return {"start": max(self.start - MOST_SHOWN, 0), "shown": MOST_SHOWN}
+
+
+@router.api_route("/", methods=["GET", "POST"])
+async def home(request: Request, address: Annotated[ListAddress, Query()], profile: Posted) -> Response:
+    visit = await Visit.of(request, address, profile)
+    fitted, interests, rules = visit.model.fitted, profile.interests.strip(), Rules(where=_filters(visit, address))
+    window = Window.of(address, list_length(fitted, visit.history, interests, rules))
+    items = visit.model.recommend(
+        visit.view.learner,
+        states=visit.states,
+        interests=interests,
+        k=window.size,
+        offset=window.start,
+        language=visit.language,
+        **rules,
+    )
+    states = (visit.record | visit.marks).values()
+    personal = bool(interests) or any(MEANINGS[state].evidence or MEANINGS[state].credits for state in states)
+    unmatched = bool(interests) and interest_in(fitted, interests) is None
+    return _listing(visit, "home.html", items, window, rules, personal=personal, unmatched=unmatched)
+
+
+@router.api_route("/catalogue", methods=["GET", "POST"])
+async def catalogue(request: Request, address: Annotated[CatalogueAddress, Query()], profile: Posted) -> Response:
+    visit = await Visit.of(request, address, profile)
+    q, rules = address.q.strip(), Rules(where=_filters(visit, address))
+    if q:
+        window = Window.of(address, min(visit.model.search(q, 1, **rules).total, LONGEST_LIST))
+        found = visit.model.search(q, window.size, offset=window.start, language=visit.language, **rules)
+        return _listing(visit, "catalogue.html", found, window, rules, q=q, after=None, note=found.note)
+    allowed, after = allowed_by(visit.catalogue, rules), address.after and visit.require(address.after)
+    rows = visit.shelf.successors(visit.catalogue.rows[after], allowed) if after else visit.shelf.browsed(allowed)
+    window = Window.of(address, len(rows))
+    items = [{"course_id": visit.catalogue.ids[row]} for row in rows[window.start : window.stop]]
+    return _listing(visit, "catalogue.html", items, window, rules, q="", after=after, note="")
+
+
+def _filters(visit: Visit, address: ListAddress) -> dict[str, str]:
+    """Those of the address that the catalogue still has."""
+    pairs = (text.partition("=") for text in address.where)
+    return {name: value for name, _, value in pairs if value in visit.shelf.filters.get(name, ())}
+
+
+def _listing(visit: Visit, template: str, items: Sequence[Any], window: Window, rules: Rules, **more: Any) -> Response:
+    return visit.rendered(template, items=items, window=window, where=rules["where"], **more)

@@ -1,0 +1,52 @@
+"""The page of a path. Its address alone decides the plan."""
+
+import asyncio
+from functools import partial
+from itertools import groupby
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+
+from coursewise.data.states import MEANINGS, State
+from coursewise.errors import InputError
+from coursewise.recommender.paths import MOST_GOALS
+from coursewise.service.web.address import PlanAddress
+from coursewise.service.web.visit import LISTS, Visit
+
+router = APIRouter()
+
+
+@router.api_route("/path", methods=["GET", "POST"])
+async def path(request: Request, address: Annotated[PlanAddress, Query()]) -> Response:
+    visit = await Visit.of(request, address, address)
+    goals = list(dict.fromkeys(map(visit.require, address.goal)))
+    excluded = list(dict.fromkeys(filter(None, map(visit.find, address.exclude))))
+    planning = partial(visit.model.path, goals, visit.view.learner, states=visit.states, interests=address.interests)
+    try:
+        plan, obstacle = await asyncio.to_thread(planning, exclude=excluded, language=visit.language), ""
+    except InputError as error:
+        plan, obstacle = None, str(error)
+    return visit.rendered(
+        "path.html",
+        goals=goals,
+        goal_groups=set(map(visit.group, goals)),
+        most_goals=MOST_GOALS,
+        excluded=excluded,
+        plan=plan,
+        obstacle=obstacle,
+        stages=[list(stage) for _, stage in groupby(plan or (), key=lambda step: step.stage)],
+        shared={"goal": goals, "exclude": excluded, **_as_ticks(visit), "interests": address.interests},
+    )
+
+
+def _as_ticks(visit: Visit) -> dict[str, list[str]]:
+    """The record and the profile as lists of courses, which give the same plan to someone who has neither."""
+    states = {course: state for course, state in visit.record.items() if MEANINGS[state].closes} | visit.marks
+
+    def plain(state: State) -> State:
+        return state if state in LISTS.values() else State.PASSED if MEANINGS[state].credits else State.DISMISSED
+
+    return {
+        name: [course for course in states if plain(states[course]) is state and visit.find(course)]
+        for name, state in LISTS.items()
+    }
