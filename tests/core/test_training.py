@@ -5,11 +5,13 @@ import polars as pl
 import pytest
 
 import coursewise
+from coursewise import progress
 from coursewise.data.histories import index_enrolments
 from coursewise.methods.linear import Penalty, solve_regressions
 from coursewise.signals.pairs import DECAY, sum_pairs
 from coursewise.signals.recent import recent_histories
 from coursewise.signals.sums import sum_log, tally_log
+from coursewise.training import calibrating
 from coursewise.training.network import backpropagate
 
 
@@ -100,6 +102,18 @@ def test_the_summary_sets_the_method_against_popularity_on_held_out_courses(blen
     figures, popular = blend.summary.validation, coursewise.fit(sample, "popular").summary.validation
     assert 1 > figures["hit_rate"] > figures["popular_hit_rate"] > 0 and figures["learners"] > 100
     assert popular["hit_rate"] == popular["popular_hit_rate"]
+
+
+@pytest.mark.parametrize(("method", "work"), [("linear", "Solving for course weights"), ("kgmrm", "Training KGMRM")])
+def test_calibrating_takes_no_second_fit_of_a_large_log(sample, monkeypatch, method, work):
+    monkeypatch.setattr(calibrating, "MOST_LEARNERS", 20)  # as few of this log as the usual number are of a large one
+    stages, silent = [], progress.display.get()
+    token = progress.display.set(lambda name, total: stages.append(name) or silent(name, total))
+    try:
+        coursewise.fit(sample, method, settings={"kgmrm": {"epochs": 1}})
+    finally:
+        progress.display.reset(token)
+    assert stages.count(work) == 1
 
 
 def test_a_new_course_competes_in_ordinary_lists(sample):

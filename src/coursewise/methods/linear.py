@@ -77,7 +77,7 @@ def _solve(
         grams = _gather(sums, diagonals, neighbours, slots)
         for slot in range(len(own)):
             if neighbours[slot] == target:
-                # A course may not explain itself. It stays in the prefixes, to explain why nobody takes it twice.
+                # EASE may not predict a course from itself. The other keeps it, to learn that nobody repeats it.
                 wanted[0, slot] = 0
                 for other in range(len(own)):
                     grams[0, slot, other] = grams[0, other, slot] = 0

@@ -1,4 +1,4 @@
-"""What enrolments say about the courses that a candidate resembles. A new course competes on this."""
+"""The enrolment signals of the courses that a candidate resembles, which stand in for a new course's own."""
 
 from dataclasses import dataclass
 from typing import ClassVar, Self
@@ -71,6 +71,7 @@ def _borrow(
                 popular, total = popular + share * popularity[neighbour], total + share
             for feature, value in enumerate((a, b, c, d, popular, total)):
                 features[feature, slot] = value
+        # Clear the scores at once in a small catalogue, and link by link in a large one.
         if len(scores) < 1000 * (stop - first):
             scores.fill(0)
             continue

@@ -48,15 +48,15 @@ Table = TypeVar("Table", PairSums, PairTally)
 
 
 class _Blocks(NamedTuple):
-    """The log, cut into blocks and indexed by course."""
+    """The log's entries, cut into blocks and indexed by course."""
 
     courses: Ints
     back: Ints
     evidence: Floats
     weights: Floats  # the learner's, in `TOGETHER` and in the other channels
-    ahead: Floats  # squared decay, summed over the block's later steps
-    first: Ints  # of the entry's block
-    stop: Ints
+    ahead: Floats  # the squared decay summed over the block's later steps: the entry's weight in `PREFIX`
+    first: Ints  # where the entry's block starts
+    stop: Ints  # and where it ends
     by_course_starts: Offsets
     by_course: Ints
 
@@ -93,7 +93,7 @@ def private_pairs(tally: PairTally, first_row: int = 0) -> PairSums:
 
 @kernel
 def diagonal_places(sums: PairSums) -> Offsets:
-    """Where each row's diagonal is; the row's end when it is empty."""
+    """The place of each row's diagonal entry; the row's end when it is empty."""
     places = sums.starts[:-1].copy()
     for row in range(len(places)):
         while places[row] < sums.starts[row + 1] and sums.columns[places[row]] < row:
@@ -122,7 +122,8 @@ def _by_slices(recent: RecentHistories, course_count: int, finish: Callable[[Pai
     by_course = entries_by_course(recent.courses, starts)
     blocks = _Blocks(recent.courses, recent.back, recent.evidence, *_cut_blocks(recent), starts, by_course)
     decays = (DECAY ** np.arange(20)).astype(np.float32)  # further steps add under 0.01%
-    parts = map_slices(lambda start, stop: finish(_tally_rows(blocks, decays, start, stop), start), course_count, 64)
+    size = max(64, course_count // 256)
+    parts = map_slices(lambda start, stop: finish(_tally_rows(blocks, decays, start, stop), start), course_count, size)
     lengths = np.concatenate([np.diff(part.starts) for part in parts])
     fields = zip(*(part[1:] for part in parts), strict=True)
     return type(parts[0])(starts_of(lengths), *map(np.concatenate, fields))

@@ -55,14 +55,14 @@ def train_blend(job: Job) -> Trained:
     if len(pairs := aside.other_pairs) and np.ptp(pairs[:, 2]):
         examples = joined([examples, labelled_examples(whole.features, job.learners.histories, pairs)])
     # Enrolments that are set aside are among the first fold's answers, so its signals have not seen them.
-    unaware = whole if aside.from_labels else held_out
+    checked = whole if aside.from_labels else held_out
     if len(examples.sizes) < FEWEST_EXAMPLES:
         note = "There are too few enrolments to train the ranker, so this model uses linear, helped by course content."
-        trained = replace(assessed(job, "linear", whole.first_stage, unaware.first_stage, aside), notes=(note,))
+        trained = replace(assessed(job, "linear", whole.first_stage, checked.first_stage, aside), notes=(note,))
     else:
         sample = sample_features(examples)
         network = train_network(examples, job.settings.seed)
-        trained = assessed(job, "blend", whole.ranked_by(network), unaware.ranked_by(network), aside)
+        trained = assessed(job, "blend", whole.ranked_by(network), checked.ranked_by(network), aside)
         trained = replace(trained, importance=measure_importance(network, sample, whole.features.names))
     return replace(trained, penalty=penalty, validation=validation | trained.validation)
 
@@ -90,7 +90,7 @@ def _held_out_examples(
         fitted = _fit_fold(job, fold, penalty) if parts else first
         past, future = job.log.split(fold)
         past = fold.visible(past)
-        # A learner's whole list goes, or the answer would stay in it as a wrong one.
+        # Drop such a learner's whole list, or the course that is set aside would count in it as a negative.
         spared = future.owners[holds(reserved, future.owners, future.courses)]
         future = future.keep(~np.isin(future.owners, spared))
         parts.append(next_course_examples(*fitted, job.catalogue.curriculum, past, future, seed))

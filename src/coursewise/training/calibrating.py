@@ -14,8 +14,8 @@ from coursewise.ranking.scorer import Scorer
 from coursewise.training.folds import Fold, holds
 from coursewise.training.job import Job
 
-SPARED_SHARE = 0.2  # of the pairs or learners, by a method that could have learned from them
-MOST_LEARNERS = 2000
+SPARED_SHARE = 0.2  # of the pairs or learners, for a method that must then do without them
+MOST_LEARNERS = 2000  # whose enrolments are set aside
 _POINTS = 200  # that are kept of the curve
 _TILT = 0.001  # the share of a straight line in the curve, which keeps the order of scores where it would be level
 

@@ -1,4 +1,4 @@
-"""Ways to hide part of the training log from the signals, so that something is left to learn from."""
+"""Folds hide part of the log from the signals. The hidden enrolments are the answers that the ranker learns from."""
 
 from dataclasses import dataclass, replace
 

@@ -1,4 +1,4 @@
-"""The methods without a ranker. Each says how to build its scorer from the whole log or from a fold of it."""
+"""The methods without a ranker."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -74,8 +74,8 @@ def _search_and_solve(job: Job) -> Trained:
 
 
 def _built(job: Job, method: str, build: Callable[[Fold], Scorer]) -> Trained:
-    """Built without the pairs that calibrate it, and again with them unless the log is too large to miss them."""
+    """Build the method without the pairs that calibrate it. Unless they are negligible, build it again with them."""
     aside = set_aside(job, share=1)
-    unaware = build(aside.fold)
+    held_out = build(aside.fold)
     complete = aside.from_labels or len(aside.positives) <= NEGLIGIBLE_SHARE * len(job.log.sample.courses)
-    return assessed(job, method, unaware if complete else build(job.whole), unaware, aside)
+    return assessed(job, method, held_out if complete else build(job.whole), held_out, aside)

@@ -1,4 +1,4 @@
-"""A trained method, and what the pairs that were set aside say of it."""
+"""A trained method, calibrated and measured on the pairs that were set aside."""
 
 from dataclasses import dataclass, field
 
@@ -23,9 +23,9 @@ class Trained:
     importance: dict[str, float] = field(default_factory=dict)
 
 
-def assessed(job: Job, method: str, scorer: Scorer, unaware: Scorer, aside: CalibrationSet) -> Trained:
-    """`unaware` is the same method as `scorer`, fitted without the pairs in `aside`."""
-    return Trained(method, scorer, calibrate(unaware, aside), _hit_rates(job, unaware, aside))
+def assessed(job: Job, method: str, scorer: Scorer, held_out: Scorer, aside: CalibrationSet) -> Trained:
+    """`held_out` is the same method as `scorer`, fitted without the pairs in `aside`."""
+    return Trained(method, scorer, calibrate(held_out, aside), _hit_rates(job, held_out, aside))
 
 
 def _hit_rates(job: Job, scorer: Scorer, aside: CalibrationSet) -> dict[str, float]:

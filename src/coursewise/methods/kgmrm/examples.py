@@ -37,7 +37,7 @@ class Pairs:
 
 @dataclass(frozen=True)
 class Examples:
-    """What a log teaches. Where it has too few negatives, each epoch draws the rest afresh."""
+    """A log as labelled pairs. Where it has too few negatives, each epoch samples the rest afresh."""
 
     given: Pairs
     validation: Pairs  # has both labels, unless the log is too small or too full for that
@@ -74,7 +74,7 @@ class Examples:
         """For each positive, a course from outside that learner's history, if there is one."""
         untaken = self.course_count - self.histories.lengths[positives.learners]
         positives, untaken = positives.take(untaken > 0), untaken[untaken > 0]
-        # Counting past the taken courses needs no retries, however few are left.
+        # Draw the n-th untaken course directly: rejection sampling would stall when few are left.
         places, firsts = random.integers(untaken), positives.learners.astype(np.int64) * self.course_count
         passed = np.searchsorted(self.gaps, firsts + places, "right") - self.histories.starts[positives.learners]
         courses = (places + passed).astype(np.int32)

@@ -17,7 +17,7 @@ from coursewise.methods.kgmrm.settings import KgmrmSettings
 
 INITIAL_SPREAD = 0.1
 VECTORS = ("learners", "nodes", "relations")
-FULL_BATCH = 4096  # every batch uses every layer, so their penalty goes by its size: small ones would crush them
+FULL_BATCH = 4096  # layers are penalised in every batch, so a smaller batch takes a smaller share of the penalty
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """The enrolments that KGMRM may learn from without memorising one learner.
 
-Its vectors are not sums, so no learner's part can be left out of them. It learns from less instead: an enrolment
-counts only if another learner also combined that course with one of the same history.
+Its vectors are not sums, so no learner's part can be left out of them. Instead an enrolment counts only if some other
+learner also took that course together with one of this learner's other courses.
 """
 
 import numpy as np

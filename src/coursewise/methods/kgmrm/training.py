@@ -118,8 +118,8 @@ def freeze(trained: Trained, examples: Examples) -> Kgmrm:
     covariance += (0.01 * np.trace(covariance) / size + 1e-4) * np.eye(size)
     precision = np.linalg.inv(PRIOR_WIDTH * covariance)
 
-    # Negatives fall on courses as they did in training. Those that score highly matter most, so they are drawn more
-    # often and weigh less. Even steps through the courses, in order of score, give a steadier sample than chance.
+    # An importance sample of training's negatives: courses that score highly matter most, so they are drawn more often
+    # and weigh less. It is systematic, in even steps through the courses by score, which varies less than random draws.
     negatives = given.courses[given.labels == 0]
     drawn = examples.shortfall(trained.negatives) + examples.course_count
     shares = np.bincount(negatives, minlength=examples.course_count) + drawn / examples.course_count
