@@ -1,4 +1,4 @@
-"""What every method starts from. Each costly part is built once, and only if something asks for it."""
+"""What every method starts from. Each costly part is built once."""
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -97,7 +97,7 @@ class Job:
             return result.result()
 
     def scorer(self, sums: CourseSums, links: Links, weight: float = PRIOR_WEIGHT, resemblance: float = 0) -> Scorer:
-        """A first stage of `links`, over a prior of what is popular now and, failing that, what most builds on."""
+        """A first stage of `links`, over a prior: what is popular now or, without enrolments, foundations."""
         popular = popular_now(sums)
         founding = self.catalogue.outline.dependants + (self.catalogue.outline.levels == ENTRY) / 2
         prior: Floats = (popular if popular.any() else founding).astype(np.float32)
