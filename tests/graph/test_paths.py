@@ -147,6 +147,17 @@ def test_a_course_that_schooling_opens_shows_nothing_of_its_course_route(plan):
     assert len(plan(SCHOOLING | {"STAT 100": "MATH 101"})("STAT 100", taken=["CS 125"])) == 2
 
 
+def test_a_placement_stands_for_the_course_whose_knowledge_it_shows(plan):
+    cells = {"MATH 112": "", "STAT 100": "MATH 112", "MATH 221": "", "MATH 231": "MATH 220"}
+    cells["MATH 115"] = "A placement score demonstrating knowledge of the topics of MATH 112."
+    cells["MATH 220"] = (
+        "A placement score demonstrating knowledge of topics of MATH 115. Others should consider MATH 221."
+    )
+    path = plan(cells | {"G1": "STAT 100 and MATH 221"})
+    assert stages(path("G1", taken=["MATH 231"])) == [("STAT 100", 1), ("MATH 221", 1), ("G1", 2)]
+    assert stages(path("MATH 220")) == [("MATH 220", 1)]
+
+
 RIVALS = {"A1": {"exclusions": "A2"}, "A2": {"exclusions": "A1"}}
 
 

@@ -129,7 +129,7 @@ def closed_by(
 
 
 @kernel
-def _add_row(rows: Rows, row: int, marks: Ints, learner: int, found: list[np.int32]) -> None:
+def _add_row(rows: Rows, row: np.int32, marks: Ints, learner: int, found: list[np.int32]) -> None:
     for link in range(rows[0][row], rows[0][row + 1]):
         _add(rows[1][link], marks, learner, found)
 

@@ -18,7 +18,7 @@ def implications(rules: Mapping[int, Rule], clauses: Clauses) -> tuple[Implicati
     """Each node to those that it implies, to be followed transitively: once it is passed, and while in progress."""
     ways: dict[int, list[Logic[int]]] = defaultdict(list)
     for row, rule in rules.items():
-        if rule.requires or rule.corequisites:
+        if rule.requires or rule.declared:
             ways[clauses.node_of(row)].append(rule.declared)
     # Equivalents are one course, reached by the requirement of any of them.
     logics = {group: any_of(some) if all(some) else NOTHING for group, some in ways.items()}

@@ -23,6 +23,10 @@ from coursewise.requirements.logic import (
 
 _PARTNERS_DEEP = 2  # a laboratory goes with a lecture, which goes with calculus
 _LONGEST_PARTNER_LOCK = 100  # in courses and clauses; it bounds the size of the locks that include it
+_KNOWLEDGE_OF = re.compile(
+    r"(?i)\b(?:knowledge|mastery|topics|material|content|level|proficiency|equivalent) (?:of|in|to)"
+    r" ([a-z]{2,8} ?\d\w*+)(?! or\b|/)"
+)
 _ALTERNATIVE = re.compile(r"^(or\b|或)", re.IGNORECASE)
 
 
@@ -44,11 +48,16 @@ def derive_rules(prerequisites: Prerequisites, clauses: Clauses, entry: Mapping[
     """The rule of each row that may have one. Schooling opens the `entry` courses, whose text is then a condition."""
     rows = prerequisites.rows
     ruled = sorted((rows[course], course) for course in prerequisites.ruled)
-    return {row: _rule(prerequisites.requirement(course), rows, clauses, entry.get(course)) for row, course in ruled}
+    return {
+        row: _rule(prerequisites.requirement(course), prerequisites, clauses, entry.get(course))
+        for row, course in ruled
+    }
 
 
-def _rule(requirement: Requirement, rows: Mapping[str, int], clauses: Clauses, entry_text: str | None) -> Rule:
+def _rule(requirement: Requirement, prerequisites: Prerequisites, clauses: Clauses, entry_text: str | None) -> Rule:
+    rows = prerequisites.rows
     plain = Rule(
+        declared=all_of(Course(rows[course]) for course in _presumed(requirement, prerequisites)),
         recommends=tuple(rows[course] for course in requirement.recommended if course in rows),
         barred_by=tuple(rows[course] for course in requirement.barred_by),
         restricted=requirement.restricted,
@@ -69,13 +78,21 @@ def _rule(requirement: Requirement, rows: Mapping[str, int], clauses: Clauses, e
     return replace(
         plain,
         program=all_of(parts.values()),
-        declared=all_of(part for part, enforced in parts.items() if enforced),
+        declared=all_of([plain.declared, *(part for part, enforced in parts.items() if enforced)]),
         requires=tuple(dict.fromkeys(rows[one.key] for one in courses_in(requirement.enforced))),
         conditions=entry_text or plain.conditions,
         waiver="" if by_schooling else _waiver(requirement),
         corequisites=describe(replace_courses(all_of(partners), lambda one: Course(one.key))),
         unknown=tuple(dict.fromkeys(unknown)),
     )
+
+
+def _presumed(requirement: Requirement, prerequisites: Prerequisites) -> list[str]:
+    """The courses that a placement stands for, as in "a placement score that shows knowledge of MATH 115"."""
+    if requirement.logic or not requirement.open_by_schooling:
+        return []
+    codes = (code for text in requirement.conditions for code in _KNOWLEDGE_OF.findall(text))
+    return list(filter(None, map(prerequisites.names.resolve, codes)))
 
 
 def _conjuncts(logic: Logic[K]) -> tuple[Logic[K], ...]:

@@ -39,7 +39,7 @@ def why_unreachable(goal: int, situation: Situation, possible: Container[int], w
     named = {row: {one.key for one in some} for row, some in blocked.items()}
     earlier = {row: {one.key for one in some if not one.concurrent} for row, some in blocked.items()}
     if circular := cycles(named, earlier):
-        causes["cycle"] = list(wording.ids_of(max(circular, key=len)))
+        causes["cycle"] = [wording.ids[row] for row in max(circular, key=len)]
     phrases = (wording.say(cause, wording.listed(named)) for cause, named in causes.items())
     return wording.say("blocked", wording.names(goal), wording.listed(phrases, "or"))
 

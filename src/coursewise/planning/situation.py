@@ -39,7 +39,8 @@ class Situation:
 
     def _credited(self, in_progress: bool) -> list[int]:
         states = self.history.states
-        return self.history.courses[CREDITS[states] & ((states == CODES[State.IN_PROGRESS]) == in_progress)].tolist()
+        chosen: Bools = CREDITS[states] & ((states == CODES[State.IN_PROGRESS]) == in_progress)
+        return self.history.courses[chosen].tolist()
 
     @cached_property
     def known(self) -> dict[int, int]:

@@ -29,7 +29,8 @@ class Stated:
 
 def read_stated(find: Callable[[str], str | None], taken: Taken, waived: Taken, states: States | None) -> Stated:
     """`waived`, then `taken`, then `states`. `find` gives the id for a code, or None."""
-    entries = [(term, State.WAIVED) for term in several(waived)] + [(term, State.PASSED) for term in several(taken)]
+    entries: list[tuple[Any, State]] = [(term, State.WAIVED) for term in several(waived)]
+    entries += [(term, State.PASSED) for term in several(taken)]
     for term, state in (states or {}).items():
         if state not in list(State):
             raise InputError(f"{state!r} is not a state. Use one of: {', '.join(State)}.")

@@ -59,7 +59,7 @@ async def path(request: Request, asked: Annotated[Goal, Query()]) -> Plan:
     require_visible(request, view.model, *goals, *excluded)
     planning = partial(view.model.path, goals, view.learner, states=stated.terms, interests=asked.interests)
     steps = await asyncio.to_thread(planning, exclude=excluded, language=asked.language)
-    facts = vars(steps) | {"unknown": stated.unknown}
+    facts: dict[str, Any] = vars(steps) | {"unknown": stated.unknown}
     return Plan(list(steps), **facts, model=view.snapshot.info.name, stale=view.stale)
 
 
