@@ -214,7 +214,12 @@ class Model:
         return histories.select(rows_among(known, ids))
 
     def _learner_ids(self, learners: Iterable[object]) -> pl.Series:
-        return pl.Series("learner_id", list(map(self.fitted.learners.spelling, several(learners))), pl.String)
+        ids = (
+            learners
+            if isinstance(learners, pl.Series)
+            else pl.Series(list(map(str, several(learners))), dtype=pl.String)
+        )
+        return self.fitted.learners.spellings(ids.cast(pl.String).alias("learner_id"))
 
     def _check_has_learners(self) -> None:
         """A model without its learners must not pass off a starter list as theirs."""

@@ -55,6 +55,13 @@ class Learners:
             else learner
         )
 
+    def spellings(self, typed: pl.Series) -> pl.Series:
+        """As `spelling`, which is needed only for the ids that are not known as they stand."""
+        unknown = np.flatnonzero(self.rows_of(typed) < 0)
+        return (
+            typed.clone().scatter(unknown, list(map(self.spelling, typed.gather(unknown)))) if len(unknown) else typed
+        )
+
     def history(self, learner: str | None) -> Histories:
         """One learner's history; empty for None, or for a learner that is not known."""
         row = -1 if learner is None else self.row_of(learner)
