@@ -98,7 +98,8 @@ def _with_todays_columns(courses: pl.DataFrame) -> pl.DataFrame:
     for name in missing:
         headers = FIELDS["courses"][name][0] if name in FIELDS["courses"] else ()
         former = next((old for old in courses.columns if old == name or key_of(old) in headers), None)
-        values = courses[former] if former else pl.Series([[]] * len(courses), dtype=pl.List(pl.String))
-        values = values.list.join("|") if COURSE_SCHEMA[name] == pl.String else values
-        courses = courses.drop(former or []).with_columns(values.alias(name))
+        kind = COURSE_SCHEMA[name]
+        values = pl.col(former) if former else pl.lit([], pl.List(pl.String))
+        values = values.list.join("|") if kind == pl.String else values if kind == pl.List else pl.lit(None, kind)
+        courses = courses.with_columns(values.alias(name)).drop(former if former and former != name else [])
     return courses.select(*COURSE_SCHEMA, pl.exclude(COURSE_SCHEMA.names()))

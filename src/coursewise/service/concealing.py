@@ -41,8 +41,10 @@ def conceal(fitted: Fitted) -> Concealed:
     codes, titles = _secret_names(catalogue.courses)
 
     curriculum = catalogue.curriculum
-    words = {field.name: getattr(curriculum, field.name) for field in fields(curriculum)}
-    words = {name: _redacted(texts, codes + titles, word) for name, texts in words.items() if _is_text(texts)}
+    parts = {field.name: getattr(curriculum, field.name) for field in fields(curriculum)}
+    words: dict[str, Any] = {
+        name: _redacted(texts, codes + titles, word) for name, texts in parts.items() if _is_text(texts)
+    }
     curriculum = replace(curriculum, **words | {"ids": ids})
 
     courses = catalogue.courses.with_columns(
@@ -92,7 +94,8 @@ def _secret_names(courses: pl.DataFrame) -> tuple[list[str], list[str]]:
 
 def _redacted(texts: pl.Series, secrets: list[str], word: str) -> pl.Series:
     """Each of the `secrets` is replaced by `word` wherever it stands whole, so that CS 10 leaves CS 101 alone."""
-    found = texts.str.to_lowercase().str.extract_many(pl.lit(secrets, pl.List(pl.String)), overlapping=True)
+    patterns = pl.lit(secrets, pl.List(pl.String))
+    found = pl.select(pl.lit(texts).str.to_lowercase().str.extract_many(patterns, overlapping=True)).to_series()
     rows = (found.list.len() > 0).arg_true()
 
     def redact(text: str, own: list[str]) -> str:

@@ -26,7 +26,7 @@ async def health(request: Request) -> Health:
 
 @router.get("/metrics", dependencies=needs(Role.READER), response_class=PlainTextResponse)
 def metrics(request: Request) -> Response:
-    """For Prometheus, summed over the workers."""
+    """Prometheus metrics, summed over all workers."""
     return Response(exposition(live_of(request)), media_type=CONTENT_TYPE_LATEST)
 
 
@@ -64,7 +64,7 @@ def refit(request: Request) -> Refit:
 
 @router.post("/api/accept", dependencies=needs(Role.ADMIN))
 async def accept(request: Request) -> Status:
-    """Serve the folder's model, although it has lost a fifth of the enrolments."""
+    """Serve a model that was held back because it has lost a fifth of the enrolments."""
     live = live_of(request)
     await live.swap(force=True)
     if live.held_back is not None:

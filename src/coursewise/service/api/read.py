@@ -28,7 +28,7 @@ async def recommendations(request: Request, asked: Annotated[Next, Query()]) -> 
 
 @router.post("/recommendations", response_model=Page)
 async def recommendations_by_post(request: Request, asked: NextWithStates) -> Response:
-    """The same, for lists too long for an address. It stores nothing."""
+    """What to take next, for a history that is too long for a URL. Nothing is stored."""
     return await recommendations(request, asked)
 
 

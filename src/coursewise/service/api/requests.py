@@ -44,18 +44,23 @@ Cell = Annotated[str, StringConstraints(max_length=LONGEST_FIELD, pattern=r"^[^\
 
 
 class Strict(BaseModel):
-    """A misspelt name is refused, since it would otherwise give a plausible answer to another question."""
-
+    # A misspelt name is refused, since it would otherwise give a plausible answer to another question.
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
 class Listing(Strict):
-    k: int = Field(10, ge=1, le=MOST_RESULTS)
-    cursor: str = Field("", max_length=LONGEST_CURSOR, description="The `next` of the page before.")
-    offset: int = Field(0, ge=0, lt=DEEPEST, description="Instead of a cursor; exact only while nothing changes.")
-    language: Language | None = Field(None, description="Of the reasons. By default, that of most titles.")
-    only: Ids | None = None
-    exclude: Ids | None = None
+    k: int = Field(10, ge=1, le=MOST_RESULTS, description="How many courses to return.")
+    cursor: str = Field(
+        "", max_length=LONGEST_CURSOR, description="For the next page: the `next` value of the previous one."
+    )
+    offset: int = Field(
+        0, ge=0, lt=DEEPEST, description="Courses to skip. Unlike a cursor, it can repeat one if the list changes."
+    )
+    language: Language | None = Field(
+        None, description="The language of reasons. By default, that of most course titles."
+    )
+    only: Ids | None = Field(None, description="List only these courses.")
+    exclude: Ids | None = Field(None, description="Never list these courses, or their equivalents.")
     where: Assignments | None = Field(None, description="ATTRIBUTE=VALUE. Values of one attribute are alternatives.")
 
     def rules(self) -> Rules:
@@ -69,18 +74,20 @@ class Listing(Strict):
 
 
 class History(Strict):
-    learner: Id | None = Field(None, description="Leave it out for an anonymous history.")
-    taken: Ids | None = Field(None, description="Oldest first, after any record. `A|B` is one term.")
-    waived: Ids | None = Field(None, description="Met by placement or transfer.")
-    interests: Text = ""
+    learner: Id | None = Field(None, description="A learner's id. Without one, only `taken` and `waived` count.")
+    taken: Ids | None = Field(
+        None, description="Courses taken, oldest first, added to the learner's. `A|B` is one term."
+    )
+    waived: Ids | None = Field(None, description="Courses that the learner has credit for by placement or transfer.")
+    interests: Text = Field("", description="What the learner wants to study, in their own words.")
 
     def stated(self) -> tuple[Taken, Taken, States]:
         return self.taken or (), self.waived or (), {}
 
 
 class Next(Listing, History):
-    boost: Assignments | None = Field(None, description="COURSE=FACTOR or ATTRIBUTE=VALUE=FACTOR.")
-    diversity: float = Field(0, ge=0, le=1)
+    boost: Assignments | None = Field(None, description="Multiplies scores: COURSE=FACTOR or ATTRIBUTE=VALUE=FACTOR.")
+    diversity: float = Field(0, ge=0, le=1, description="Higher values spread the list over more topics.")
     include_locked: bool | None = Field(
         None, description="Courses whose requirement is unmet. By default, only those that match the interests."
     )
@@ -102,9 +109,11 @@ class Next(Listing, History):
 
 class NextWithStates(Next):
     taken: Annotated[list[Id | Term], Field(max_length=MOST_IDS)] | None = Field(  # type: ignore[assignment]
-        None, description="Oldest first, after any record. An inner list is one term."
+        None, description="Courses taken, oldest first, added to the learner's. An inner list is one term."
     )
-    states: dict[Id, State] = Field({}, max_length=MOST_IDS, description="For courses failed, dropped and so on.")
+    states: dict[Id, State] = Field(
+        {}, max_length=MOST_IDS, description="The state of further courses, such as failed or dropped."
+    )
 
     def stated(self) -> tuple[Taken, Taken, States]:
         return self.taken or (), self.waived or (), self.states
@@ -126,7 +135,9 @@ class Search(Lookup):
 class Goal(History):
     goal: list[Id] = Field(min_length=1, max_length=MOST_GOALS, description="Repeat it for several goals.")
     exclude: Ids | None = Field(None, description="Courses that the route must avoid.")
-    language: Language | None = Field(None, description="Of notes and errors. By default, that of most titles.")
+    language: Language | None = Field(
+        None, description="The language of notes and errors. By default, that of most course titles."
+    )
 
 
 class NewEvent(Strict):
@@ -135,7 +146,10 @@ class NewEvent(Strict):
     type: Literal["view", "enrol", "complete", "drop", "rate", "not_interested"]
     id: Id | None = Field(default=None, description="A learner's events with one id count once, so a retry is safe.")
     rating: float | None = Field(default=None, ge=0, le=100, description="On the scale of the fitted data.")
-    timestamp: datetime | None = Field(default=None, description="UTC unless it has a zone. Now, at the latest.")
+    timestamp: datetime | None = Field(
+        default=None,
+        description="When it happened, in UTC unless it has a zone. A missing or future time counts as now.",
+    )
 
     @model_validator(mode="after")
     def _rated(self) -> Self:

@@ -2,80 +2,95 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from fastapi import Response
-from pydantic import TypeAdapter
+from pydantic import Field, TypeAdapter
 
 from coursewise.planning.path import Step
 from coursewise.recommender.fitted import Summary
 from coursewise.recommender.results import Recommendation
 from coursewise.service.scheduler import Refit
 
+ModelName = Annotated[str, Field(description="Names the model that answered. It changes with each new model.")]
+Stale = Annotated[bool, Field(description="True if the database did not answer, so the learner's events are missing.")]
+Codes = tuple[str, ...]
+Unknown = Annotated[Codes, Field(description="Codes in the request's history that no course has. They were ignored.")]
+
 
 @dataclass(frozen=True)
 class Page:
+    """One page of a list of courses, best first."""
+
     items: list[Recommendation]
-    next: str | None  # the cursor of the page after
-    model: str  # changes with each swap
-    stale: bool  # the database did not answer, so events since the last refit are missing
-    unknown: tuple[str, ...] = ()  # stated codes that the catalogue lacks, which were set aside
-    note: str = ""  # of a search: why it found nothing, or which words it corrected or left out
+    next: Annotated[str | None, Field(description="Pass it as `cursor` for the next page. Null on the last.")]
+    model: ModelName
+    stale: Stale
+    unknown: Unknown = ()
+    note: Annotated[str, Field(description="For a search: why it found nothing, or which words it corrected.")] = ""
 
 
 @dataclass(frozen=True)
 class Plan:
+    """A path: the courses still to take, in stages."""
+
     steps: list[Step]
-    shortest: bool
-    rests_on: tuple[str, ...]
+    shortest: Annotated[bool, Field(description="True if no path with fewer courses exists.")]
+    rests_on: Annotated[Codes, Field(description="The taken courses that meet the steps' prerequisites.")]
     notes: tuple[str, ...]
-    goals: tuple[str, ...]
-    reached: tuple[str, ...]
-    in_progress: tuple[str, ...]
-    inferred: tuple[str, ...]  # prerequisites that count as met because a taken course builds on them
-    model: str
-    stale: bool
-    unknown: tuple[str, ...]
+    goals: Codes
+    reached: Annotated[Codes, Field(description="The goals that the learner has already passed.")]
+    in_progress: Annotated[Codes, Field(description="The goals that the learner is taking now.")]
+    inferred: Annotated[Codes, Field(description="Prerequisites that count as met, as a taken course requires them.")]
+    model: ModelName
+    stale: Stale
+    unknown: Unknown
 
 
 @dataclass(frozen=True)
 class Receipt:
+    """What became of a batch of events."""
+
     stored: int
-    repeated: int
-    ignored: int  # those of erased learners
+    repeated: Annotated[int, Field(description="Events that were stored before.")]
+    ignored: Annotated[int, Field(description="Events of erased learners.")]
 
 
 @dataclass(frozen=True)
 class LearnerExport:
+    """Everything that is held about one learner."""
+
     learner: str
     erased: bool
-    tables: dict[str, list[dict[str, Any]]]
+    tables: Annotated[dict[str, list[dict[str, Any]]], Field(description="Their rows in each table of the export.")]
     events: list[dict[str, Any]]
 
 
 @dataclass(frozen=True)
 class Health:
     status: Literal["ok", "degraded"]
-    model: str
+    model: ModelName
 
 
 @dataclass(frozen=True)
 class Status:
-    model: str
+    """The serving model, the journal and the last refit."""
+
+    model: ModelName
     fitted: datetime
     summary: Summary
-    report: list[str]  # what the last import read
-    held_back: str | None  # why the folder's model is not the one that serves
+    report: Annotated[list[str], Field(description="How the last export was read, as `coursewise inspect` prints it.")]
+    held_back: Annotated[str | None, Field(description="Why a newer model in the folder is not serving.")]
     refit: Refit | None
-    events: int | None  # None while the database is away
+    events: Annotated[int | None, Field(description="How many are stored. Null while the database is away.")]
     changed_courses: int
     erased_learners: int
-    pending_erasures: int  # of those, how many are not yet gone from the files
+    pending_erasures: Annotated[int, Field(description="Erased learners who are not yet removed from the files.")]
 
 
 @dataclass(frozen=True)
 class Problem:
-    detail: str
+    detail: Annotated[str, Field(description="What went wrong, and what to do about it.")]
 
 
 _PAGE = TypeAdapter(Page)
