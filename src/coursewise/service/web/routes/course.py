@@ -19,10 +19,10 @@ async def course(request: Request, address: Annotated[CourseAddress, Query()], p
     visit = await Visit.of(request, address, profile)
     model, catalogue, shelf = visit.model, visit.catalogue, visit.shelf
     row = catalogue.rows[visit.require(address.course)]
-    offered, home, outline = catalogue.offered(), catalogue.ids[shelf.home(row)], catalogue.outline
+    offered, home = catalogue.offered(), catalogue.ids[shelf.home(row)]
     successors, equivalents = shelf.successors(row, offered), shelf.equivalents(row)
     barring = np.diff(catalogue.curriculum.bars.into(catalogue.curriculum.groups[[row]]).starts)
-    namesakes = [] if outline.placeholders[row] else outline.versions.row(outline.titles[row])[0].tolist()
+    namesakes = catalogue.outline.versions.get(row, ())
 
     def visible(rows: list[int]) -> list[str]:
         return [catalogue.ids[one] for one in rows if one != row and visit.find(catalogue.ids[one])]
