@@ -102,3 +102,12 @@ def test_a_flat_file(write, tmp_path, summary, separator):
     write("courses.csv", "shortname,fullname,idnumber\nK,Knots,SEA1")
     write("users.csv", "username,idnumber\nAnn,5")
     assert summary(read(tmp_path)) == {"courses": "K", "taken": ["8 K", "ann K"], "staff": ["6 K"]}
+
+
+def test_a_broken_upload_is_not_passed_over(write, tmp_path):
+    write("courses.csv", "shortname,fullname\nK,Knots")
+    write("notes.txt", b"")
+    assert read(tmp_path).report.skipped == ("notes.txt",)
+    write("people.csv", "username,course1\nann,K,stray")
+    with pytest.raises(InputError, match=r"people\.csv, row 2"):
+        read(tmp_path)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 
 import polars as pl
 
@@ -17,6 +16,7 @@ from coursewise.ingest.table import Table
 
 _SLOT_FIELDS = ("course", "role", "type", "enrolstatus", "enroltimestart")
 _ROLE_NUMBERS = named_roles(learner="5", staff="1 2 3 4", ignore="6 7 8")  # on a new site
+_HEADER = re.compile(rb"course\d|shortname", re.IGNORECASE)
 _COMMA = "&#44;?"  # how an upload may write a comma inside a cell
 
 
@@ -27,10 +27,7 @@ def read(folder: Folder) -> Picked:
             return {}
     elif not all(_is_enrolments(folder.table(file)) for file in folder.holding("enrolments")):
         return {}
-    tables = []
-    for file in [file for file in folder.files if file.suffix in (".csv", ".txt")]:
-        with suppress(InputError):  # what is no table at all is no upload file
-            tables.append(folder.table(file))
+    tables = _tables(folder)
     reading = folder.reading
     courses = [_courses(table, reading) for table in tables if _is_courses(table)]
     is_deleted = is_one_of("delete", "1")
@@ -48,6 +45,18 @@ def read(folder: Folder) -> Picked:
         "enrolments": [reading.drop(rows, is_among("course_id", deleted), "the course is deleted") for rows in logs],
     }
     return {kind: some for kind, some in picked.items() if some}
+
+
+def _tables(folder: Folder) -> list[Table]:
+    """A file that cannot be read is passed over, unless it starts like an upload."""
+    tables = []
+    for file in [file for file in folder.files if file.suffix in (".csv", ".txt")]:
+        try:
+            tables.append(folder.table(file))
+        except InputError:
+            if _HEADER.search(file.read()[:2000].partition(b"\n")[0]):
+                raise
+    return tables
 
 
 def _by_own_id(rows: pl.DataFrame, name: str, tables: list[pl.DataFrame]) -> pl.DataFrame:
