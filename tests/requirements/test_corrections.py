@@ -111,3 +111,12 @@ def test_the_commands_take_back_the_sheet_that_inspect_writes(tmp_path, suffix):
     write_table(corrected("BIO 201", corrected_prerequisites="BIO 101"), second)
     assert run("inspect", "--corrections", second, "--sheet", third).exit_code == 0
     assert str(coursewise.read(courses=courses(), corrections=third).requirement("BIO 201")) == "BIO 101"
+
+
+def test_a_saved_model_keeps_a_correction_until_the_text_is_rewritten(tmp_path):
+    sheet = corrected("BIO 201", corrected_prerequisites="BIO 101 and BIO 102")
+    coursewise.fit(coursewise.read(courses=courses(), corrections=sheet)).save(tmp_path / "model")
+    model = coursewise.load(tmp_path / "model").with_course({"course_id": "BIO 201", "title": "Genes"})
+    assert {step.course_id for step in model.path("BIO 201")} == {"BIO 101", "BIO 102", "BIO 201"}
+    model = model.with_course({"course_id": "BIO 201", "prerequisites": "BIO 103"})
+    assert [step.course_id for step in model.path("BIO 201")] == ["BIO 103", "BIO 201"]

@@ -31,6 +31,7 @@ def inspect(
 ) -> None:
     """Show how your data is read. It tells which column became what, and which rows were kept, merged or dropped."""
     from coursewise.cli.output import check_output, write_table
+    from coursewise.data.wording import counted
     from coursewise.ingest import read
 
     check_output(sheet)
@@ -42,5 +43,5 @@ def inspect(
     if sheet:
         rules = data.rule_sheet()
         write_table(rules, sheet)
-        doubtful = (rules["doubts"] != "").sum()
-        logger.info("Wrote the rules of %s courses to %s. The first %s are doubtful.", len(rules), sheet, doubtful)
+        courses_listed, doubtful = counted(len(rules), "course"), (rules["doubts"] != "").sum()
+        logger.info("Wrote the rules of %s to %s. Doubtful, and listed first: %s.", courses_listed, sheet, doubtful)

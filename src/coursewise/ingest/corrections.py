@@ -3,6 +3,7 @@
 import polars as pl
 
 from coursewise.data.report import listed
+from coursewise.data.wording import counted
 from coursewise.errors import InputError
 from coursewise.ingest.layout import Source, tables_of
 from coursewise.ingest.reading import Reading
@@ -39,7 +40,8 @@ def with_corrections(courses: pl.DataFrame, sheet: Source, reading: Reading) -> 
     rows = rows.with_columns(corrected_from=pl.Series(made_for, dtype=pl.String))
     courses = courses.update(rows.select("course_id", *CORRECTION_COLUMNS), on="course_id").sort("course_id")
     outdated = sorted(read_prerequisites(courses).outdated)
-    reading.notes.append(f"Corrections are used for {len(set(rows['course_id']).difference(outdated)):,} courses.")
+    used = len(set(rows["course_id"]).difference(outdated))
+    reading.notes.append(f"Corrections are used for {counted(used, 'course')}.")
     if outdated:
         reading.notes.append(
             f"The rules of {listed(outdated[:5], len(outdated))} have changed since they were corrected, so their "

@@ -28,6 +28,7 @@ _ENDS_A_CODE = re.compile(
 )
 _NEXT_PART = re.compile(r"(?:([-–/])|, (?:and |or )?| (?:and|or|&) )([A-Z]{1,2})(?![\w+])")
 _RANGE = re.compile(r"(?:[-–]| (?:[-–]|to|through) )(?:([A-Z]{2,8}) ?)?([0-9]{1,6})([A-Z]{0,2})\b")
+_GOES_ON = re.compile(f"{_NEXT_PART.pattern}|{_RANGE.pattern}")
 _SCHOOL_YEARS = ("10", "11", "12", "20", "30", "31")  # as in "CHEM 12", where the catalogue's numbers are longer
 _MOST_DIGITS = 6
 _LONGEST_GAP = 80  # characters between a code and a bare number that shares its subject
@@ -89,6 +90,9 @@ class Codes:
             ):
                 continue
             last_digits = len(number[1])
+            if not _GOES_ON.match(text, stop):
+                yield Mention(start, reached := stop, self._course(subjects, number[0]))
+                continue
             for mention in self._series(subjects, start, number):
                 reached = mention.stop
                 yield mention

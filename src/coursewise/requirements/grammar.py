@@ -154,12 +154,14 @@ class _Terms:
 
 def _looser_joiners(tokens: list[Token]) -> set[str]:
     """Joiners that bind as if a comma came first: "|" beside "&", and "OR" in capitals beside "and" that is not."""
+    looser = {"|", "||"}
+    if {"AND", "OR"}.isdisjoint([token.text for token in tokens]):
+        return looser
     written, depth = set(), 0
     for last, token in pairwise(tokens):
         depth += (last.kind is Kind.OPEN) - (last.kind is Kind.CLOSE)
         if token.kind in _LINKS and last.kind is Kind.COURSE and not depth:
             written.add(token.text)
-    looser = {"|", "||"}
     if "and" in written and "AND" not in written:
         looser.add("OR")
     if "or" in written and "OR" not in written:

@@ -15,6 +15,8 @@ _ATOM = r"[A-Za-z]+|[0-9]+|[^\sA-Za-z0-9_-]"
 _ATOMS = re.compile(_ATOM)
 _WORDS = re.compile(r"[A-Za-z0-9]+(?:[-_+:.][A-Za-z0-9]+){0,20}")
 _DISTINCTIVE = re.compile(r"[A-Za-z].*[0-9+_:]|[0-9].*[A-Za-z]|[0-9]{5}|[0-9]{2}[-.:][0-9]{2}|[0-9][-.:][0-9]{3}")
+_BEFORE_A_TITLE = re.compile(r"(?! or | and )[ :–-]{0,4}(?=\w)")
+_DIGIT = re.compile("[0-9]")
 _HALF_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x3000: 0x20, 0xA0: 0x20}
 
 
@@ -98,6 +100,8 @@ class Names:
 
     def mentions(self, text: str) -> list[Mention]:
         """From left to right, the longest name at each place. `text` has been through `half_width`."""
+        if self.all_have_digits and not _DIGIT.search(text):
+            return []
         found = list(self.codes.mentions(text))
         if not self.codes.subjects:
             found = [mention._replace(certain=False) for mention in found]
@@ -115,11 +119,10 @@ class Names:
         if not isinstance(mention.logic, Course):
             return mention
         course = self._exact.get(text[mention.start : mention.stop], mention.logic.key)
-        after = text[mention.stop : mention.stop + 4]
-        title, start = self._titles.get(course), mention.stop + len(after) - len(after.lstrip(" -:–"))
-        stop = start + len(title or "")
-        if title and text[start:stop].lower() == title != course.lower() and not _inside_word(text, stop):
-            return Mention(mention.start, stop, Course(course))
+        if (gap := _BEFORE_A_TITLE.match(text, mention.stop)) and (title := self._titles.get(course)):
+            stop = gap.end() + len(title)
+            if text[gap.end() : stop].lower() == title != course.lower() and not _inside_word(text, stop):
+                return Mention(mention.start, stop, Course(course))
         return mention if course == mention.logic.key else mention._replace(logic=Course(course))
 
     def _irregular_mentions(self, text: str) -> Iterator[Mention]:

@@ -16,7 +16,7 @@ from coursewise.requirements.logic import (
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Requirement:
     """The logic is as declared, so it may name a code that the catalogue lacks."""
 

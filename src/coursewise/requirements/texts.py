@@ -118,7 +118,7 @@ class Texts:
             else:
                 continue
             sentences.append(labelled or sentence)
-        for text in (*prerequisites, *corequisites, *alongside, *filter(None, sources.corrections)):
+        for text in filter(None, (*prerequisites, *corequisites, *alongside, *sources.corrections)):
             passage = self.passage(text)
             # Analysing each text here refuses one that is too long while its course is known.
             exclusions = analyse(passage.masked).exclusions if "#" in passage.masked else ()

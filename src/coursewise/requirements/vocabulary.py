@@ -203,7 +203,8 @@ def _groups(patterns: tuple[tuple[Kind, str], ...]) -> str:
 
 KINDS = (*(kind for kind, _ in _SIGNS + _ENGLISH + _CHINESE), Kind.WORD)  # by the group that matched, less one
 WORDING = (
-    rf"(?i)(?! [^/+–t])(?:{_groups(_SIGNS)}|(?<![a-z0-9])(?=[a-z0-9])(?:{_groups(_ENGLISH)})(?![a-z0-9]|-[a-z0-9])"
+    rf"(?i)(?! (?![/+–]|to |through ))(?:{_groups(_SIGNS)}"
+    rf"|(?<![a-z0-9])(?=[a-z0-9])(?:{_groups(_ENGLISH)})(?![a-z0-9]|-[a-z0-9])"
     rf"|(?=[^\x00-\x7f])(?:{_groups(_CHINESE)})|({_ANY_WORD}))"
 )
 
