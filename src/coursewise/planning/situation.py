@@ -39,8 +39,8 @@ class Situation:
 
     def _credited(self, in_progress: bool) -> list[int]:
         states = self.history.states
-        chosen: Bools = CREDITS[states] & ((states == CODES[State.IN_PROGRESS]) == in_progress)
-        return self.history.courses[chosen].tolist()
+        chosen = CREDITS[states] & ((states == CODES[State.IN_PROGRESS]) == in_progress)
+        return [int(row) for row in self.history.courses[chosen]]
 
     @cached_property
     def known(self) -> dict[int, int]:
