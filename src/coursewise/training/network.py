@@ -76,7 +76,7 @@ def _descend(examples: Examples, random: np.random.Generator) -> list[Floats]:
         for _ in track(range(epochs), "Training the ranker"):
             for chosen in np.array_split(random.permutation(lists), batches):
                 other_half = helper.submit(gradient_of, chosen[1::2])
-                gradient, step = (gradient_of(chosen[::2]) + other_half.result()) / 2, step + 1
+                gradient, step = (gradient_of(chosen[::2]) + other_half.result()) * np.float32(0.5), step + 1
                 adam.rate = LEARNING_RATE * min(step / 20, 1) * (1 - step / (epochs * batches))
                 weights *= 1 - adam.rate * WEIGHT_DECAY
                 adam.step({"weights": Gradient.of_all_rows(gradient[None])})
