@@ -60,7 +60,7 @@ def test_a_prerequisite_is_worded_in_either_language(blend):
 def test_similar_courses_give_words_that_both_hold(blend, sample):
     texts = {row["course_id"]: str(row).casefold() for row in sample.courses.iter_rows(named=True)}
     sibling, other = blend.similar("MATH 101", k=2)
-    assert (sibling.course_id, sibling.reason) == ("MATH 102", "A later part of this course.")
+    assert (sibling.course_id, sibling.reason) == ("MATH 102", "Continues this course.")
     assert other.evidence.keywords
     for name in ("MATH 101", other.course_id):
         assert all(word.casefold()[:5] in texts[name] for word in other.evidence.keywords)

@@ -121,7 +121,7 @@ def test_similar_uses_who_takes_what():
 def test_an_added_course_is_offered_after_the_one_that_it_resembles(sample, blend, method):
     model = blend if method == "blend" else coursewise.fit(sample, method)
     sequel = sample.courses.filter(course_id="HUM 140").row(0, named=True) | {"course_id": "HUM 141"}
-    results = model.with_course(sequel | {"title": sequel["title"] + " II"}).recommend(taken=["HUM 140"], k=5)
+    results = model.with_course(sequel | {"title": sequel["title"] + " II"}).recommend(taken=["HUM 140"])
     assert ("HUM 141", "HUM 140") in [(result.course_id, result.evidence.course_id) for result in results]
 
 

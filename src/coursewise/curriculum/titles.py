@@ -44,7 +44,8 @@ _OPEN_ENDED = (
     r"\b(?:advanced|adv|current|contemporary|variable|honou?rs|graduate)\.? (?:topics?|study|studies|readings?)\b"
     r"|^(?:topics|research|readings) in\b|\bhonours$|专题研[究讨]$"
     r"|\b(?:freshm[ae]n|first.year|transfer.year) (?:\w+ )?(?:seminar|orientation|experience)"
-    r"|^orientation\b|orientation seminar|\bproject(?: \w{1,2})?$|\bresearch (?:lab )?experience"
+    r"|^orientation\b|orientation seminar|\bproject(?: \w{1,2})?$|\bresearch \d\w?$"
+    r"|\bresearch (?:lab )?experience"
 )
 # These words name no subject, so a title that has no others does not either.
 _FORMAT = r"seminars?|topics?|research|projects?|readings?|tutorials?|honou?rs|workshop|problems|teaching|fieldwork"

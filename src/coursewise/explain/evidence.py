@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -65,47 +65,59 @@ class Facts:
     nameable: Bools  # the courses that a reason may name
 
 
+class _Pair(NamedTuple):
+    source: int
+    target: int
+    connection: Connection | None
+    took_both: float
+    closeness: float  # of their texts
+
+
 def link_evidence(facts: Facts, sources: Ints, targets: Ints, words_first: bool = False) -> list[Evidence | None]:
     """The most telling link from each source course to its target; None where there is none worth telling."""
-    knowledge, outline, text = facts.knowledge, facts.outline, facts.knowledge.content.text
+    knowledge, text = facts.knowledge, facts.knowledge.content.text
     connections = knowledge.graph.connect(sources, targets)
     counts = weights_between(knowledge.co_enrolments.rows, sources, targets)
+    counts[counts < FEWEST_LEARNERS] = 0
     closeness = weights_between(text.neighbours.rows, text.homes[sources], text.homes[targets])
+    pairs = map(_Pair, sources.tolist(), targets.tolist(), connections, counts.tolist(), closeness.tolist())
+    found: list[Evidence | None] = []
+    for pair, takers in zip(pairs, knowledge.takers[sources].tolist(), strict=True):
+        kind, fields = _best_link(facts, pair, words_first)
+        if pair.took_both:
+            fields |= {"learners": int(pair.took_both), "share": pair.took_both / takers}
+        found.append(kind and Evidence(kind, facts.ids[pair.source], **fields))
+    return found
 
-    def tell(source: int, target: int, connection: Connection | None, count: float, close: float) -> Evidence | None:
-        learners = int(count) if count >= FEWEST_LEARNERS else None
-        share = learners and learners / int(knowledge.takers[source])
 
-        def found(kind: Kind, **fields: Any) -> Evidence:
-            return Evidence(kind, facts.ids[source], learners=learners, share=share, **fields)
-
-        builds_on = connection is not None and connection.edges[0] == (facts.ids[target], REQUIRES, facts.ids[source])
-        if outline.titles[source] == outline.titles[target] and not builds_on:
-            return found("version")
-        related = close >= _RELATED_TEXT or learners is not None
-        path = connection.edges if connection and _may_tell(connection, facts.nameable) else ()
-        if len(path) == 1 and not words_first:
-            return found("path", path=path)
-        if outline.series[source] == outline.series[target] and outline.parts[source] != outline.parts[target]:
-            return found("later_part" if outline.parts[source] < outline.parts[target] else "earlier_part")
-        if connection and path and related and not words_first and _is_rare(connection):
-            return found("path", path=path)
-        if words_first or close >= (_CLOSE_TEXT if learners else _RELATED_TEXT):
-            keywords = tuple(word for word in text.shared_keywords(source, target) if not _PART.fullmatch(word))
-            titles = facts.titles[source], facts.titles[target]
-            if keywords and (words_first or _are_telling(keywords, titles, close, counted=learners is not None)):
-                return found("keywords", keywords=keywords)
-        if path and (len(path) == 1 or (not learners and (related or path[0].relation == REQUIRES))):
-            return found("path", path=path)
-        if learners:
-            return found("learners")
-        if outline.subjects[source] == outline.subjects[target] >= 0:
-            return found("subject", subject=outline.subject_names[outline.subjects[source]])
-        if words_first or close >= _CLOSE_TEXT:
-            return found("related", keywords=tuple(text.keywords(target, 3)))
-        return None
-
-    return list(map(tell, sources.tolist(), targets.tolist(), connections, counts.tolist(), closeness.tolist()))
+def _best_link(facts: Facts, pair: _Pair, words_first: bool) -> tuple[Kind | None, dict[str, Any]]:
+    source, target, connection, took_both, closeness = pair
+    outline, text = facts.outline, facts.knowledge.content.text
+    path = connection.edges if connection and _may_tell(connection, facts.nameable) else ()
+    in_series = outline.series[source] == outline.series[target]
+    builds_on = path == ((facts.ids[target], REQUIRES, facts.ids[source]),)
+    if in_series and outline.titles[source] == outline.titles[target] and not builds_on:
+        return "version", {}
+    if len(path) == 1 and not words_first:
+        return "path", {"path": path}
+    if in_series and outline.parts[source] != outline.parts[target]:
+        return "later_part" if outline.parts[source] < outline.parts[target] else "earlier_part", {}
+    related = closeness >= _RELATED_TEXT or took_both
+    if connection and path and related and not words_first and _is_rare(connection):
+        return "path", {"path": path}
+    if words_first or closeness >= (_CLOSE_TEXT if took_both else _RELATED_TEXT):
+        keywords = tuple(word for word in text.shared_keywords(source, target) if not _PART.fullmatch(word))
+        if keywords and (words_first or _are_telling(keywords, pair, facts.titles)):
+            return "keywords", {"keywords": keywords}
+    if len(path) == 1 or (path and not took_both and (related or path[0].relation == REQUIRES)):
+        return "path", {"path": path}
+    if took_both:
+        return "learners", {}
+    if outline.subjects[source] == outline.subjects[target] >= 0:
+        return "subject", {"subject": outline.subject_names[outline.subjects[source]]}
+    if words_first or closeness >= _CLOSE_TEXT:
+        return "related", {"keywords": tuple(text.keywords(target, 3))}
+    return None, {}
 
 
 def similar_evidence(facts: Facts, source: int, targets: Ints) -> list[Evidence]:
@@ -113,12 +125,12 @@ def similar_evidence(facts: Facts, source: int, targets: Ints) -> list[Evidence]
     return [one for one in link_evidence(facts, np.full_like(targets, source), targets, words_first=True) if one]
 
 
-def _are_telling(keywords: tuple[str, ...], titles: tuple[str, str], close: float, counted: bool) -> bool:
+def _are_telling(keywords: tuple[str, ...], pair: _Pair, titles: list[str]) -> bool:
     """Two descriptions share filler and boilerplate by chance. A word from a title is the subject of that course."""
-    stems = [word.casefold()[:5] for word in keywords]
-    in_titles = max(sum(stem in title.casefold() for title in titles) for stem in stems)
-    signs = in_titles + (len(keywords) > 1 or " " in keywords[0]) + (close >= _CLOSE_TEXT)
-    return signs >= (3 if counted else 2)
+    ours, theirs = titles[pair.source].casefold(), titles[pair.target].casefold()
+    in_titles = max((stem in ours) + (stem in theirs) for stem in [word.casefold()[:5] for word in keywords])
+    signs = in_titles + (len(keywords) > 1 or " " in keywords[0]) + (pair.closeness >= _CLOSE_TEXT)
+    return signs >= (3 if pair.took_both else 2)
 
 
 def _may_tell(connection: Connection, nameable: Bools) -> bool:

@@ -47,14 +47,11 @@ _SENTENCES = {
     "named catalogue": ("Another course to explore, on {keywords}", "另一门可以了解的课程，涉及{keywords}"),
     "catalogue": ("Another course to explore", "另一门可以了解的课程"),
 }
-# In a list of courses like one course, its title would stand on every row.
+# In a list of courses like one course, that one needs no mention.
 _AMONG_SIMILAR = _SENTENCES | {
     "keywords": ("Also covers {keywords}", "同样涉及{keywords}"),
     "same concepts": ("Also covers “{via}”", "同样涉及“{via}”"),
     "same": ("Same {relation} ({via})", "{relation}相同（{via}）"),
-    "version": ("Another version of this course", "本课的另一个版本"),
-    "later_part": ("A later part of this course", "本课的后续部分"),
-    "earlier_part": ("An earlier part of this course", "本课之前的部分"),
     "learners": ("{learners:,} learners took both", "有 {learners} 位学员两门课都学过"),
     "many learners": ("{share:.0%} of this course's learners took it too", "本课有 {share:.0%} 的学员也学过"),
     "subject": ("Also in {subject}", "同属{subject}"),
@@ -63,7 +60,7 @@ _AMONG_SIMILAR = _SENTENCES | {
 }
 _MANY = 0.1  # a smaller share of learners reads better as a count
 _CITED: dict[State | None, tuple[str, str]] = {
-    None: ("{}", "《{}》"),
+    None: ("this course", "本课"),
     State.VIEWED: ("{}, which you looked at", "你浏览过的《{}》"),
     State.IN_PROGRESS: ("{}, which you took", "你学过的《{}》"),
     State.PASSED: ("{}, which you took", "你学过的《{}》"),

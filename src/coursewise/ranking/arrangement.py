@@ -55,7 +55,7 @@ def _arrange(
                     break
                 if listed_by[repeats[course]] == mark:
                     continue
-                is_version = len(guide.judged) > 0 and guide.judged[course]
+                is_version = len(guide.has_versions) > 0 and guide.has_versions[course]
                 is_version = is_version and _is_other_version(guide, records, learner, course)
                 if is_version and versions >= VERSIONS_IN_TEN:
                     continue

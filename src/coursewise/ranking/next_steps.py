@@ -35,7 +35,12 @@ def content_links(sources: CatalogueSources, curriculum: Curriculum, outline: Ou
     factors = np.where(same_subject, core[alike.targets], np.float32(_OTHER_SUBJECT))
     # A placeholder's text is about its format, so only its subject says what should follow.
     factors[outline.placeholders[owners] & (outline.subjects[owners] >= 0)] = 0
-    pairs = [pair for row in np.flatnonzero(curriculum.gated) for pair in _named_together(curriculum.logic(row))]
+    pairs = [
+        (one, other, both)
+        for row in np.flatnonzero(curriculum.gated)
+        for one, other, both in _named_together(curriculum.logic(row))
+        if not both or outline.subjects[one] == outline.subjects[row]  # what opens more of a course's own subject
+    ]
     named = pl.DataFrame(pairs, {"one": pl.Int32, "other": pl.Int32, "both": pl.Boolean}, orient="row")
     named = named.group_by("one", "other").agg(pl.col("both").mean() >= 0.5).sort("one", "other")
     one, other, both = (column.to_numpy() for column in named)

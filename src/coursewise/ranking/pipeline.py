@@ -20,12 +20,12 @@ from coursewise.ranking.eligibility import eligibility
 from coursewise.ranking.scorer import Scorer
 from coursewise.ranking.shortlist import NO_DENSE, Eligibility, Lists, chained, shortlist
 from coursewise.ranking.suitability import NO_LINKS, UNGUIDED, Guide, Records, records_of, weigh_pool
+from coursewise.search.interests import TRUE_MATCH
 from coursewise.signals.recent import Candidates, RecentHistories, group_pairs, recent_histories
 
 REQUESTED_CANDIDATES = 32  # for interests, and again for boosted courses
 LOCKED_CANDIDATES = 12
 HISTORY_AGAINST_INTERESTS = 0.4  # the history's best course scores this, and the best match for the interests 1
-_STRONG_MATCH = 0.7  # a locked course that matches the interests this well is shown
 _SHOWN_BY_STATE = np.where(np.arange(len(EVIDENCE)) == CODES[State.WAIVED], 0.5, EVIDENCE).astype(np.float32)
 
 
@@ -34,7 +34,7 @@ class Request:
     """The rules of a request, as arrays over the catalogue."""
 
     allowed: Bools
-    include_locked: bool | None = None  # None: only those that match the interests well
+    include_locked: bool | None = None  # None: only those that match the interests
     interest: Floats | None = None  # from 0 to 1
     boost: Floats | None = None
     diversity: float = 0.0
@@ -144,8 +144,8 @@ def choose_candidates(
         matches = _matches(request.interest, eligible, guided, REQUESTED_CANDIDATES)
         sources.insert(0, matches)
         if request.include_locked is None:
-            strong = eligible.allowed & eligible.gated & (request.interest >= _STRONG_MATCH)
-            locked = eligible._replace(allowed=strong, gated=np.zeros_like(strong))
+            wanted = eligible.allowed & eligible.gated & (request.interest >= TRUE_MATCH)
+            locked = eligible._replace(allowed=wanted, gated=np.zeros_like(wanted))
             sources.insert(1, matches._replace(eligible=locked, size=LOCKED_CANDIDATES))
     pool = np.empty((len(recent.starts) - 1, 0), np.int32)
     for source in sources:
@@ -165,14 +165,12 @@ def _matches(interest: Floats, eligible: Eligibility, guided: tuple[Guide, Recor
 
 def _rank_batch(scorer: Scorer, batch: _Batch, request: Request, k: int) -> Lists:
     dense, recent, eligible, guided = batch
-    pool = np.empty((len(recent.starts) - 1, 0), np.int32)
-    parts = []
-    reordering = (scorer.ranker, request.interest, request.boost, request.vectors, request.guide)
-    if any(part is not None for part in reordering):
-        pool = choose_candidates(scorer, dense, recent, eligible, request, guided)
-        parts.append(_arranged(scorer, batch, pool, request, k))
-        if (parts[0].courses[:, -1] >= 0).all() and parts[0].courses.shape[1] == k:
-            return parts[0]
+    if all(part is None for part in (scorer.ranker, request.interest, request.boost, request.vectors, request.rivals)):
+        return _in_first_order(scorer, batch, request, k)
+    pool = choose_candidates(scorer, dense, recent, eligible, request, guided)
+    parts = [_arranged(scorer, batch, pool, request, k)]
+    if parts[0].courses.shape[1] == k and (parts[0].courses[:, -1] >= 0).all():
+        return parts[0]
 
     # Past the candidates a list goes on with further matches and then in first-stage order, with no repeated title.
     eligible = eligible if request.repeats is None else eligible._replace(groups=request.repeats)
@@ -184,6 +182,19 @@ def _rank_batch(scorer: Scorer, batch: _Batch, request: Request, k: int) -> List
     if not request.starter:
         parts[-1].courses[np.diff(recent.starts) == 0] = -1
     return chained(parts, k)
+
+
+def _in_first_order(scorer: Scorer, batch: _Batch, request: Request, k: int) -> Lists:
+    """With nothing to reorder them, no more candidates are needed than `k` and the versions that may be passed over."""
+    dense, recent, eligible, (guide, records) = batch
+    nothing = np.empty((len(recent.starts) - 1, 0), np.int32)
+    if request.guide is None or request.repeats is None:
+        return _Source(scorer.links, dense, eligible, batch.guided, k).best(scorer, recent, nothing)
+    eligible = eligible._replace(groups=request.repeats)
+    spare = np.diff(starts_of(guide.has_versions[records.courses].astype(np.int32))[records.starts])
+    ranked = shortlist(scorer.links.rows, dense, scorer.first_order, recent, eligible, nothing, k + spare, batch.guided)
+    unshared = Sharing(np.full_like(ranked.courses, -1), NO_LINKS)
+    return arrange(ranked, unshared, request.repeats, eligible, batch.guided, k)
 
 
 def _arranged(scorer: Scorer, batch: _Batch, pool: Ints, request: Request, k: int) -> Lists:

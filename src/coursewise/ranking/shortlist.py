@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coursewise.data.arrays import Bools, Floats, Ints
+from coursewise.data.arrays import Bools, Floats, Ints, Offsets
 from coursewise.data.links import Rows
 from coursewise.kernels import kernel
 from coursewise.ranking.suitability import UNGUIDED, Guide, Records, suitability, weighed
@@ -54,18 +54,18 @@ def shortlist(
     recent: RecentHistories,
     eligible: Eligibility,
     listed: Ints,
-    width: int,
+    width: int | Offsets,
     guided: tuple[Guide, Records] = UNGUIDED,
 ) -> Lists:
-    """The `width` best courses that are not yet in a learner's row of `listed`.
+    """The `width` best courses that are not yet in a learner's row of `listed`. Each may have their own width.
 
     A course scores its prior, plus its links from the history, plus its entry in `dense`, which has a row for each
     learner, one row for all of them, or none. That is then weighed by how well it suits the learner.
     """
-    shape = (len(recent.starts) - 1, width)
+    widths = np.full(len(recent.starts) - 1, width)
+    shape = (len(widths), width if isinstance(width, int) else int(width.max(initial=1)))
     lists = Lists(np.full(shape, -1, np.int32), np.full(shape, -np.inf, np.float32))
-    if width:
-        _fill(links, dense, prior, recent, eligible, listed, *guided, lists)
+    _fill(links, dense, prior, recent, eligible, listed, *guided, widths, lists)
     return lists
 
 
@@ -79,16 +79,17 @@ def _fill(
     listed: Ints,
     guide: Guide,
     records: Records,
+    widths: Offsets,
     lists: Lists,
 ) -> None:
-    count, width = len(prior.scores), lists.courses.shape[1]
+    count = len(prior.scores)
     allowed, gated, groups, opened, closed, implied = eligible
     totals = np.zeros(count, np.float32)
     # Marks hold the learner's number plus one, so nothing is cleared between learners.
     opened_by, closed_by, listed_by = np.zeros(count, np.int32), np.zeros(count, np.int32), np.zeros(count, np.int32)
     seen_by, reached = np.zeros(count, np.int32), np.empty(count + 1, np.int32)
     for learner in range(len(lists.courses)):
-        mark = learner + 1
+        mark, width = learner + 1, widths[learner]
         for course in opened.targets[opened.starts[learner] : opened.starts[mark]]:
             opened_by[course] = mark
         for rows in (closed, implied):

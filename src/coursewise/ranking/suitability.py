@@ -38,6 +38,7 @@ class Guide(NamedTuple):
     levels: Floats
     subjects: Ints
     titles: Ints
+    has_versions: Bools
     series: Ints
     parts: Ints
     previous_parts: Ints  # 0 where a requirement already says what comes first
@@ -69,13 +70,14 @@ def records_of(histories: Histories) -> Records:
 def build_guide(
     outline: Outline, curriculum: Curriculum, takers: Ints, co_enrolments: Links, advice: Links, habits: Habits
 ) -> Guide:
-    levels = np.full_like(outline.levels, np.nan) if habits.ignores_levels else outline.levels
+    levels = np.where(habits.ignores_levels & (outline.levels < GRADUATE), np.float32(np.nan), outline.levels)
     in_series = np.bincount(outline.series)[outline.series] > 1
     return Guide(
         judged=~np.isnan(levels) | outline.placeholders | curriculum.restricted | in_series,
         levels=levels,
         subjects=outline.subjects,
         titles=outline.titles,
+        has_versions=np.bincount(outline.titles)[outline.titles] > 1,
         series=outline.series,
         parts=outline.parts,
         previous_parts=outline.previous_parts * (curriculum.requires.lengths == 0),
@@ -92,7 +94,7 @@ def build_guide(
 
 _NONE, _NO_FLAGS, NO_LINKS = np.empty(0, np.int32), np.empty(0, bool), Links.empty(0).rows
 UNGUIDED = (
-    Guide(_NO_FLAGS, np.empty(0, np.float32), *[_NONE] * 5, *[_NO_FLAGS] * 3, *[NO_LINKS] * 3),  # type: ignore[arg-type]
+    Guide(_NO_FLAGS, np.empty(0, np.float32), _NONE, _NONE, _NO_FLAGS, *[_NONE] * 3, *[_NO_FLAGS] * 3, *[NO_LINKS] * 3),  # type: ignore[arg-type]
     Records(np.zeros(1, np.int64), _NONE, np.empty(0, np.uint8)),
 )
 

@@ -39,11 +39,14 @@ def find_habits(taken: Histories, outline: Outline) -> Habits:
 
 
 def _moves(taken: Histories, courses: Bools, groups: Ints, values: Ints | Floats) -> pl.DataFrame:
-    """learner, by: how the value changes from one of these `courses` to the learner's next of the same group."""
+    """learner, by: how the value changes from one of these `courses` to the learner's next of the same group.
+
+    The courses of one term count by their mean.
+    """
     taken = taken.keep(courses[taken.courses])
     entries = {"learner": taken.owners, "group": groups[taken.courses], "step": taken.steps}
     table = pl.DataFrame(entries).with_columns(value=values[taken.courses]).sort(pl.all())
-    moves = table.with_columns(by=pl.col("value").diff() * (pl.col("step").diff() > 0))
+    moves = table.with_columns(by=pl.col("value").mean().over("learner", "group", "step").diff())
     return moves.filter(pl.col("learner").diff() == 0, pl.col("group").diff() == 0)
 
 
