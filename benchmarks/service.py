@@ -13,16 +13,20 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from itertools import cycle
+from contextlib import closing
+from itertools import count, cycle
 from pathlib import Path
 from urllib.parse import quote
 
 import httpx
+from common import timed
 
 import coursewise
+from coursewise.record.journal import open_journal
 
 LEARNERS = 5000
 WRITES_A_SECOND = 50
+MANY_CHANGES = 2000
 _SCRIPT = """
 local requests, at = {}, 0
 function init(arguments)
@@ -42,11 +46,11 @@ end
 
 def in_process_rate(model: coursewise.Model, learners: list[str], seconds: float) -> float:
     model.recommend(learners[0])
-    started, count, turns = time.perf_counter(), 0, cycle(learners)
+    started, asked, turns = time.perf_counter(), 0, cycle(learners)
     while time.perf_counter() - started < seconds:
         model.recommend(next(turns))
-        count += 1
-    return count / (time.perf_counter() - started)
+        asked += 1
+    return asked / (time.perf_counter() - started)
 
 
 def under_load(client: httpx.Client, scratch: Path, connections: int, meanwhile: Callable[[], None]) -> list[float]:
@@ -68,6 +72,38 @@ def write_events(client: httpx.Client, learners: list[str], courses: list[str], 
     for number, learner, course in zip(range(int(seconds * WRITES_A_SECOND)), cycle(learners), cycle(courses)):
         time.sleep(max(0.0, started + number / WRITES_A_SECOND - time.perf_counter()))
         client.post("/api/events", json={"learner": learner, "course": course, "type": "enrol"}).raise_for_status()
+
+
+def new_course(model: coursewise.Model, number: int) -> dict[str, str]:
+    like = model.catalogue.courses.row(number % len(model.catalogue.ids), named=True)
+    return {
+        "course_id": f"added-{number}",
+        "title": f"{like['title']} lab",
+        "description": like["description"][:20_000],
+    }
+
+
+def add_courses(client: httpx.Client, model: coursewise.Model, seconds: float) -> None:
+    """One after another, without a pause."""
+    started, numbers = time.perf_counter(), count()
+    while time.perf_counter() - started < seconds:
+        client.put("/api/course", json=new_course(model, next(numbers))).raise_for_status()
+
+
+def after_many_changes(client: httpx.Client, model: coursewise.Model, folder: Path, database: str | None) -> None:
+    """The changes go straight into the journal, which spares the wait for each."""
+    with closing(open_journal(folder, database)) as journal:
+        for number in range(MANY_CHANGES):
+            journal.change_course(f"added-{number}", new_course(model, number))
+    client.get("/api/status").raise_for_status()
+    time.sleep(5)
+    for name, work in {
+        "adding a course": lambda: client.put("/api/course", json=new_course(model, MANY_CHANGES)).raise_for_status(),
+        "discarding a change": lambda: client.delete("/api/course/changes?course=added-0").raise_for_status(),
+        "loading the folder": lambda: coursewise.load(folder, database),
+    }.items():
+        print(f"{name} after {MANY_CHANGES:,} changes: {timed(work)[1]:.2f} s")
+        time.sleep(5)
 
 
 def swap(client: httpx.Client, cause: Callable[[], object]) -> None:
@@ -106,12 +142,14 @@ def main() -> None:
                 for phase, meanwhile in {
                     "reads alone": lambda: time.sleep(options.seconds),
                     "during writes": lambda: write_events(client, learners, model.catalogue.ids, options.seconds),
-                    "during a swap": lambda: swap(client, lambda: model.save(folder)),
+                    "during a swap": lambda: swap(client, lambda: model.save(folder, database=options.database)),
                     "during a refit": lambda: swap(client, lambda: client.post("/api/refit").raise_for_status()),
+                    "while adding courses": lambda: add_courses(client, model, options.seconds),
                 }.items():
                     rate, p50, p99, longest, errors = under_load(client, scratch, options.connections, meanwhile)
                     times = f"p50 {p50:.1f} ms  p99 {p99:.1f} ms  longest {longest:.0f} ms"
                     print(f"{phase:20} {rate:6.0f}/s  {rate / baseline:4.0%}  {times}  errors {errors}", flush=True)
+                after_many_changes(client, model, folder, options.database)
             finally:
                 server.terminate()
 

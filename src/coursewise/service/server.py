@@ -52,7 +52,7 @@ def run(config: Config, host: str, port: int, workers: int = 1, force: bool = Fa
             raise InputError(f"The service must be able to write in {config.home}: {error.strerror}.") from None
         server: uvicorn.Server | Multiprocess
         if workers == 1:
-            server = uvicorn.Server(uvicorn.Config(create_app(config), **_UVICORN))
+            server = uvicorn.Server(uvicorn.Config(_application(config), **_UVICORN))
         else:
             os.environ.update(config.environment() | {SHARED_FOLDER: stack.enter_context(TemporaryDirectory())})
             several = uvicorn.Config(f"{__name__}:worker", factory=True, workers=workers, **_UVICORN)
@@ -70,7 +70,13 @@ def worker() -> FastAPI:
     """The application of one worker among several."""
     logging.basicConfig(format="%(message)s")
     logging.getLogger("coursewise").setLevel(logging.INFO)
-    return create_app(Config.inherited())
+    return _application(Config.inherited())
+
+
+def _application(config: Config) -> FastAPI:
+    # A request gives up the GIL in each kernel. Beside a thread that applies a change, each would cost it 5 ms.
+    sys.setswitchinterval(0.0002)
+    return create_app(config)
 
 
 def listening_socket(host: str, port: int) -> socket.socket:
