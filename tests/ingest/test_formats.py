@@ -75,9 +75,9 @@ def test_utf8_is_never_taken_for_another_encoding(tmp_path_factory, course):
     [
         ("cp1252", ["Café für Anfänger"]),
         ("gb18030", ["线性代数"]),
-        ("cp1250", ["Wstęp do programowania", "Zarządzanie jakością"]),
+        ("cp1250", ["Wstęp do programowania", "Zarządzanie jakością", "Rachunkowość małych spółek"]),
         ("cp1251", ["Линейная алгебра", "Базы данных"]),
-        ("cp1254", ["Doğrusal cebir", "Programlamaya giriş"]),
+        ("cp1254", ["Doğrusal cebir", "Programlamaya giriş", "Yazılım mühendisliği", "İşletme yönetimi"]),
         ("cp1256", ["الجبر الخطي", "قواعد البيانات"]),
         ("cp932", ["線形代数", "プログラミング入門"]),
         ("cp949", ["선형대수학", "프로그래밍 입문"]),
@@ -102,10 +102,18 @@ def mostly_english(title):
         ("gbk", "An introduction to 程序设计"),
         ("cp1251", "Физика ядра"),
         ("cp1252", "Café society"),
+        ("cp1252", "Art \u2013 a history"),
     ],
 )
 def test_english_rows_do_not_outvote_the_others(write, encoding, title):
     assert read(write("courses.csv", mostly_english(title), encoding)).courses["title"][-1] == title
+
+
+def test_one_letter_is_not_enough_to_choose_another_latin_code_page(write):
+    path = write("courses.csv", mostly_english("Naïve Bayes"), "cp1252")
+    with pytest.raises(InputError, match="--encoding"):
+        read(path)
+    assert read(path, encoding="cp1252").courses["title"][-1] == "Naïve Bayes"
 
 
 @pytest.mark.parametrize("title", ["茶", "医学"])  # in GBK, the second is valid UTF-8 too
