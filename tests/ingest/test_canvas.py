@@ -129,3 +129,13 @@ def test_canvas_data_2(tmp_path, summary, form):
     assert summary(data) == {"courses": "1 2?", "taken": ["7 1"], "staff": ["8 1"]}
     assert data.courses.select("title", "available_until").row(0) == ("Knots", datetime(2999, 1, 1))
     assert summary(read(enrolments=tmp_path / f"enrollments.{suffix}"))["taken"] == ["7 1", "7 3"]
+
+
+def test_canvas_data_2_tsv_has_escapes_and_no_quoting(write, tmp_path):
+    courses = r"""meta.ts→key.id→value.name→value.workflow_state→value.public_description
+        x→1→"Big" data→available→One.\nTwo.
+        x→2→"Open→available→\N
+        x→3→The 6"→available→\N"""
+    write("courses.tsv", courses)
+    read_as = read(tmp_path).courses.select("title", "description").rows()
+    assert read_as == [('"Big" data', "One.\nTwo."), ('"Open', ""), ('The 6"', "")]

@@ -219,3 +219,8 @@ def test_rows_with_a_databases_missing_id_do_not_become_one_learner(missing):
     data = read(pl.DataFrame({"learner_id": [missing, missing, "NA", "Nan"], "course_id": ["A", "B", "A", "B"]}))
     assert data.enrolments["learner_id"].to_list() == ["NA", "Nan"]
     assert "no learner_id" in " ".join(data.report.full())
+
+
+def test_ratings_that_are_all_1_are_left_out_despite_blanks():
+    data = read(pl.DataFrame({"user": "a", "course": list("ABCD"), "rating": [None, 1, 1, 1]}))
+    assert data.enrolments["rating"].count() == 0

@@ -136,3 +136,10 @@ def test_school_data_sync(write, tmp_path, summary):
 )
 def test_a_dump_that_was_saved_again(write, summary, saved):
     assert summary(read(write("student_courseenrollment.sql", saved)))["taken"] == ["1 S+K"]
+
+
+def test_an_open_edx_run_that_the_site_no_longer_lists_is_not_offered(write, tmp_path, summary):
+    write("course_overviews_courseoverview.sql", "id→display_name→invitation_only\nO/A/2→Knots→1\nO/B/2→Tides→0")
+    write("student_courseenrollment.sql", "user_id→course_id→is_active\n1→O/A/1→1\n1→O/B/1→1\n1→O/C/1→1")
+    data = summary(read(tmp_path))
+    assert (data["courses"], data["taken"]) == ("O+A? O+B O+C?", ["1 O+A", "1 O+B", "1 O+C"])

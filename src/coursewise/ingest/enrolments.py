@@ -42,8 +42,8 @@ def typed_enrolments(rows: pl.DataFrame, reading: Reading) -> pl.DataFrame:
 def _ratings(rows: pl.DataFrame, reading: Reading) -> pl.Series:
     """Null where the number only fills the cell."""
     ratings = numbers(rows, "rating", reading).cast(pl.Float32)
-    if stay_below(ratings, 2) and ratings.n_unique() == 1:
-        reading.notes.append(f"Every rating in {rows[FILE][0]} is {ratings[0]:g}, so they were left out.")
+    if stay_below(ratings, 2) and len(values := ratings.drop_nulls().unique()) == 1:
+        reading.notes.append(f"Every rating in {rows[FILE][0]} is {values[0]:g}, so they were left out.")
         return ratings.clear(len(ratings))
     unrated = ratings.is_in(pl.Series(_UNRATED, dtype=pl.Float32).implode())
     if unrated.any() and (ratings > 1).any() and (unrated | (ratings > 0)).all():

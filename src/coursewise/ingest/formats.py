@@ -19,7 +19,9 @@ from coursewise.ingest.table import Table, text_column
 
 WORKBOOKS = (".xlsx", ".xlsm")
 ATOMIC = (".inter", ".item", ".kg", ".link")
+UNQUOTED = "tab-separated"
 _OLE = b"\xd0\xcf\x11\xe0"
+_DATA_2_TSV = re.compile(rb"([\w.]+\t)*key\.id\t")  # Canvas Data 2 writes it as a database does, with \N for null
 _JSON = (".jsonl", ".ndjson", ".json")
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".pq", *_JSON, *WORKBOOKS)
 
@@ -40,10 +42,10 @@ def read_tables(file: File, reading: Reading) -> list[Table]:
     data, encoding = to_utf8(name, data, reading.encoding)
     if file.suffix in _JSON:
         return [_json_lines(name, data)]
-    if file.suffix in (".sql", *ATOMIC):
+    if file.suffix in (".sql", *ATOMIC) or (_DATA_2_TSV.match(data) and b"\t\\N" in data):
         # RecBole itself reads only the columns that the header names.
         notes = reading.notes if file.suffix in ATOMIC else None
-        return [read_unquoted(name, f"tab-separated, {encoding}", data, lines, notes)]
+        return [read_unquoted(name, f"{UNQUOTED}, {encoding}", data, lines, notes)]
     return [read_delimited(name, f"CSV, {encoding}", data, lines, reading.chosen_keys)]
 
 

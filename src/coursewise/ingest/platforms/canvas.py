@@ -7,8 +7,17 @@ import polars as pl
 
 from coursewise.errors import InputError
 from coursewise.ingest.folder import Folder, Picked
+from coursewise.ingest.formats import UNQUOTED
 from coursewise.ingest.headers import DATA_2_PREFIX, key_of
-from coursewise.ingest.platforms.columns import columns, enrolments, is_among, is_one_of, looked_up, with_times
+from coursewise.ingest.platforms.columns import (
+    columns,
+    enrolments,
+    is_among,
+    is_one_of,
+    looked_up,
+    unescaped,
+    with_times,
+)
 from coursewise.ingest.roles import with_platform_staff
 from coursewise.ingest.table import Table
 
@@ -91,6 +100,8 @@ def _courses(export: _Export, catalogues: list[Table]) -> pl.DataFrame:
         )
         for table in catalogues
     )
+    if catalogues[0].form.startswith(UNQUOTED):
+        courses = unescaped(courses)
     courses = with_times(courses, reading, "start", "available_until")
     if (accounts := export.table("accounts", {"id": "#account_id id", "category": "name"})) is not None:
         courses = courses.with_columns(category=looked_up("category", accounts, "category"))

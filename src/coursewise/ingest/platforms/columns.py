@@ -14,6 +14,7 @@ from coursewise.ingest.table import Table, text
 from coursewise.ingest.values import ids, without_points
 
 _NULLS = ("NULL", "\\N", "<delete>")  # the last is how a Canvas import clears a cell
+_ESCAPES = {"\\\\": "\\", "\\t": "\t", "\\n": "\n", "\\r": "\n"}
 
 
 def columns(table: Table, reading: Reading, needed: Mapping[str, str], **optional: str) -> pl.DataFrame:
@@ -32,6 +33,11 @@ def columns(table: Table, reading: Reading, needed: Mapping[str, str], **optiona
     rows = rows.with_columns(ids(rows, name, reading) for name in keys)
     rows = rows.with_columns(without_points(text(rows[name]).replace(_NULLS, None)) for name in places.keys() - keys)
     return rows.with_columns(pl.lit(None, pl.String).alias(name) for name in found if name not in places)
+
+
+def unescaped(courses: pl.DataFrame) -> pl.DataFrame:
+    """A database's tab-separated dump writes a tab or a line break with a backslash."""
+    return courses.with_columns(pl.col("title", "description").str.replace_many(_ESCAPES))
 
 
 def with_times(rows: pl.DataFrame, reading: Reading, *names: str) -> pl.DataFrame:

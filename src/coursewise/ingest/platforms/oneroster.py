@@ -22,7 +22,8 @@ from coursewise.ingest.values import lists
 _PLATFORM = "a OneRoster export"
 _DELETED = is_one_of("status", "tobedeleted")
 _ROLES = named_roles(
-    staff="administrator aide proctor staff faculty substitute assistant paraprofessional", ignore="relative"
+    staff="administrator aide proctor staff faculty substitute assistant paraprofessional principal adjunct",
+    ignore="relative",
 )
 
 

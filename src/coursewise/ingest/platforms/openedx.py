@@ -8,13 +8,12 @@ from coursewise.ingest.encodings import to_utf8
 from coursewise.ingest.files import File, refuse_encrypted
 from coursewise.ingest.folder import Folder, Picked
 from coursewise.ingest.formats import parse_json
-from coursewise.ingest.platforms.columns import columns, enrolments, is_one_of, with_times
+from coursewise.ingest.platforms.columns import columns, enrolments, is_one_of, unescaped, with_times
 from coursewise.ingest.reading import ORIGIN, Reading
 from coursewise.ingest.table import Table, text_column
 from coursewise.ingest.values import as_flags, refuse_unread
 
 _RUN = r"^(?:[a-z]+-v1:)?([^+/]+)[+/]([^+/]+)[+/].*$"
-_ESCAPES = {"\\\\": "\\", "\\t": "\t", "\\n": "\n", "\\r": "\n"}
 _PASSING = ("downloadable", "generating", "audit_passing", "honor_passing")
 _RUN_FIELDS = {
     "title": "display_name",
@@ -97,14 +96,17 @@ def _learners(rows: pl.DataFrame, roles: pl.DataFrame, reading: Reading) -> pl.D
 
 def _runs(folder: Folder, mentioned: pl.DataFrame) -> pl.DataFrame:
     """Each run once: from the overviews, else from its structure file, else as no more than an id."""
-    overviews = _table(folder, "course_overviews_courseoverview", {"run": "id"}, **_RUN_FIELDS)
-    overviews = overviews.with_columns(pl.col("title", "description").str.replace_many(_ESCAPES))
+    overviews = unescaped(_table(folder, "course_overviews_courseoverview", {"run": "id"}, **_RUN_FIELDS))
     structures = [
         columns(_structure(file, folder.reading), folder.reading, {"run": "id"}, **_RUN_FIELDS)
         for file in _files(folder, "course_structure")
         if file.suffix == ".json" and not file.is_empty()
     ]
-    runs = pl.concat([overviews, *structures, mentioned.unique("run", keep="first")], how="diagonal")
+    # A site's overviews list all its runs, so any other has been deleted.
+    mentioned = mentioned.unique("run", keep="first").with_columns(
+        visibility=pl.lit("none" if len(overviews) else None, pl.String)
+    )
+    runs = pl.concat([overviews, *structures, mentioned], how="diagonal")
     return runs.drop_nulls("run").unique("run", keep="first", maintain_order=True)
 
 
