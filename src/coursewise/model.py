@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from datetime import date
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
@@ -18,13 +19,16 @@ from coursewise.errors import InputError
 from coursewise.explain.wording import Language
 from coursewise.graph.knowledge import KnowledgeGraph
 from coursewise.planning.path import Path as LearningPath
+from coursewise.planning.programmes.results import Audit, Plan
 from coursewise.ranking.pipeline import score_pairs
 from coursewise.recommender import lists
+from coursewise.recommender.audits import audit, audit_cohort, cohort_of
 from coursewise.recommender.catalogue import Catalogue, several
 from coursewise.recommender.changes import check_changes, with_catalogue
 from coursewise.recommender.fitted import Fitted, Summary
 from coursewise.recommender.learners import rows_among, states_in
 from coursewise.recommender.paths import path
+from coursewise.recommender.plans import PlanOptions, plan
 from coursewise.recommender.results import Recommendation
 from coursewise.recommender.rules import Rules
 from coursewise.recommender.search import SearchResults, search
@@ -76,6 +80,17 @@ class Model:
         """A learner's courses and states, oldest first; empty for a learner that is not known."""
         return states_in(self.record.history(self.fitted, self.fitted.learners.spelling(learner)), self.catalogue.ids)
 
+    @property
+    def programmes(self) -> list[str]:
+        return list(self.fitted.programmes.names)
+
+    def programmes_of(self, learner: str | None) -> dict[str, date | None]:
+        """A learner's programmes and their due dates, from the table of learners' programmes."""
+        learners = self.fitted.learners
+        if learner is None or not (own := learners.due_dates.get(spelt := learners.spelling(learner))):
+            return {}
+        return {} if self.record.journal.is_erased(spelt) else dict(own)
+
     def keywords(self, course_id: str, k: int = 10) -> list[str]:
         return self.fitted.knowledge.content.text.keywords(self.catalogue.row(course_id), k)
 
@@ -100,7 +115,7 @@ class Model:
         """
         history, unknown = stated_history(self.fitted, self._history(learner), taken, waived, states)
         warn_of_unknown(unknown)
-        return lists.recommend(self.fitted, history, interests, k, offset, language, rules)
+        return lists.recommend(self.fitted, history, self.programmes_of(learner), interests, k, offset, language, rules)
 
     def recommend_many(
         self,
@@ -116,10 +131,14 @@ class Model:
         if learners is None:
             self._check_has_learners()
             ids, histories = self._everyone
+            if self._due_dates:  # a newcomer may have a programme before any course
+                ids = pl.concat([ids, self._learner_ids(self._due_dates)]).unique().sort()
+                histories = self._histories_of(ids)
         else:
             ids = self._learner_ids(learners).unique(maintain_order=True)
             histories = self._histories_of(ids)
-        return lists.recommend_many(self.fitted, ids, histories, interests, k, reasons, language, rules)
+        enrolled = [self._due_dates.get(one, {}) for one in ids] if self._due_dates else [{}] * len(ids)
+        return lists.recommend_many(self.fitted, ids, histories, enrolled, interests, k, reasons, language, rules)
 
     def rank_scores(self, learners: Iterable[str], scores: Floats, k: int = 10, **rules: Unpack[Rules]) -> pl.DataFrame:
         """As `recommend_many`, from another model's scores: a row for each learner and a column for each course."""
@@ -182,6 +201,51 @@ class Model:
         history, unknown = stated_history(self.fitted, self._history(learner), taken, waived, states)
         return path(self.fitted, history, goal, interests, exclude, language, unknown)
 
+    def audit(
+        self,
+        programme: str | None = None,
+        learner: str | None = None,
+        *,
+        taken: Taken = (),
+        waived: Taken = (),
+        states: States | None = None,
+        language: Language | None = None,
+    ) -> Audit:
+        """Which requirements are met, in progress or open, and by what. By default, in the learner's own programme."""
+        history, unknown = stated_history(self.fitted, self._history(learner), taken, waived, states)
+        return audit(self.fitted, history, programme, self.programmes_of(learner), language, unknown)
+
+    def audit_many(self, programme: str | None = None, learners: Iterable[str] | None = None) -> pl.DataFrame:
+        """A row for each learner and programme, those who are overdue first.
+
+        By default the learners are the programme's members, or everyone where no table gives learners' programmes.
+        """
+        self._check_has_learners()
+        ids = None if learners is None else self._learner_ids(learners).unique(maintain_order=True)
+        places = cohort_of(self.fitted, programme, ids, self._due_dates, self._everyone[0])
+        return audit_cohort(self.fitted, places, self._histories_of(places["learner_id"]))
+
+    def plan(
+        self,
+        programme: str | Iterable[str] | None = None,
+        learner: str | None = None,
+        *,
+        taken: Taken = (),
+        waived: Taken = (),
+        states: States | None = None,
+        interests: str = "",
+        language: Language | None = None,
+        **options: Unpack[PlanOptions],
+    ) -> Plan:
+        """Term by term, the courses that complete some programmes (by default the learner's own), `goals`, or both.
+
+        It has the fewest terms, then the fewest credits, then the electives that suit the learner best. Where no plan
+        meets everything, it meets the most that can be, and `unmet` says what is left and why.
+        """
+        history, unknown = stated_history(self.fitted, self._history(learner), taken, waived, states)
+        programmes = self.programmes_of(learner) if programme is None else several(programme)
+        return plan(self.fitted, history, list(map(str, programmes)), interests, language, options, unknown)
+
     def with_course(self, course: Mapping[str, object]) -> "Model":
         """A model with this course added, or changed in the fields given. It needs no refit."""
         changes = check_changes([course])
@@ -200,6 +264,10 @@ class Model:
     @cached_property
     def _everyone(self) -> tuple[pl.Series, Histories]:
         return self.record.learners(self.fitted)
+
+    @cached_property
+    def _due_dates(self) -> dict[str, dict[str, date | None]]:
+        return {one: own for one in self.fitted.learners.due_dates if (own := self.programmes_of(one))}
 
     def _history(self, learner: str | None) -> Histories:
         if learner is None:

@@ -44,7 +44,9 @@ def plan(catalogue, histories):
             history = histories([[(ids.index(course), state) for course, state in entries]])
             aims, excluded = tuple(map(ids.index, goals)), {curriculum.groups[ids.index(one)] for one in exclude}
             situation = Situation(curriculum, aims, history, ~np.isin(ids, withdrawn), excluded)
-            avoided = avoided_courses(situation, courses["title"].to_list(), outline)
+            avoided = avoided_courses(
+                situation.curriculum, situation.needs, situation.goals, courses["title"].to_list(), outline
+            )
             return plan_path(situation, avoided, dict(enumerate(interest)), advice, ids, Wording(language, ids))
 
         return path

@@ -61,7 +61,7 @@ def fit_on_cluster(
             parts = [task(_summed, tally, shard, fold, count) for shard in indexed]
             return reduced(operator.add, parts).compute().sums()
 
-        job = plan_job(replace(sample.compute(), triples=catalogue.triples), chosen)
+        job = plan_job(replace(sample.compute(), triples=catalogue.triples, programmes=catalogue.programmes), chosen)
         remote_log = replace(job.log, sums=partial(sums, tally_log), course_sums=partial(sums, tally_courses))
         fitted, used = run_job(replace(job, log=remote_log))
         learners, enrolments = map(sum, zip(*sizes.compute(), strict=True))
@@ -69,9 +69,8 @@ def fit_on_cluster(
     remote = RemoteLog(str(Path(log).resolve()), options)
     summary = replace(fitted.summary, learners=learners, enrolments=enrolments, log=remote)
     export = replace(Export.of(catalogue, used.model_dump()), enrolments=enrolments, log=remote)
-    return Model(
-        Record(export), replace(with_learners(fitted, Dataset(catalogue.courses), used.liked_from), summary=summary)
-    )
+    no_log = Dataset(catalogue.courses, learner_programmes=catalogue.learner_programmes)
+    return Model(Record(export), replace(with_learners(fitted, no_log, used.liked_from), summary=summary))
 
 
 def _summed(tally: AddUp[Any], shard: Learners, fold: Fold, course_count: int) -> Any:

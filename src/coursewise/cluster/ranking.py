@@ -57,10 +57,12 @@ def recommend_on_cluster(
 
 def _rank_shard(folder: Path, journal: Entries, shard: Dataset, k: int, interests: str, rules: Rules) -> pl.DataFrame:
     record, fitted = open_record(folder, journal)
+    due_dates = fitted.learners.due_dates
     fitted = with_learners(fitted, shard, record.export.settings["liked_from"])
     events = {learner: own for learner, own in journal.events.items() if fitted.learners.row_of(learner) >= 0}
     ids, histories = replace(record, journal=replace(journal, events=events)).learners(fitted)
-    return recommend_many(fitted, ids, histories, interests, k, False, None, rules)
+    enrolled = [due_dates.get(learner, {}) for learner in ids]
+    return recommend_many(fitted, ids, histories, enrolled, interests, k, False, None, rules)
 
 
 def _write(rows: pl.DataFrame, path: Path) -> None:

@@ -46,6 +46,7 @@ def build_curriculum(courses: pl.DataFrame) -> Curriculum:
         ids=courses["course_id"],
         groups=groups,
         programs=_weighted({row: encode(rule.program) for row, rule in rules.items()}, size),
+        placements=_weighted({row: encode(rule.placement) for row, rule in rules.items() if rule.placement}, size),
         locks=_weighted({row: encode(lock) for row, lock in derive_locks(rules).items()}, size),
         requires=_links({row: rule.requires for row, rule in rules.items()}, size),
         recommends=_links({row: rule.recommends for row, rule in rules.items()}, size),
@@ -58,6 +59,7 @@ def build_curriculum(courses: pl.DataFrame) -> Curriculum:
         waivers=texts(rule.waiver for rule in rules.values()),
         corequisites=texts(rule.corequisites for rule in rules.values()),
         unknown=texts(", ".join(rule.unknown) for rule in rules.values()),
+        excused=texts(", ".join(rule.excused) for rule in rules.values()),
         notes=_notes(rules, prerequisites, _cycles(rules, clauses, courses["course_id"])),
     )
 

@@ -24,6 +24,7 @@ class Curriculum:
     groups: Ints  # equivalent courses share the row of one of them
     programs: Links  # each course's prerequisites and corequisites, over rows and clauses
     locks: Links  # what must be met before it is offered: the same, but a corequisite need only be open
+    placements: Links  # the prerequisites of entry courses, which lock nothing since schooling stands in for them
     requires: Links  # the courses named in each course's prerequisites
     recommends: Links  # those that its text only recommends
     implies: Links  # a node to those that count as met once it is; to be followed transitively
@@ -35,6 +36,7 @@ class Curriculum:
     waivers: pl.Series  # those of them that stand in for prerequisites
     corequisites: pl.Series  # in words
     unknown: pl.Series  # the codes in its rules that the catalogue lacks, in words
+    excused: pl.Series  # those of them that have no alternative
     notes: tuple[str, ...] = ()
 
     @cached_property
@@ -92,6 +94,10 @@ class Curriculum:
         """What the course asks for beyond the `known` nodes, over rows. A corequisite is a concurrent course."""
         left = remaining(self.program(row), lambda one: self.nodes[one.key] in known)
         return restricted(left, lambda one: one.key < len(self.groups)) or NOTHING
+
+    def placement(self, row: int, known: Container[int] = ()) -> Logic[int]:
+        """What an entry course still asks of someone without the schooling for it."""
+        return remaining(decode(self.placements, row), lambda one: self.nodes[one.key] in known)
 
     def missing(self, row: int, known: Container[int] = ()) -> str:
         """The same in words; empty when the course is open."""

@@ -19,6 +19,7 @@ from coursewise.requirements.logic import (
     describe,
     remaining,
     replace_courses,
+    restricted,
 )
 
 _PARTNERS_DEEP = 2  # a laboratory goes with a lecture, which goes with calculus
@@ -34,6 +35,7 @@ _ALTERNATIVE = re.compile(r"^(or\b|或)", re.IGNORECASE)
 class Rule:
     program: Logic[int] = NOTHING  # prerequisites and corequisites, over rows and clauses
     declared: Logic[int] = NOTHING  # what whoever took the course has met, over rows and unknown codes
+    placement: Logic[int] = NOTHING  # the prerequisites of an entry course, which schooling stands in for
     requires: tuple[int, ...] = ()  # the rows that its prerequisites name
     recommends: tuple[int, ...] = ()
     barred_by: tuple[int, ...] = ()
@@ -42,6 +44,7 @@ class Rule:
     waiver: str = ""  # the conditions that stand in for prerequisites
     corequisites: str = ""  # in words
     unknown: tuple[str, ...] = ()
+    excused: tuple[str, ...] = ()  # the unknown codes that have no alternative
 
 
 def derive_rules(prerequisites: Prerequisites, clauses: Clauses, entry: Mapping[str, str]) -> dict[int, Rule]:
@@ -75,15 +78,18 @@ def _rule(requirement: Requirement, prerequisites: Prerequisites, clauses: Claus
     parts = {part: _enforced(part, clauses) for part in _conjuncts(replace_courses(logic, numbered))}
     partners = [part for part in _conjuncts(logic) if any(one.concurrent for one in courses_in(part))]
     unknown = (one.key for one in courses_in(logic) if one.key not in rows)
+    unmeetable = all_of(part for part in _conjuncts(logic) if restricted(part, lambda one: one.key in rows) is None)
     return replace(
         plain,
         program=all_of(parts.values()),
         declared=all_of([plain.declared, *(part for part, enforced in parts.items() if enforced)]),
+        placement=replace_courses(requirement.enforced, numbered) if by_schooling else NOTHING,
         requires=tuple(dict.fromkeys(rows[one.key] for one in courses_in(requirement.enforced))),
         conditions=entry_text or plain.conditions,
         waiver="" if by_schooling else _waiver(requirement),
         corequisites=describe(replace_courses(all_of(partners), lambda one: Course(one.key))),
         unknown=tuple(dict.fromkeys(unknown)),
+        excused=tuple(dict.fromkeys(one.key for one in courses_in(unmeetable) if one.key not in rows)),
     )
 
 

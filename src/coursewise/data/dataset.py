@@ -47,6 +47,17 @@ ENROLMENT_ORDER = ("learner_id", "timestamp", "position", "course_id")
 PAIR_SCHEMA = pl.Schema({"learner_id": pl.String(), "course_id": pl.String()})
 LABELLED_SCHEMA = pl.Schema({**PAIR_SCHEMA, "label": pl.Boolean()})
 TRIPLE_SCHEMA = pl.Schema({"head": pl.String(), "relation": pl.String(), "tail": pl.String()})
+PROGRAMME_SCHEMA = pl.Schema(
+    {
+        "programme": pl.String(),
+        "requirement": pl.String(),
+        "unit": pl.String(),  # "all", "courses" or "credits"
+        "amount": pl.Float64(),  # null for "all"
+        "cap": pl.Boolean(),  # the amount is the most that counts, and not a need
+        "courses": pl.String(),  # as written, so that a pattern takes in a course that is added later
+    }
+)
+LEARNER_PROGRAMME_SCHEMA = pl.Schema({"learner_id": pl.String(), "programme": pl.String(), "due": pl.Date()})
 
 
 @dataclass(frozen=True)
@@ -63,6 +74,8 @@ class Dataset:
     validation: pl.DataFrame = field(default_factory=LABELLED_SCHEMA.to_frame)
     triples: pl.DataFrame = field(default_factory=TRIPLE_SCHEMA.to_frame)
     report: ReadReport = field(default_factory=ReadReport)
+    programmes: pl.DataFrame = field(default_factory=PROGRAMME_SCHEMA.to_frame)  # in the order written
+    learner_programmes: pl.DataFrame = field(default_factory=LEARNER_PROGRAMME_SCHEMA.to_frame)
 
     def requirement(self, course_id: str) -> Requirement:
         """What a course requires, as and/or logic over courses."""

@@ -38,6 +38,7 @@ class ReadReport:
     set_aside: tuple[RowsSetAside, ...] = ()
     skipped: tuple[str, ...] = ()  # files and sheets that were not recognised or not needed
     notes: tuple[str, ...] = ()
+    details: tuple[str, ...] = ()  # what the notes only sum up
 
     def short(self) -> list[str]:
         """The few lines that `fit` prints."""
@@ -59,7 +60,7 @@ class ReadReport:
             for why in dict.fromkeys(file.unused.values()):
                 lines.append(f"  {why}: {', '.join(header for header in file.unused if file.unused[header] == why)}")
             lines += [f"  {rows}" for rows in self.set_aside if rows.file == file.name]
-        closing = self._closing(most_skipped=len(self.skipped))
+        closing = [*self._closing(most_skipped=len(self.skipped)), *self.details]
         return _printable([*lines, "", *closing] if closing else lines)
 
     def _headline(self) -> str:

@@ -1,6 +1,7 @@
 """Evidence as a sentence, in English or Chinese."""
 
 from collections.abc import Callable
+from datetime import date
 from typing import Literal
 
 from coursewise.data.states import State
@@ -58,6 +59,11 @@ _AMONG_SIMILAR = _SENTENCES | {
     "related": ("In a nearby field", "领域相近"),
     "named related": ("In a nearby field: {keywords}", "领域相近，涉及{keywords}"),
 }
+_COUNTING = {
+    "counts": ("Counts toward {requirement} in {programme}. ", "计入{programme}的“{requirement}”。"),
+    "counts for programme": ("Counts toward {programme}. ", "计入{programme}。"),
+    "required": ("Required for {programme}, due {due}. ", "{programme}的必修课，截止日期为 {due}。"),
+}
 _MANY = 0.1  # a smaller share of learners reads better as a count
 _CITED: dict[State | None, tuple[str, str]] = {
     None: ("this course", "本课"),
@@ -93,6 +99,12 @@ def sentence(evidence: Evidence, state: State | None, title_of: Callable[[str], 
         keywords=(", ", "、")[side].join(f"“{word}”" for word in evidence.keywords),
     )
     return text + (".", "。")[side]
+
+
+def counting_sentence(programme: str, requirement: str, due: date | None, language: Language) -> str:
+    """What opens the reason for a course that counts toward a programme."""
+    name = "required" if due else "counts" if requirement != programme else "counts for programme"
+    return _COUNTING[name][LANGUAGES.index(language)].format(programme=programme, requirement=requirement, due=due)
 
 
 def _form(evidence: Evidence) -> str:

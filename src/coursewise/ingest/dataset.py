@@ -18,6 +18,7 @@ from coursewise.ingest.folder import Picked
 from coursewise.ingest.headers import Kind
 from coursewise.ingest.layout import Source, pick_rows, tables_of
 from coursewise.ingest.merge import PAIR
+from coursewise.ingest.programmes import read_programmes
 from coursewise.ingest.reading import ORIGIN, DateOrder, Reading
 from coursewise.ingest.table import text
 from coursewise.ingest.values import ids, with_ids
@@ -32,6 +33,8 @@ def read(
     enrolments: Source = None,
     triples: Source = None,
     validation: Source = None,
+    programmes: Source = None,
+    learner_programmes: Source = None,
     corrections: Source = None,
     columns: Mapping[str, str] | None = None,
     states: Mapping[str, str] | None = None,
@@ -48,6 +51,8 @@ def read(
     Args:
         source: A platform's export or ordinary tables, as a folder, a zip or one file.
         courses, enrolments, triples, validation: A path, or a Polars or pandas frame, in place of the source's own.
+        programmes: Likewise, a table of programme, requirement, need and courses.
+        learner_programmes: Likewise, a table of learner_id, programme and perhaps due.
         corrections: The sheet from `Dataset.rule_sheet`, with a registrar's corrections of how rules are read.
         columns: The header of each field whose name is not a usual one, as in `{"learner_id": "Matrikel"}`.
         states: The state that each unusual status or grade means, as in `{"bestanden": "passed"}`.
@@ -75,6 +80,8 @@ def read(
         "enrolments": enrolments,
         "validation": validation,
         "triples": triples,
+        "programmes": programmes,
+        "learner_programmes": learner_programmes,
     }
     with progress.stage("Reading the data"):
         picked = pick_rows(source, {kind: table for kind, table in given.items() if table is not None}, reading)
@@ -128,7 +135,7 @@ def _checked(picked: Picked, reading: Reading) -> dict[str, pl.DataFrame]:
         rows = pl.concat(with_ids(rows, names, reading).select(*names, *ORIGIN) for rows in picked["triples"])
         reading.record(rows.filter(~pl.struct(names).is_first_distinct()), "merged", "the same triple as another row")
         tables["triples"] = rows.select(names).unique().sort(names)
-    return tables
+    return tables | read_programmes(picked, courses, reading)
 
 
 def _typed(
@@ -156,7 +163,10 @@ def _counts(tables: Mapping[str, pl.DataFrame]) -> dict[str, int]:
     if "enrolments" in tables:
         counts["learners"] = len(tables["enrolments"]["learner_id"].rle())
     names = {"not_taken": "pairs labelled 0", "validation": "validation pairs", "staff": "staff roles"}
+    names["learner_programmes"] = "places in programmes"
     counts |= {names.get(name, name): len(table) for name, table in tables.items()}
+    if "programmes" in tables:
+        counts["programmes"] = tables["programmes"]["programme"].n_unique()
     return {name: count for name, count in counts.items() if count}
 
 

@@ -14,6 +14,8 @@ from coursewise.ingest.table import Table
 REQUIRED: dict[Kind, tuple[str, ...]] = {
     "enrolments": ("learner_id", "course_id"),
     "triples": ("head", "relation", "tail"),
+    "programmes": ("programme", "need", "courses"),
+    "learner_programmes": ("learner_id", "programme"),
     "courses": ("course_id",),
     "validation": ("learner_id", "course_id", "label"),
 }

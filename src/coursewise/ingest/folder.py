@@ -22,6 +22,8 @@ _NAMES: dict[Kind, str] = {
     "选课(表|记录|数据)?|成绩单|学习记录",
     "validation": "valid(ation)?",
     "triples": "triples|kg|knowledgegraph|三元组",
+    "programmes": "(degree)?program(me)?s|(program(me)?|degree)requirements|培养方案",
+    "learner_programmes": "(learner|student|employee|user)s?program(me)?s?|学生专业|学员岗位",
 }
 
 

@@ -7,7 +7,7 @@ from typing import Literal
 
 from coursewise.errors import InputError
 
-Kind = Literal["courses", "enrolments", "validation", "triples"]
+Kind = Literal["courses", "enrolments", "validation", "triples", "programmes", "learner_programmes"]
 
 # Each field's names, the likeliest first. Two columns with names between the same bars are rivals: for an id that is
 # an error, and otherwise the likelier wins.
@@ -19,6 +19,8 @@ _CODE = "code course_code course_number course_no short_name module_code 课程�
 _TITLE = "title course_title course_name long_name full_name item_name display_name 课程名称 课程名 課程名稱"
 _REFERENCE = f"{_COURSE} | {_CODE} module_id training_id | course item 课程 | class_id content_id | {_TITLE}"
 _LABEL = "label clicked 标签"
+_PROGRAMME = """programme program programme_name program_name programme_id program_id programme_code program_code degree
+    major certificate job_role role 专业 培养方案 项目 岗位"""
 
 ATTRIBUTES = {
     "teacher": "teacher teachers instructor instructors lecturer lecturers professor tutor trainer teacher_name "
@@ -89,6 +91,17 @@ _NAMES: dict[Kind, dict[str, str]] = {
         "head": "head head_id subject source from h 头实体",
         "relation": "relation relation_id predicate relationship rel r 关系",
         "tail": "tail tail_id object target to t 尾实体",
+    },
+    "programmes": {
+        "programme": _PROGRAMME,
+        "requirement": "requirement requirement_name block group section 要求 模块 课程模块 课程组",
+        "need": "need needs needed required rule 需要 修读要求 要求学分",
+        "courses": "courses course_list entries course course_id course_code 课程 课程列表",
+    },
+    "learner_programmes": {
+        "learner_id": _LEARNER,
+        "programme": _PROGRAMME,
+        "due": "due due_date due_at due_by deadline complete_by 截止日期 期限 完成期限",
     },
 }
 DATA_2_PREFIX = re.compile(r"^(key|value)\.", re.IGNORECASE)  # Canvas Data 2 writes `key.id` and `value.name`

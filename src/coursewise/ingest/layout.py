@@ -70,6 +70,9 @@ def _from_path(path: Path, given: Collection[Kind], reading: Reading) -> Picked:
         for kind in [kind for kind in FIELDS if kind not in picked and kind not in given]:
             for file in folder.holding(kind):
                 tables.setdefault(kind, []).extend(_best_sheets(folder.tables(file), kind, reading))
+    # Platforms export tables of this name that hold no requirements.
+    if own := [one for one in tables.pop("programmes", []) if _has(one, "programmes", ["courses"], reading)]:
+        tables["programmes"] = own
     picked |= {kind: [pick(one, kind, reading) for one in some] for kind, some in tables.items() if kind not in given}
     reading.skipped += [*folder.unread(), *subfolders]
     if not picked and not given:

@@ -38,6 +38,7 @@ class Reading:
     set_aside: list[RowsSetAside] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    details: list[str] = field(default_factory=list)
 
     @classmethod
     def with_options(cls, **options: Any) -> Self:
@@ -130,7 +131,8 @@ class Reading:
 
     def report(self, kept: dict[str, int]) -> ReadReport:
         files, notes = tuple(self.files.values()), tuple(dict.fromkeys(self.notes))
-        return ReadReport(self.layout, kept, files, tuple(self.set_aside), tuple(sorted(set(self.skipped))), notes)
+        skipped = tuple(sorted(set(self.skipped)))
+        return ReadReport(self.layout, kept, files, tuple(self.set_aside), skipped, notes, tuple(self.details))
 
 
 def _tidy(table: Table, at: int) -> pl.Series:

@@ -1,1 +1,1 @@
-"""Learning paths: the fewest courses that lead to a goal, in stages."""
+"""Learning paths, the fewest courses that lead to a goal; and in `programmes`, audits and term plans."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 _MOST_NAMED = 5
 _PHRASES = {
@@ -53,11 +54,12 @@ _PHRASES = {
 
 @dataclass(frozen=True)
 class Wording:
+    phrases: ClassVar[dict[str, tuple[str, str]]] = _PHRASES
     language: str
     ids: Sequence[str]
 
     def say(self, phrase: str, *values: object) -> str:
-        return _PHRASES[phrase][self.language == "zh"].format(*values)
+        return self.phrases[phrase][self.language == "zh"].format(*values)
 
     def listed(self, items: Iterable[str], separator: str = "comma") -> str:
         """The first few, and how many more there are."""

@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 
 from coursewise.curriculum.curriculum import Curriculum
+from coursewise.curriculum.offerings import Offerings, read_offerings
 from coursewise.curriculum.outline import Outline, build_outline
 from coursewise.data.arrays import Bools, Doubles, Ints
 from coursewise.data.dataset import attributes_of
@@ -42,6 +43,14 @@ class Catalogue:
     @cached_property
     def rows(self) -> dict[str, int]:
         return {course_id: row for row, course_id in enumerate(self.ids)}
+
+    @cached_property
+    def groups(self) -> list[int]:
+        return self.curriculum.groups.tolist()
+
+    @cached_property
+    def offerings(self) -> Offerings:
+        return read_offerings(self.courses)
 
     @cached_property
     def language(self) -> Language:

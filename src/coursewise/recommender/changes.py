@@ -9,6 +9,7 @@ import polars as pl
 
 from coursewise.curriculum.build import build_curriculum
 from coursewise.curriculum.outline import count_dependants
+from coursewise.curriculum.programmes import compile_programmes
 from coursewise.data.arrays import Ints
 from coursewise.data.dataset import attributes_of
 from coursewise.data.histories import places_in
@@ -72,6 +73,7 @@ def check_changes(changes: Sequence[Mapping[str, object]]) -> CourseChanges:
 def with_catalogue(fitted: Fitted, courses: pl.DataFrame) -> Fitted:
     """The fitted arrays for `courses`, which holds the model's own courses in their rows, and any new ones after."""
     rows, old = _changed_rows(fitted.catalogue.courses, courses), fitted.catalogue
+    fitted = replace(fitted, programmes=compile_programmes(fitted.programmes.table, courses))
     if not len(rows):
         outline = replace(old.outline, dependants=count_dependants(courses, old.curriculum))  # hidden ones do not count
         return replace(fitted, catalogue=replace(old, courses=courses, outline=outline))

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from coursewise.curriculum.programmes import Programmes
 from coursewise.data.links import Links
 from coursewise.knowledge import Knowledge
 from coursewise.ranking.calibration import Calibration
@@ -47,6 +48,7 @@ class Fitted:
     knowledge: Knowledge
     calibration: Calibration
     summary: Summary
+    programmes: Programmes
     erasures: int | None = None  # if the weights learnt from events: how many learners the journal had erased by then
 
     @cached_property

@@ -3,6 +3,8 @@
 from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -33,8 +35,17 @@ class Learners:
     reported: Reported
     liked_from: float  # a lower rating is a dislike
     lower_case: bool  # whether the reader put ids in lower case
+    programmes: pl.DataFrame  # a `Dataset`'s learner_programmes; it may name learners who have no history
     ordered: bool = True  # whether the log has an order; if not, none is assumed of a request either
     now: float | None = None  # the day on which the log ends, if it has times
+
+    @cached_property
+    def due_dates(self) -> dict[str, dict[str, date | None]]:
+        """Each learner's programmes, and when they are due."""
+        due_dates: dict[str, dict[str, date | None]] = {}
+        for learner, programme, due in self.programmes.iter_rows():
+            due_dates.setdefault(learner, {})[programme] = due
+        return due_dates
 
     def rows_of(self, ids: pl.Series) -> Ints:
         """-1 for a learner that is not known."""
@@ -90,9 +101,8 @@ def index_learners(data: Dataset, liked_from: float) -> Learners:
     reported = Reported(states.to_numpy(), rows["rating"].to_numpy(), state_at.to_numpy())
     ids, histories = index_enrolments(rows, data.courses["course_id"], liked_from)
     lower_case = data.report.layout == MOODLE_UPLOAD and ids.equals(ids.str.to_lowercase())
-    return Learners(
-        ids, histories, reported, -np.inf if stay_below(rows["rating"], liked_from) else liked_from, lower_case
-    )
+    liked_from = -np.inf if stay_below(rows["rating"], liked_from) else liked_from
+    return Learners(ids, histories, reported, liked_from, lower_case, data.learner_programmes)
 
 
 def seconds_of(moments: pl.Expr) -> pl.Expr:

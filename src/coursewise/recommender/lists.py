@@ -1,5 +1,6 @@
 """What to take next: for one history with reasons, or for many as a frame."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,6 +15,8 @@ from coursewise.explain.reasons import explain_list
 from coursewise.explain.wording import Language
 from coursewise.ranking.eligibility import eligibility
 from coursewise.ranking.pipeline import Request, rank
+from coursewise.recommender.audits import Enrolled
+from coursewise.recommender.favouring import Wanted, rank_favouring, wanted_by
 from coursewise.recommender.fitted import Fitted
 from coursewise.recommender.paths import path
 from coursewise.recommender.results import Recommendation, lists_frame, page_of, recommendations
@@ -30,40 +33,53 @@ from coursewise.recommender.search import interest_in
 
 
 def recommend(
-    fitted: Fitted, history: Histories, interests: str, k: int, offset: int, language: Language | None, rules: Rules
+    fitted: Fitted,
+    history: Histories,
+    enrolled: Enrolled,
+    interests: str,
+    k: int,
+    offset: int,
+    language: Language | None,
+    rules: Rules,
 ) -> list[Recommendation]:
-    request = request_for(fitted, interests, rules)
-    lists = rank(fitted.scorer, fitted.catalogue.curriculum, history, request, check_length(k, offset))
-    results = _explained(fitted, history, page_of(lists, offset), request, interests, language)
+    request, wanted = request_for(fitted, interests, rules), wanted_by(fitted, history, [enrolled], rules)
+    lists = rank_favouring(fitted, history, request, check_length(k, offset), wanted, rules)
+    results = _explained(fitted, history, page_of(lists, offset), request, interests, language, wanted[0])
     if request.interest is None:
         return results
     return [_with_way(fitted, history, one, rules) for one in results]
 
 
-def list_length(fitted: Fitted, history: Histories, interests: str, rules: Rules) -> int:
+def list_length(
+    fitted: Fitted, history: Histories, interests: str, rules: Rules, enrolled: Enrolled | None = None
+) -> int:
     """How many courses `recommend` has to offer in all."""
     request, most = request_for(fitted, interests, rules), min(len(fitted.catalogue.ids), LONGEST_LIST)
-    return len(page_of(rank(fitted.scorer, fitted.catalogue.curriculum, history, request, most), 0)[0])
+    wanted = wanted_by(fitted, history, [enrolled or {}], rules)
+    return len(page_of(rank_favouring(fitted, history, request, most, wanted, rules), 0)[0])
 
 
 def recommend_many(
     fitted: Fitted,
     ids: pl.Series,
     histories: Histories,
+    enrolled: Sequence[Enrolled],
     interests: str,
     k: int,
     reasons: bool,
     language: Language | None,
     rules: Rules,
 ) -> pl.DataFrame:
-    request = request_for(fitted, interests, rules)
-    lists = rank(fitted.scorer, fitted.catalogue.curriculum, histories, request, check_length(k))
+    request, wanted = request_for(fitted, interests, rules), wanted_by(fitted, histories, enrolled, rules)
+    lists = rank_favouring(fitted, histories, request, check_length(k), wanted, rules)
     rows = lists_frame(ids, lists, fitted.catalogue.courses["course_id"])
     if not reasons:
         return rows
     explained = (
-        _explained(fitted, histories.between(line, line + 1), page_of(lists, 0, line), request, interests, language)
-        for line in range(len(ids))
+        _explained(
+            fitted, histories.between(line, line + 1), page_of(lists, 0, line), request, interests, language, own
+        )
+        for line, own in enumerate(wanted)
     )
     return rows.with_columns(pl.Series("reason", [one.reason for some in explained for one in some], pl.String))
 
@@ -105,6 +121,7 @@ def _explained(
     request: Request,
     interests: str,
     language: Language | None,
+    wanted: Wanted | None,
 ) -> list[Recommendation]:
     catalogue, nameable = fitted.catalogue, fitted.catalogue.offered()
     nameable[history.courses] = True
@@ -113,7 +130,8 @@ def _explained(
     locked = bool(request.include_locked) or request.interest is not None
     repeated = not catalogue.outline.versions.keys().isdisjoint(page[0].tolist())
     listable = _open_to(fitted, history, request) if repeated else None
-    return recommendations(catalogue, *page, evidence, language, history, locked, listable)
+    results = recommendations(catalogue, *page, evidence, language, history, locked, listable)
+    return [wanted.noted(one, catalogue, language) for one in results] if wanted else results
 
 
 def _open_to(fitted: Fitted, history: Histories, request: Request) -> Bools:

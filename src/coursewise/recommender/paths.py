@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from coursewise.data.arrays import Floats, Ints
 from coursewise.data.histories import Histories
 from coursewise.data.states import CLOSES
 from coursewise.errors import InputError
@@ -32,18 +33,23 @@ def path(
     unknown: tuple[str, ...] = (),
 ) -> Path:
     catalogue, curriculum = fitted.catalogue, fitted.catalogue.curriculum
-    if (language := language or catalogue.language) not in LANGUAGES:
-        raise InputError(f"Paths come in {' or '.join(LANGUAGES)}, not in {language!r}.")
-    aims, excluded = _by_group(catalogue, goals), _by_group(catalogue, exclude)
+    wording = Wording(checked_language(catalogue, language), catalogue.ids)
+    aims, excluded = by_group(catalogue, goals), by_group(catalogue, exclude)
     if not 1 <= len(aims) <= MOST_GOALS:
         raise InputError(f"A path takes from 1 to {MOST_GOALS} goals, not {len(aims):,}.")
     situation = Situation(curriculum, tuple(aims.values()), history, catalogue.offered(), excluded.keys())
-    wording, avoided = Wording(language, catalogue.ids), avoided_courses(situation, catalogue.titles, catalogue.outline)
+    avoided = avoided_courses(curriculum, situation.needs, situation.goals, catalogue.titles, catalogue.outline)
     interest = _interest(fitted, situation, interests)
     return plan_path(situation, avoided, interest, fitted.knowledge.advice, catalogue.titles, wording, unknown)
 
 
-def _by_group(catalogue: Catalogue, codes: Iterable[str]) -> dict[int, int]:
+def checked_language(catalogue: Catalogue, language: Language | None) -> Language:
+    if (language := language or catalogue.language) not in LANGUAGES:
+        raise InputError(f"Paths and plans come in {' or '.join(LANGUAGES)}, not in {language!r}.")
+    return language
+
+
+def by_group(catalogue: Catalogue, codes: Iterable[str]) -> dict[int, int]:
     """The first row named of each group of equivalents."""
     rows: dict[int, int] = {}
     for code in several(codes):
@@ -53,12 +59,18 @@ def _by_group(catalogue: Catalogue, codes: Iterable[str]) -> dict[int, int]:
 
 
 def _interest(fitted: Fitted, situation: Situation, interests: str) -> dict[int, float]:
-    """How well each course that can lead to a goal suits the learner. Placeholders, then dismissed ones, come last."""
-    history, curriculum, groups = situation.history, situation.curriculum, situation.curriculum.groups
+    """How well each course that can lead to a goal suits the learner."""
+    history, groups = situation.history, situation.curriculum.groups
     rows = np.array([row for some in situation.stand_ins.values() for row in some], np.int32)
     # Courses on the way to a goal have no say, or completing one step could change the others.
     elsewhere = history.keep(~np.isin(groups[history.courses], groups[rows]))
     scores = score_pairs(replace(fitted.scorer, ranker=None), elsewhere, np.zeros_like(rows), rows)
+    return appeal_of(fitted, history, rows, scores, interests)
+
+
+def appeal_of(fitted: Fitted, history: Histories, rows: Ints, scores: Floats, interests: str) -> dict[int, float]:
+    """From 0 to 1.5, by the `scores` and the interests. Placeholders get -1, and dismissed courses -2."""
+    curriculum, groups = fitted.catalogue.curriculum, fitted.catalogue.curriculum.groups
     # Between equals, a course that anyone may take is safer than one with a condition to check.
     conditional = (curriculum.stated_conditions.gather(rows) != curriculum.waivers.gather(rows)).to_numpy()
     interest = (scores - scores.min()) / max(np.ptp(scores), 1e-12) + 0.5 * ~conditional

@@ -30,6 +30,7 @@ class Recommendation:
     ended: bool = False  # only a search lists such a course, so that a learner can say that they took it
     way: tuple[str, ...] = ()  # for a locked course that matches the interests: the courses to take first, in order
     versions: tuple[str, ...] = ()  # other courses with this title, which the same rules allow
+    counts_for: str = ""  # an open requirement of the learner's programme
 
 
 def lists_frame(owners: pl.Series, lists: Lists, course_ids: pl.Series) -> pl.DataFrame:

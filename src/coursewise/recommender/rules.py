@@ -27,6 +27,8 @@ class Rules(TypedDict, total=False):
     include_locked: bool | None  # also courses whose requirement is unmet; by default only those that match interests
     any_level: bool  # do not hold back placeholders, or courses that are behind the learner or far ahead
     other_versions: bool  # whether one place in ten may go to another version of a taken course; by default it may
+    programme: str | Iterable[str] | None  # favour what counts toward these; by default the learner's own
+    programme_only: bool  # only courses that count toward an open requirement
 
 
 def allowed_by(catalogue: Catalogue, rules: Rules, ended: bool = False) -> Bools:

@@ -6,8 +6,9 @@ from functools import cached_property
 import polars as pl
 
 from coursewise.errors import UnknownCourseError
+from coursewise.requirements.credits import stated_credits
 from coursewise.requirements.equivalents import find_equivalents
-from coursewise.requirements.evidence import Evidence, credits_by_course
+from coursewise.requirements.evidence import Evidence
 from coursewise.requirements.logic import NOTHING, Logic, all_of, courses_in, replace_courses, restricted
 from coursewise.requirements.requirement import Requirement
 from coursewise.requirements.sources import RULE_COLUMNS, Sources, find_sources, same_words
@@ -37,8 +38,8 @@ class Prerequisites:
 
     @cached_property
     def credits(self) -> dict[str, float]:
-        """Of each course that states them; the first figure, where there are several."""
-        return credits_by_course(self._courses)
+        """Of each course that states them; the lowest figure, where there are several."""
+        return dict(self._courses.select("course_id", credits=stated_credits(self._courses)).drop_nulls().iter_rows())
 
     @cached_property
     def ruled(self) -> frozenset[str]:

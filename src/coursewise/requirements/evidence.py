@@ -3,12 +3,9 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-import polars as pl
-
 from coursewise.requirements.logic import Course, Gate, Logic, courses_in
 
 _VARIANTS = ("H", "R", "E", "W")  # honours, remote, enriched and writing versions of a course
-_CREDIT_COLUMNS = ("credits", "credit", "units", "credit_hours", "credit_points", "uoc", "学分")
 
 
 @dataclass
@@ -79,14 +76,6 @@ class Inquiry:
         answer: float = getattr(self.evidence, name)(*courses)
         self.answers[(name, *courses)] = answer
         return answer
-
-
-def credits_by_course(courses: pl.DataFrame) -> dict[str, float]:
-    column = next((name for name in _CREDIT_COLUMNS if name in courses.columns), None)
-    if column is None:
-        return {}
-    credits = pl.col(column).list.first().str.extract(r"[0-9]+(?:\.[0-9]+)?", 0).cast(pl.Float64)
-    return dict(courses.select("course_id", credits).drop_nulls().iter_rows())
 
 
 def _choices_in(logic: Logic[str]) -> Iterator[Gate[str]]:

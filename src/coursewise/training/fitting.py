@@ -8,6 +8,7 @@ import numpy as np
 
 from coursewise import splits
 from coursewise.curriculum.build import build_curriculum
+from coursewise.curriculum.programmes import compile_programmes
 from coursewise.data.dataset import Dataset
 from coursewise.recommender.catalogue import Catalogue
 from coursewise.recommender.fitted import Fitted, Summary
@@ -71,4 +72,6 @@ def run_job(job: Job) -> tuple[Fitted, Settings]:
     summary = Summary(
         trained.method, job.course_count, learners, enrolments, notes, trained.validation, trained.importance
     )
-    return Fitted(job.catalogue, job.learners, trained.scorer, job.knowledge, trained.calibration, summary), settings
+    programmes = compile_programmes(job.data.programmes, job.data.courses)
+    parts = trained.scorer, job.knowledge, trained.calibration, summary, programmes
+    return Fitted(job.catalogue, job.learners, *parts), settings
