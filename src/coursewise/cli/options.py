@@ -51,7 +51,7 @@ K = Annotated[int, typer.Option("-k", help="How many results for each list.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
 Output = Annotated[Path | None, typer.Option(metavar="F", help="Write a .csv, .parquet or .xlsx file instead.")]
 
-_MANY_VALUES = ("--taken", "--waived", "--exclude")
+_MANY_VALUES = ("--taken", "--waived", "--exclude", "--goal", "--terms", "--pin")
 
 
 class ManyValuesCommand(TyperCommand):
@@ -79,6 +79,10 @@ def assignments(option: str, texts: list[str] | None, last_sign: bool = False) -
 
 
 def _reading_options(
+    programmes: Annotated[Path | None, typer.Option(metavar="F", help="The table of programmes' requirements.")] = None,
+    learner_programmes: Annotated[
+        Path | None, typer.Option(metavar="F", help="The table of each learner's programme and due date.")
+    ] = None,
     corrections: Annotated[
         Path | None, typer.Option(metavar="F", help="The sheet from inspect --sheet, with your corrections of rules.")
     ] = None,
@@ -110,6 +114,8 @@ def _reading_options(
 ) -> dict[str, Any]:
     """The arguments of `read` that these options give."""
     return {
+        "programmes": programmes,
+        "learner_programmes": learner_programmes,
         "corrections": corrections,
         "columns": dict(assignments("--column", column)),
         "states": dict(assignments("--state", state, last_sign=True)),
