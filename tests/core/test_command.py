@@ -151,3 +151,10 @@ def test_a_seed_of_zero_overrides_the_setting(run, tmp_path):
     (tmp_path / "courses.csv").write_text("course_id,title\nA,Art\n")
     run("fit", tmp_path, "--model", tmp_path / "model", "--seed", 0, "--set", "seed=3")
     assert load(tmp_path / "model").settings.seed == 0
+
+
+def test_the_rules_on_levels_and_versions_reach_the_library(run, folder, blend, monkeypatch):
+    asked = {}
+    monkeypatch.setattr(type(blend), "recommend", lambda *_, **options: asked.update(options) or [])
+    run("recommend", folder, "--any-level", "--no-other-versions")
+    assert (asked["any_level"], asked["other_versions"], asked["include_locked"]) == (True, False, None)

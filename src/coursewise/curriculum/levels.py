@@ -7,7 +7,7 @@ its words tell where the graduate courses begin.
 import numpy as np
 import polars as pl
 
-from coursewise.data.arrays import Doubles, Floats, Ints, owners_of
+from coursewise.data.arrays import Bools, Doubles, Floats, Ints, owners_of
 from coursewise.data.links import Links
 
 ENTRY, GRADUATE = 1.0, 5.5
@@ -65,7 +65,7 @@ def _first_match(texts: pl.Series, levels: dict[str, float]) -> Doubles:
     return np.select([texts.str.contains(pattern).to_numpy() for pattern in levels], list(levels.values()), np.nan)
 
 
-def _stated(courses: pl.DataFrame, for_graduates: np.ndarray) -> Doubles:
+def _stated(courses: pl.DataFrame, for_graduates: Bools) -> Doubles:
     """What a `level` column says, in words ("Beginner", "Postgraduate") or in numbers ("Year 2", 300)."""
     if "level" not in courses.columns:
         return np.full(len(courses), np.nan)
@@ -80,7 +80,8 @@ def _bands(numbers: pl.Series) -> Doubles:
     """The leading digit at the commonest length: 1 for 101 among numbers of three digits, and 0 for 87."""
     values = numbers.cast(pl.Float64).to_numpy()
     digits = np.log10(values[values >= 1]).astype(np.int64)
-    return np.floor(values / 10 ** np.bincount(digits, minlength=1).argmax())
+    bands: Doubles = np.floor(values / 10 ** np.bincount(digits, minlength=1).argmax())
+    return bands
 
 
 def _rise_together(bands: Doubles, cues: Doubles) -> bool:
@@ -91,14 +92,14 @@ def _rise_together(bands: Doubles, cues: Doubles) -> bool:
     return bool(np.corrcoef(bands[both], cues[both])[0, 1] >= _LEAST_AGREEMENT)
 
 
-def _years(bands: Doubles, for_graduates: np.ndarray) -> tuple[Doubles, float]:
+def _years(bands: Doubles, for_graduates: Bools) -> tuple[Doubles, float]:
     """Each band's level, and the years that a band spans: two bands below the graduate ones are two years each."""
     known = ~np.isnan(bands)
     values, places, sizes = np.unique(bands[known], return_inverse=True, return_counts=True)
     if len(values) < 2:
         return np.full_like(bands, np.nan), 1
     large = sizes >= _SMALLEST_BAND * known.sum()
-    steps = (np.cumsum(large) - large).clip(0)  # the large bands below each
+    steps = np.cumsum(large) - large  # the large bands below each
     graduate = np.maximum.accumulate(
         (np.bincount(places, for_graduates[known]) >= _GRADUATE_BAND * sizes) & (steps > 0)
     )

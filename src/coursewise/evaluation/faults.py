@@ -84,5 +84,5 @@ def _faults_in(table: Ints, histories: Histories, catalogue: Catalogue) -> dict[
         "Lists with another version of a course taken": of_lists(
             hits_of(outline.titles[table], owners, outline.titles[taken]), having(has_versions[taken])
         ),
-        "Lists that are short": (~listed).any(axis=1).astype(np.float64),
+        "Lists that are short": np.where(listed.all(axis=1), 0.0, 1.0),
     }

@@ -7,7 +7,7 @@ from coursewise.data.histories import Histories
 from coursewise.data.states import CREDITS
 from coursewise.explain.evidence import Evidence, Facts, link_evidence
 from coursewise.kernels import kernel
-from coursewise.ranking.pipeline import Request, interests_of
+from coursewise.ranking.request import Request, interests_of
 from coursewise.ranking.scorer import Scorer
 from coursewise.search.interests import TRUE_MATCH
 from coursewise.signals.co_enrolments import FEWEST_LEARNERS

@@ -54,7 +54,7 @@ def most_similar(links: Links, text: TextIndex, rows: Ints, curriculum: Curricul
             scores = text.similarities(own[line])
             related = among._replace(allowed=among.allowed & (scores >= _RELATED))
             further = _positive(
-                _NO_LINKS, scores[None], own[:0], selves.select(line[None]), lists.courses[one], related, k
+                _NO_LINKS, scores[None], own[:0], selves.select(np.array([line])), lists.courses[one], related, k
             )
             lists.courses[one], lists.scores[one] = chained([Lists(lists.courses[one], lists.scores[one]), further], k)
         return lists

@@ -9,7 +9,7 @@ import polars as pl
 
 from coursewise.curriculum.curriculum import Curriculum
 from coursewise.curriculum.outline import Outline
-from coursewise.data.arrays import Floats, owners_of, pair_keys, spans
+from coursewise.data.arrays import owners_of, pair_keys, spans
 from coursewise.data.links import Links
 from coursewise.data.rows import added, links_from
 from coursewise.data.strongest import summed
@@ -29,7 +29,7 @@ _WIDEST_REQUIREMENT = 12  # courses; a longer list says little of any two
 def content_links(sources: CatalogueSources, curriculum: Curriculum, outline: Outline) -> Links:
     """The first stage of the `content` method. Courses that many require are the core of a subject, and weigh more."""
     count, alike = len(outline.levels), sources.content.resembles
-    core: Floats = 1 + _CORE * np.log2(1 + outline.dependants, dtype=np.float32)
+    core = (1 + _CORE * np.log2(1 + outline.dependants)).astype(np.float32)
     owners = owners_of(alike.starts)
     same_subject = outline.subjects[owners] == outline.subjects[alike.targets]
     factors = np.where(same_subject, core[alike.targets], np.float32(_OTHER_SUBJECT))
@@ -37,7 +37,7 @@ def content_links(sources: CatalogueSources, curriculum: Curriculum, outline: Ou
     factors[outline.placeholders[owners] & (outline.subjects[owners] >= 0)] = 0
     pairs = [
         (one, other, both)
-        for row in np.flatnonzero(curriculum.gated)
+        for row in np.flatnonzero(curriculum.gated).tolist()
         for one, other, both in _named_together(curriculum.logic(row))
         if not both or outline.subjects[one] == outline.subjects[row]  # what opens more of a course's own subject
     ]

@@ -3,66 +3,25 @@
 The candidates never depend on the length of the list, so a short list is the start of a longer one.
 """
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from coursewise.curriculum.curriculum import Curriculum
-from coursewise.data.arrays import Bools, Floats, Ints, starts_of
+from coursewise.data.arrays import Floats, Ints, starts_of
 from coursewise.data.histories import Histories
-from coursewise.data.links import Links
-from coursewise.data.states import CODES, EVIDENCE, State
 from coursewise.kernels import map_slices
 from coursewise.ranking.arrangement import Sharing, arrange, find_sources
+from coursewise.ranking.candidates import Source, candidates_in, choose_candidates, matches_of
 from coursewise.ranking.diversity import diversify
 from coursewise.ranking.eligibility import eligibility
+from coursewise.ranking.request import Request, interests_of
 from coursewise.ranking.scorer import Scorer
-from coursewise.ranking.shortlist import NO_DENSE, Eligibility, Lists, chained, shortlist
+from coursewise.ranking.shortlist import Eligibility, Lists, chained, shortlist
 from coursewise.ranking.suitability import NO_LINKS, UNGUIDED, Guide, Records, records_of, weigh_pool
-from coursewise.search.interests import TRUE_MATCH
-from coursewise.signals.recent import Candidates, RecentHistories, group_pairs, recent_histories
+from coursewise.signals.recent import RecentHistories, group_pairs
 
-REQUESTED_CANDIDATES = 32  # for interests, and again for boosted courses
-LOCKED_CANDIDATES = 12
 HISTORY_AGAINST_INTERESTS = 0.4  # the history's best course scores this, and the best match for the interests 1
-_SHOWN_BY_STATE = np.where(np.arange(len(EVIDENCE)) == CODES[State.WAIVED], 0.5, EVIDENCE).astype(np.float32)
-
-
-@dataclass(frozen=True)
-class Request:
-    """The rules of a request, as arrays over the catalogue."""
-
-    allowed: Bools
-    include_locked: bool | None = None  # None: only those that match the interests
-    interest: Floats | None = None  # from 0 to 1
-    boost: Floats | None = None
-    diversity: float = 0.0
-    vectors: Floats | None = None  # what `diversity` measures distance by
-    starter: bool = True  # whether an empty history gets courses that match no interest
-    guide: Guide | None = None
-    repeats: Ints | None = None  # a list shows one course of each value
-    # Given where no log says what comes next. Older courses then count nearly as much as the last, and share a list.
-    rivals: Links | None = None
-
-    @property
-    def decay(self) -> float:
-        """A course that lies `n` steps back weighs 1 / (1 + decay * n)."""
-        return 1.0 if self.rivals is None else 0.1
-
-
-class _Source(NamedTuple):
-    """One way to find candidates."""
-
-    links: Links
-    dense: Floats
-    eligible: Eligibility
-    guided: tuple[Guide, Records]
-    size: int
-
-    def best(self, scorer: Scorer, recent: RecentHistories, listed: Ints) -> Lists:
-        prior = scorer.first_order
-        return shortlist(self.links.rows, self.dense, prior, recent, self.eligible, listed, self.size, self.guided)
 
 
 class _Batch(NamedTuple):
@@ -90,14 +49,6 @@ def rank(
     return parts[0] if len(parts) == 1 else Lists(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def interests_of(histories: Histories, decay: float = 1.0) -> RecentHistories:
-    """What a learner is ranked by. A waived course teaches a fit nothing, but it does show what the learner studies."""
-    recent = recent_histories(histories, _SHOWN_BY_STATE)
-    if decay == 1:
-        return recent
-    return recent._replace(weights=(recent.weights * (1 + recent.back) / (1 + decay * recent.back)).astype(np.float32))
-
-
 def batch_size(scorer: Scorer) -> int:
     """Learners at a time: enough to hide Python's overhead, and few enough that their scores stay small."""
     if scorer.graph_model is not None:
@@ -116,53 +67,6 @@ def score_pairs(scorer: Scorer, histories: Histories, learners: Ints, courses: I
     return np.concatenate(map_slices(score_slice, len(distinct), batch_size(scorer)))[places]
 
 
-def candidate_count(scorer: Scorer) -> int:
-    """Choices are more spread out in a larger catalogue, so a ranker needs more candidates to find them."""
-    if scorer.resembles is None:  # only the first stage of a blend has it
-        return 64
-    return 64 * min(max(len(scorer.prior) // 2500, 1), 3)
-
-
-def choose_candidates(
-    scorer: Scorer,
-    dense: Floats,
-    recent: RecentHistories,
-    eligible: Eligibility,
-    request: Request,
-    guided: tuple[Guide, Records] = UNGUIDED,
-) -> Ints:
-    """A row for each learner, with -1 in empty places."""
-    width = candidate_count(scorer)
-    sources = [_Source(scorer.links, dense, eligible, guided, width - width // 8)]
-    if scorer.resembles is not None:
-        sources.append(_Source(scorer.resembles, NO_DENSE, eligible, guided, width // 8))
-    if request.boost is not None:
-        for some in (request.boost > 1, request.boost >= 1):
-            among = eligible._replace(allowed=eligible.allowed & some)
-            sources.append(_Source(scorer.links, dense, among, guided, REQUESTED_CANDIDATES))
-    if request.interest is not None:
-        matches = _matches(request.interest, eligible, guided, REQUESTED_CANDIDATES)
-        sources.insert(0, matches)
-        if request.include_locked is None:
-            wanted = eligible.allowed & eligible.gated & (request.interest >= TRUE_MATCH)
-            locked = eligible._replace(allowed=wanted, gated=np.zeros_like(wanted))
-            sources.insert(1, matches._replace(eligible=locked, size=LOCKED_CANDIDATES))
-    pool = np.empty((len(recent.starts) - 1, 0), np.int32)
-    for source in sources:
-        pool = np.hstack([pool, source.best(scorer, recent, pool).courses])
-    return pool
-
-
-def candidates_in(pool: Ints, chosen: Bools) -> Candidates:
-    return Candidates(starts_of(chosen.sum(axis=1)), pool[chosen])
-
-
-def _matches(interest: Floats, eligible: Eligibility, guided: tuple[Guide, Records], size: int) -> _Source:
-    matching = eligible._replace(allowed=eligible.allowed & (interest > 0))
-    asked_for = guided[0]._replace(asked_for=True), guided[1]
-    return _Source(Links.empty(len(interest)), interest[None], matching, asked_for, size)
-
-
 def _rank_batch(scorer: Scorer, batch: _Batch, request: Request, k: int) -> Lists:
     dense, recent, eligible, guided = batch
     if all(part is None for part in (scorer.ranker, request.interest, request.boost, request.vectors, request.rivals)):
@@ -176,9 +80,9 @@ def _rank_batch(scorer: Scorer, batch: _Batch, request: Request, k: int) -> List
     eligible = eligible if request.repeats is None else eligible._replace(groups=request.repeats)
     guided = guided[0]._replace(other_versions=False), guided[1]
     if request.interest is not None:
-        parts.append(_matches(request.interest, eligible, guided, k).best(scorer, recent, pool))
+        parts.append(matches_of(request.interest, eligible, guided, k).best(scorer, recent, pool))
         pool = np.hstack([pool, parts[-1].courses])
-    parts.append(_Source(scorer.links, dense, eligible, guided, k).best(scorer, recent, pool))
+    parts.append(Source(scorer.links, dense, eligible, guided, k).best(scorer, recent, pool))
     if not request.starter:
         parts[-1].courses[np.diff(recent.starts) == 0] = -1
     return chained(parts, k)
@@ -189,7 +93,7 @@ def _in_first_order(scorer: Scorer, batch: _Batch, request: Request, k: int) -> 
     dense, recent, eligible, (guide, records) = batch
     nothing = np.empty((len(recent.starts) - 1, 0), np.int32)
     if request.guide is None or request.repeats is None:
-        return _Source(scorer.links, dense, eligible, batch.guided, k).best(scorer, recent, nothing)
+        return Source(scorer.links, dense, eligible, batch.guided, k).best(scorer, recent, nothing)
     eligible = eligible._replace(groups=request.repeats)
     spare = np.diff(starts_of(guide.has_versions[records.courses].astype(np.int32))[records.starts])
     ranked = shortlist(scorer.links.rows, dense, scorer.first_order, recent, eligible, nothing, k + spare, batch.guided)

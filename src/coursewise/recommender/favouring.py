@@ -10,7 +10,8 @@ import numpy as np
 from coursewise.data.histories import Histories
 from coursewise.errors import InputError
 from coursewise.explain.wording import Language, counting_sentence
-from coursewise.ranking.pipeline import Request, rank
+from coursewise.ranking.pipeline import rank
+from coursewise.ranking.request import Request
 from coursewise.ranking.shortlist import Lists, chained
 from coursewise.recommender.audits import Enrolled, tally_of
 from coursewise.recommender.catalogue import Catalogue, several

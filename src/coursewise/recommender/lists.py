@@ -14,7 +14,8 @@ from coursewise.explain.evidence import Facts
 from coursewise.explain.reasons import explain_list
 from coursewise.explain.wording import Language
 from coursewise.ranking.eligibility import eligibility
-from coursewise.ranking.pipeline import Request, rank
+from coursewise.ranking.pipeline import rank
+from coursewise.ranking.request import Request
 from coursewise.recommender.audits import Enrolled
 from coursewise.recommender.favouring import Wanted, rank_favouring, wanted_by
 from coursewise.recommender.fitted import Fitted

@@ -9,9 +9,10 @@ from coursewise.curriculum.curriculum import Curriculum
 from coursewise.data.arrays import Bools, Floats, Ints, Offsets
 from coursewise.data.histories import Histories
 from coursewise.kernels import map_slices
+from coursewise.ranking.candidates import candidate_count, candidates_in, choose_candidates
 from coursewise.ranking.eligibility import eligibility
 from coursewise.ranking.features import Features
-from coursewise.ranking.pipeline import Request, candidate_count, candidates_in, choose_candidates
+from coursewise.ranking.request import Request
 from coursewise.ranking.scorer import Scorer
 from coursewise.ranking.shortlist import NO_DENSE
 from coursewise.signals.recent import RecentHistories, group_pairs, recent_histories

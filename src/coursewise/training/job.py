@@ -21,7 +21,8 @@ from coursewise.graph.building import build_graph
 from coursewise.knowledge import Knowledge
 from coursewise.metrics import hits_of
 from coursewise.progress import stage
-from coursewise.ranking.pipeline import Request, rank
+from coursewise.ranking.pipeline import rank
+from coursewise.ranking.request import Request
 from coursewise.ranking.scorer import Scorer, order_of
 from coursewise.recommender.catalogue import Catalogue
 from coursewise.recommender.fitted import PUBLISHED_TEXT_METHODS
