@@ -136,6 +136,11 @@ def test_utf8_is_no_guess_however_late_it_shows(write, course):
     assert data.report.notes == ()
 
 
+def test_a_list_of_ids_takes_an_encoding(write):
+    assert read_ids(write("ids.csv", "学号\n7", "gbk"), "learner_id", "gbk").to_list() == ["7"]
+    assert read_pairs(write("pairs.csv", "user,course\n7,茶", "gbk"), "gbk").rows() == [("7", "茶")]
+
+
 def test_a_stray_quote_is_a_character(write):
     data = read(write("courses.csv", 'course_id,title\nA,The 6" mirror\nB,The 8" mirror\nC,"Two\nlines"'))
     assert data.courses["title"].to_list() == ['The 6" mirror', 'The 8" mirror', "Two lines"]

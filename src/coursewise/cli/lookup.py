@@ -22,6 +22,7 @@ def similar(
     k: options.K = 10,
     as_json: options.Json = False,
     output: options.Output = None,
+    encoding: options.Encoding = None,
     database: options.Database = None,
 ) -> None:
     """List the courses most like one course, or like each."""
@@ -31,7 +32,7 @@ def similar(
     if everything == (course is not None):
         raise InputError("Name one course, or use --all.")
     check_output(output)
-    model, rules = load(folder, database), options.filters_from(only, exclude, where)
+    model, rules = load(folder, database), options.filters_from(only, exclude, where, encoding)
     if course is None:
         show(model.similar_all(k, **rules), as_json, output)
     else:
@@ -49,13 +50,14 @@ def search(
     k: options.K = 10,
     as_json: options.Json = False,
     output: options.Output = None,
+    encoding: options.Encoding = None,
     database: options.Database = None,
 ) -> None:
     """Search the catalogue."""
     from coursewise.cli.output import show_list
     from coursewise.model import load
 
-    rules = options.filters_from(only, exclude, where)
+    rules = options.filters_from(only, exclude, where, encoding)
     results = load(folder, database).search(" ".join(text), k, language=language, ended=ended, **rules)
     if results.note:
         logger.info(results.note)

@@ -22,6 +22,9 @@ Courses = Annotated[Path | None, typer.Option(metavar="F", help="The table of co
 Enrolments = Annotated[Path | None, typer.Option(metavar="F", help="The table of enrolments.")]
 Validation = Annotated[Path | None, typer.Option(metavar="F", help="Labelled pairs to learn from and calibrate on.")]
 Triples = Annotated[Path | None, typer.Option(metavar="F", help="Your own graph: head, relation, tail.")]
+Encoding = Annotated[
+    str | None, typer.Option(metavar="NAME", help="That of text files that are not UTF-8, such as gbk.")
+]
 Seed = Annotated[int | None, typer.Option(metavar="N", help="The same seed and data give the same result. Default: 0.")]
 Set = Annotated[
     list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A setting, as in fusion.alpha=0.6.")
@@ -102,9 +105,7 @@ def _reading_options(
     term_order: Annotated[
         str | None, typer.Option(metavar="TERM,...", help="All the terms from the earliest, or those of one year.")
     ] = None,
-    encoding: Annotated[
-        str | None, typer.Option(metavar="NAME", help="That of text files that are not UTF-8, such as gbk.")
-    ] = None,
+    encoding: Encoding = None,
     language: Annotated[
         str | None, typer.Option(metavar="CODE", help="The one to show where a course has names in several.")
     ] = None,
@@ -158,7 +159,9 @@ def settings_from(texts: list[str] | None) -> dict[str, Any]:
     return settings
 
 
-def filters_from(only: Path | None, exclude: list[str] | None, where: list[str] | None) -> "Rules":
+def filters_from(
+    only: Path | None, exclude: list[str] | None, where: list[str] | None, encoding: str | None
+) -> "Rules":
     wanted: dict[str, list[str]] = {}
     for name, value in assignments("--where", where):
         wanted.setdefault(name, []).append(value)
@@ -166,4 +169,4 @@ def filters_from(only: Path | None, exclude: list[str] | None, where: list[str] 
         return {"exclude": exclude, "where": wanted}
     from coursewise.ingest import read_ids
 
-    return {"only": read_ids(only, "course_id"), "exclude": exclude, "where": wanted}
+    return {"only": read_ids(only, "course_id", encoding), "exclude": exclude, "where": wanted}

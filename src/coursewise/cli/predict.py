@@ -13,11 +13,13 @@ def predict(
     pairs: Annotated[Path, typer.Argument(metavar="PAIRS", help="A table with learner_id and course_id columns.")],
     as_json: options.Json = False,
     output: options.Output = None,
+    encoding: options.Encoding = None,
     database: options.Database = None,
 ) -> None:
     """Give each learner and course pair a probability."""
     from coursewise.cli.output import check_output, show
+    from coursewise.ingest import read_pairs
     from coursewise.model import load
 
     check_output(output)
-    show(load(folder, database).predict(pairs), as_json, output)
+    show(load(folder, database).predict(read_pairs(pairs, encoding)), as_json, output)

@@ -49,6 +49,7 @@ def recommend(
     k: options.K = 10,
     as_json: options.Json = False,
     output: options.Output = None,
+    encoding: options.Encoding = None,
     cluster: options.Cluster = None,
     enrolments: Annotated[
         Path | None, typer.Option(metavar="FOLDER", help="With --cluster: the log, if not the fitted one.")
@@ -62,7 +63,7 @@ def recommend(
 
     if sum(map(bool, (learner is not None or taken or waived, learners, everyone))) > 1:
         raise InputError("Ask for one learner (--learner, --taken, --waived), or --learners F, or --all; not several.")
-    rules = options.filters_from(only, exclude, where)
+    rules = options.filters_from(only, exclude, where, encoding)
     rules |= {"boost": _factors(boost), "diversity": diversity, "include_locked": include_locked}
     rules |= {"any_level": any_level, "other_versions": other_versions}
     if cluster is not None or enrolments is not None:
@@ -90,7 +91,7 @@ def recommend(
         return
     from coursewise.ingest import read_ids
 
-    ids = None if learners is None else read_ids(learners, "learner_id")
+    ids = None if learners is None else read_ids(learners, "learner_id", encoding)
     with stage("Ranking"):
         rows = model.recommend_many(ids, k, interests=interests, reasons=reasons, language=language, **rules)
     if ids is not None and (unknown := len(set(ids).difference(model.learner_ids))):

@@ -93,19 +93,19 @@ def read(
     return Dataset(**tables, report=reading.report(_counts(tables)))
 
 
-def read_ids(source: Source, name: Literal["learner_id", "course_id"]) -> pl.Series:
+def read_ids(source: Source, name: Literal["learner_id", "course_id"], encoding: str | None = None) -> pl.Series:
     """The learner or course ids of a table, in its order and without repeats."""
     kind: Kind = "enrolments" if name == "learner_id" else "courses"
-    return _only(source, kind, (name,)).to_series().unique(maintain_order=True)
+    return _only(source, kind, (name,), encoding).to_series().unique(maintain_order=True)
 
 
-def read_pairs(source: Source) -> pl.DataFrame:
+def read_pairs(source: Source, encoding: str | None = None) -> pl.DataFrame:
     """The `learner_id` and `course_id` of each row of a table, in its order."""
-    return _only(source, "enrolments", PAIR)
+    return _only(source, "enrolments", PAIR, encoding)
 
 
-def _only(source: Source, kind: Kind, names: tuple[str, ...]) -> pl.DataFrame:
-    reading = Reading()
+def _only(source: Source, kind: Kind, names: tuple[str, ...], encoding: str | None) -> pl.DataFrame:
+    reading = Reading(encoding=encoding)
     parts = []
     for table in tables_of(source, kind, reading, names):
         rows = pick(table, kind, reading, only=names)
