@@ -147,6 +147,40 @@ def test_every_column_that_can_hide_a_course_counts():
     assert courses.courses.schema == COURSE_SCHEMA
 
 
+@pytest.mark.parametrize(
+    ("header", "values"),
+    [
+        ("status", ["N", "Y"]),
+        ("status", ["trash", "publish"]),
+        ("status", ["Retired", "Elective"]),
+        ("课程状态", ["已结束", "正在进行"]),
+        ("visibility", ["hide", "show"]),
+        ("access", ["private", "public"]),
+        ("public", ["no", "yes"]),
+        ("del_flag", [1, 0]),
+        ("is_listed", [0, 1]),
+        ("date_deleted", ["2020-01-01", None]),
+    ],
+)
+def test_plain_words_for_hidden_and_offered_need_no_mapping(header, values):
+    assert read(pl.DataFrame({"id": ["A", "B"], header: values})).courses["hidden"].to_list() == [True, False]
+
+
+def test_every_unknown_status_is_named_at_once():
+    with pytest.raises(InputError, match="'Internal' is not a known status, nor is 'pending', 'beta'"):
+        read(pl.DataFrame({"id": list("ABCDE"), "status": ["Internal", "pending", "open", "beta", "internal"]}))
+
+
+def test_a_state_that_looks_like_a_status_can_be_left_out_as_one():
+    courses = pl.DataFrame({"id": ["A", "B"], "state": ["draft", "beta"]})
+    assert not read(courses, columns={"courses.status": ""}).courses["hidden"].any()
+
+
+def test_an_audience_or_a_price_hides_nothing():
+    courses = read(pl.DataFrame({"id": ["A"], "public": "Adults", "access": "Free"})).courses
+    assert courses.select("hidden", "public", "access").row(0) == (False, ["Adults"], ["Free"])
+
+
 def test_a_state_may_be_a_place():
     assert check_course({"course_id": "A", "state": "Texas"}).select("hidden", "state").row(0) == (False, ["Texas"])
 

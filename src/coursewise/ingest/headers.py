@@ -53,10 +53,11 @@ _NAMES: dict[Kind, dict[str, str]] = {
         "translations": "translations",
         "url": "url course_url link course_link 链接 网址 课程链接",
         "hidden": "hidden is_hidden archived is_archived retired is_retired deleted is_deleted private is_private "
-        "draft is_draft disabled is_disabled inactive invitation_only 隐藏 是否隐藏 是否删除 已删除",
-        "visible": "visible is_visible published is_published active is_active public is_public enabled is_enabled "
-        "可见 是否可见 是否公开 是否发布",
-        "deleted_at": "deleted_at archived_at retired_at 删除时间",
+        "draft is_draft disabled is_disabled inactive invitation_only staff_only is_internal unlisted "
+        "unpublished is_removed is_del del_flag delete_flag 隐藏 是否隐藏 是否删除 已删除",
+        "visible": "visible is_visible published is_published active is_active is_public enabled is_enabled "
+        "is_listed 可见 是否可见 是否公开 是否发布",
+        "deleted_at": "deleted_at deleted_on date_deleted archived_at retired_at 删除时间",
         "status": "status course_status workflow_state publication_status publish_status 状态 课程状态 发布状态",
         "visibility": "visibility course_visibility catalog_visibility catalogue_visibility 可见性",
         "available_until": "available_until end_date ends_at expires_at expiry_date 结束日期 结束时间 截止日期",
