@@ -240,6 +240,7 @@ def test_an_expired_link_is_still_expired_in_the_other_language(reader):
     chinese = page_of(reader.get(f"/?{reader.link('L7', -1)}&lang=zh", headers=NO_KEY), 401)
     english = page_of(reader.get(link_on(chinese, "English"), headers=NO_KEY), 401)
     assert texts(chinese, "h1") + texts(english, "h1") == ["此链接已过期", "This link has expired"]
+    assert "has expired" in reader.get(link_on(english, "Coursewise"), headers=NO_KEY).text
 
 
 def test_a_wrong_key_is_told_and_signing_in_stays_on_this_site(start):

@@ -76,7 +76,7 @@ def test_ones_own_plan_follows_a_tick_made_since(site, page, expect, card):
     page.goto(f"{site.address}path?goal=CS+330")
     card(page, "CS 101").get_by_role("button", name="I took this").click()
     expect(card(page, "CS 101")).to_contain_text("Done")
-    card(page, "CS 201").get_by_role("link", name="Data Structures").click()
+    card(page, "CS 201").get_by_role("link", name="Data Structures", exact=True).click()
     expect(page.locator("main")).to_have_attribute("aria-busy", "false")
     page.locator("#actions").get_by_role("button", name="I took this").click()
     page.evaluate("history.back()")

@@ -5,6 +5,7 @@ from urllib.parse import urlencode
 
 from fastapi import Request
 
+from coursewise.service.access import Role
 from coursewise.service.context import caller_of
 
 Value = str | int | list[str] | None  # an empty one is left out
@@ -15,11 +16,10 @@ class Links:
         query, path = request.query_params, request.scope["path"]
         self.root = "../" * (path.count("/") - 1) or "./"
         self._page, self._query = path[1:], {name: query.getlist(name) for name in query}
-        self._signed = request.scope.get("signed", {})  # valid or not
+        self._signed = request.scope.get("signed", {})  # also one that has expired, so that every page says so
         # A frame may have no cookies, so each link hands on the signature.
-        self.carried = {name: query[name] for name in ("learner", "lang") if name in query} | dict(
-            caller_of(request).link
-        )
+        kept = ("learner", "lang") if caller_of(request).role >= Role.READER else ("lang",)
+        self.carried = {name: query[name] for name in kept if name in query} | self._signed
 
     def to(self, page: str = "", **parameters: Value) -> str:
         """Another page, for the same learner and in the same language."""

@@ -76,10 +76,11 @@ export function focusAt({ region, selector, course, index, shown }) {
 function swap(old, fresh) {
   for (const { id } of all("details[open]", old)) fresh.querySelector(`#${id}`)?.setAttribute("open", "");
   if (old.isEqualNode(fresh)) return;
-  const place = old !== document.activeElement && old.contains(document.activeElement) && placeOf(document.activeElement);
+  const focused = document.activeElement;
+  const place = old !== focused && old.contains(focused) && placeOf(focused);
   const scrolled = old.scrollTop;
   old.replaceWith(fresh);
-  fresh.scrollTop = scrolled;
+  if (place) fresh.scrollTop = scrolled;
   if (fresh.dataset.announce) byId("announcement").textContent = fresh.dataset.announce;
   if (place) focusAt(place);
 }

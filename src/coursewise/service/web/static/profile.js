@@ -7,7 +7,7 @@ const { learner } = document.body.dataset;
 // Services under different path prefixes of one host share its storage.
 const KEY = `coursewise:${new URL("..", import.meta.url).pathname.slice(1)}${learner}`;
 
-// A frame may be denied storage and channels. The profile then lasts as long as the page.
+// A frame on another site may be denied storage and channels.
 function ifAllowed(work) {
   try {
     return work();
@@ -16,8 +16,14 @@ function ifAllowed(work) {
   }
 }
 
+// A frame keeps its name from one page to the next, so the name can stand in for storage.
+const inFrameName = {
+  getItem: (key) => JSON.parse(window.name)[key],
+  setItem: (key, value) => (window.name = JSON.stringify({ [key]: value })),
+};
+
 // A known learner may be at a shared computer, so their profile ends with the last of their tabs.
-const storage = ifAllowed(() => (learner ? sessionStorage : localStorage));
+const storage = ifAllowed(() => (learner ? sessionStorage : localStorage)) ?? inFrameName;
 const channel = ifAllowed(() => new BroadcastChannel(KEY));
 let held = { ...blank(), at: 0 };
 
