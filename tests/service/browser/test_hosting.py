@@ -43,15 +43,20 @@ def test_signing_in_and_out(serve, page, expect):
     expect(page.get_by_role("heading", name="Machine Learning", level=1)).to_be_visible()
     page.get_by_role("button", name="Sign out").click()
     expect(page.get_by_role("heading", name="This page needs a key")).to_be_visible()
-    for address in ("course?course=none&", "catalogue?"):
-        page.goto(f"{site.address}{address}key={site.keys.admin_key}")
-        assert "key" not in page.evaluate("location.href")
+    for address, heading in [("course?course=none&", "No course has this id"), ("catalogue?", "Browse the catalogue")]:
+        page.evaluate("address => location.assign(address)", f"{site.address}{address}key={site.keys.admin_key}")
+        expect(page.get_by_role("heading", name=heading)).to_be_visible()
+        page.wait_for_function("() => !location.href.includes('key')")
     page.get_by_role("link", name="Admin").click()
     expect(page.get_by_role("heading", name="The model and its data")).to_be_visible()
     assert [cookie["path"] for cookie in page.context.cookies()] == ["/tools/advice"]
 
 
-def test_a_signed_link_works_in_a_frame_on_another_site(serve, page, expect, card, tmp_path):
+def test_a_signed_link_works_in_a_frame_on_another_site(serve, browser, page, expect, card, tmp_path):
+    def click(control):
+        """In Firefox, Playwright's pointer and keys do not reach into another site's frame."""
+        control.click() if browser.browser_type.name == "chromium" else control.dispatch_event("click")
+
     site, platform = serve(), tmp_path / "platform"
     platform.mkdir()
     address = html.escape(f"{site.address}?{site.link('L7', seconds=3600)}")
@@ -61,15 +66,15 @@ def test_a_signed_link_works_in_a_frame_on_another_site(serve, page, expect, car
         page.goto(f"http://localhost:{server.server_port}/")
         server.shutdown()
     frame, (first, second) = page.frame_locator("iframe"), site.ids(learner="L7", k=2)
-    card(frame, first).get_by_role("button", name="Not interested").click()
+    click(card(frame, first).get_by_role("button", name="Not interested"))
     expect(card(frame, first)).to_have_count(0)
     assert first not in site.ids(learner="L7")
-    frame.get_by_role("button", name="Undo").click()
+    click(frame.get_by_role("button", name="Undo"))
     expect(card(frame, first)).to_be_visible()
     assert site.ids(learner="L7")[0] == first
-    card(frame, second).get_by_role("button", name="I took this").click()
+    click(card(frame, second).get_by_role("button", name="I took this"))
     expect(card(frame, second)).to_have_count(0)
-    frame.locator(".chip", has_text=second).get_by_role("link").click()
+    click(frame.locator(".chip", has_text=second).get_by_role("link"))
     expect(frame.locator("#actions").get_by_role("button", name="I took this", pressed=True)).to_be_visible()
 
 

@@ -84,12 +84,15 @@ def test_ticking_one_listing_ticks_and_unticks_both(site, page, expect):
 
 
 @pytest.mark.parametrize("delay", [0, 0.5])
-def test_a_double_click_is_one_action(site, page, expect, listed, delay):
+def test_a_double_click_is_one_action(site, browser, page, expect, listed, delay):
+    # A pause lets the page change between the clicks. In Firefox, Playwright would make two single clicks of them.
+    pause = 100 if browser.browser_type.name == "chromium" else 0
+
     def double_click(name):
         control = page.locator("#list").get_by_text(name).first
         control.scroll_into_view_if_needed()
         box = control.bounding_box()
-        page.mouse.dblclick(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, delay=100)
+        page.mouse.dblclick(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, delay=pause)
 
     page.goto(site.address)
     site.proxy.delay = delay
