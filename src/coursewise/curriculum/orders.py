@@ -45,25 +45,42 @@ def _count_orders(
     owners: Ints, courses: Ints, steps: Ints, starts: Offsets, by_course: Ints, least: Offsets
 ) -> Offsets:
     """Flat triples of course, earlier course and learners, where there are `least` and few took the other order."""
-    before, after = np.zeros(len(least), np.int64), np.zeros(len(least), np.int64)
-    touched = np.empty(len(least), np.int64)
+    before, after = np.zeros(len(least), np.int32), np.zeros(len(least), np.int32)
+    reached = np.empty((2, len(least) + 1), np.int32)
     found = [0 for _ in range(0)]
     for course in range(len(least)):
-        size = 0
-        for entry in by_course[starts[course] : starts[course + 1]]:
-            for direction in (-1, 1):
-                counts, other = before if direction < 0 else after, entry + direction
-                while 0 <= other < len(owners) and abs(other - entry) <= WINDOW and owners[other] == owners[entry]:
-                    if steps[other] != steps[entry]:
-                        if before[courses[other]] + after[courses[other]] == 0:
-                            touched[size] = courses[other]
-                            size += 1
-                        counts[courses[other]] += 1
-                    other += direction
-        for earlier in touched[:size]:
+        entries, counted_after = by_course[starts[course] : starts[course + 1]], False
+        earlier_ones, later_ones = (
+            _count_beside(owners, courses, steps, entries, -1, before, reached[0]),
+            reached[1, :0],
+        )
+        for earlier in earlier_ones:
+            if before[earlier] >= least[course] and not counted_after:  # most courses never need the other order
+                later_ones, counted_after = _count_beside(owners, courses, steps, entries, 1, after, reached[1]), True
             if before[earlier] >= max(least[course], LEAST_ODDS * after[earlier]):
                 found.append(course)
                 found.append(earlier)
                 found.append(before[earlier])
-            before[earlier] = after[earlier] = 0
+            before[earlier] = 0
+        for later in later_ones:
+            after[later] = 0
     return np.array(found, np.int64)
+
+
+@kernel
+def _count_beside(
+    owners: Ints, courses: Ints, steps: Ints, entries: Ints, direction: int, counts: Ints, reached: Ints
+) -> Ints:
+    """Add to `counts` the courses on one side of these `entries`, and return those courses, held in `reached`."""
+    size = 0
+    for entry in entries:
+        owner, step = owners[entry], steps[entry]
+        for distance in range(1, 1 + min(WINDOW, entry if direction < 0 else len(owners) - 1 - entry)):
+            other = np.uint64(entry + direction * distance)
+            if owners[other] != owner:
+                break
+            if steps[other] != step:
+                course = reached[np.uint64(size)] = np.uint32(courses[other])
+                size += counts[course] == 0
+                counts[course] += 1
+    return reached[:size]

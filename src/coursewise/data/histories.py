@@ -50,11 +50,13 @@ class Histories:
 
     def keep(self, entries: Bools) -> Self:
         """The same learners, with only the marked entries."""
+        if entries.all():
+            return self
         return self._gather(starts_of(entries.astype(np.int32))[self.starts], entries)
 
     def shown_interest(self) -> Self:
         """Only the entries that are evidence of interest."""
-        return self if self.evidence.all() else self.keep(self.evidence > 0)
+        return self.keep(self.evidence > 0)
 
     def _gather(self, starts: Offsets, at: Offsets | Bools | slice) -> Self:
         return type(self)(starts, self.courses[at], self.states[at], self.steps[at], self.days[at])

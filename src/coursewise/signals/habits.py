@@ -44,6 +44,7 @@ def _moves(taken: Histories, courses: Bools, groups: Ints, values: Ints | Floats
     The courses of one term count by their mean.
     """
     taken = taken.keep(courses[taken.courses])
+    taken = taken.keep((taken.lengths > 1)[taken.owners])
     entries = {"learner": taken.owners, "group": groups[taken.courses], "step": taken.steps}
     table = pl.DataFrame(entries).with_columns(value=values[taken.courses]).sort(pl.all())
     moves = table.with_columns(by=pl.col("value").mean().over("learner", "group", "step").diff())

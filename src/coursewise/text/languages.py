@@ -7,6 +7,7 @@ import logging
 from collections import Counter, defaultdict
 from dataclasses import replace
 from functools import cache
+from itertools import chain
 
 import polars as pl
 
@@ -27,13 +28,13 @@ def with_other_languages(pipeline: Pipeline, courses: pl.DataFrame) -> Pipeline:
         words = {word for word in pipeline.words(opening.lower()) if len(word) > 1}
         if language := _language_of(words, pipeline.language):
             texts[language].append(words)
-    at_home = Counter(word for words in texts.pop(pipeline.language, []) for word in words)
+    at_home = Counter(chain.from_iterable(texts.pop(pipeline.language, [])))
 
     stop_words = set()
     for language, foreign in texts.items():
         if len(foreign) < _FEWEST:
             continue
-        uses = Counter(word for words in foreign for word in words)
+        uses = Counter(chain.from_iterable(foreign))
         listed = (word for word in uses if language in _listed().get(word, ()))
         stop_words |= {word for word in listed if uses[word] > max(1, at_home[word])}
         if 2 * len(foreign) > min(len(courses), _SAMPLE):
@@ -43,9 +44,9 @@ def with_other_languages(pipeline: Pipeline, courses: pl.DataFrame) -> Pipeline:
 
 def _language_of(words: set[str], home: str) -> str | None:
     """None if the words do not tell."""
-    votes = Counter(language for word in words for language in _listed().get(word, ()))
+    votes = Counter(chain.from_iterable(filter(None, map(_listed().get, words))))
     at_home = votes.pop(home, 0)
-    count, language = max(((count, language) for language, count in votes.items()), default=(0, ""))
+    count, language = max(zip(votes.values(), votes, strict=True), default=(0, ""))
     if count >= max(_FEWEST, len(words) / 8, 2 * at_home):
         return language
     return home if at_home >= 2 else None

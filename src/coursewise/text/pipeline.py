@@ -16,7 +16,10 @@ MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0eff"  # v
 _PUNCTUATION = ',.:;!?()/|&"“”《》、。\n'
 _CHINESE = re.compile(f"[{HAN}]+")
 _RUN_ON = "[a-z]{3,}+(?=[A-Z][a-z])"  # the first word of "onlineWhen", which an export left without its line break
-_WORD = re.compile(rf"{_RUN_ON}|[\w{MARKS}]+(?:\+\+|(?<=\b[CcFf])#)?|\.(?:NET|[Nn]et)\b|[{_PUNCTUATION}]")
+_PLAIN_WORD = f"[a-z{HAN}]++(?=[ ,.])"  # a short cut for the commonest kind
+_WORD = re.compile(
+    rf" ?({_PLAIN_WORD}|{_RUN_ON}|[\w{MARKS}]+(?:\+\+|(?<=\b[CcFf])#)?|\.(?:NET|[Nn]et)\b|[{_PUNCTUATION}])"
+)
 _NOT_NAME = re.compile(rf"[^\w{MARKS}+#]+|_")
 _TAG = re.compile(r"</\w+>|<(?:br|hr|img|li|p)\b[^<>]*>|<!--", re.IGNORECASE)
 _LINK = re.compile(r"https?://[!-~]+")

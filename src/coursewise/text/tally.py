@@ -20,6 +20,7 @@ from coursewise.text.pipeline import Pipeline, is_chinese
 # A term that is not a word begins with one of these marks.
 PHRASE, CHARACTER, BEGINNING = "&", "=", "<"
 PIECES = (CHARACTER, BEGINNING)
+_BEGINNINGS = (3, 5, 7)  # letters
 _BEFORE_A_VERB = frozenset([*".!?\n", "to", "will", "ll", "can", "you"])
 
 
@@ -137,6 +138,8 @@ def terms_of(word: str, stem: str) -> list[str]:
     if is_chinese(word):
         import rjieba
 
-        inner = [part for part in rjieba.cut_for_search(word) if part != word and len(part) > 1]
-        return [stem, *inner, *(CHARACTER + character for character in word if is_chinese(character))]
-    return [stem, *(BEGINNING + stem[:length] for length in (3, 5, 7) if length <= len(stem) and stem.isalpha())]
+        parts = rjieba.cut_for_search(word) if len(word) > 2 else ()
+        inner = [part for part in parts if part != word and len(part) > 1]
+        return [stem, *inner, *[CHARACTER + character for character in word if is_chinese(character)]]
+    lengths = _BEGINNINGS if stem.isalpha() else ()
+    return [stem] + [BEGINNING + stem[:length] for length in lengths if length <= len(stem)]

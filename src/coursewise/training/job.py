@@ -66,19 +66,24 @@ class Job:
 
     @cached_property
     def knowledge(self) -> Knowledge:
-        courses, settings, sample = self.data.courses, self.settings, self.log.sample
-        with stage("Reading the course text"):
-            method = settings.method if settings.method in PUBLISHED_TEXT_METHODS else "content"
-            text = fit_text(courses, method, settings.text, settings.fusion, settings.seed)  # type: ignore[arg-type]
-            content, search = build_content(courses, text), build_search(courses, text)
-        with stage("Building the knowledge graph"):
-            taken = sample.keep(CREDITS[sample.states] & (sample.evidence > 0))
-            taken = taken.keep(np.bincount(taken.courses)[taken.courses] > 1)  # for privacy, one taker counts as none
-            advice = advisory_links(courses, self.catalogue.curriculum, taken, text.neighbours)
-            graph = build_graph(courses, self.data.triples, self.catalogue.curriculum, advice, text.keyword_lists())
-            takers = np.bincount(taken.courses, minlength=len(courses)).astype(np.int32)
-            co_enrolments, habits = count_co_enrolments(taken, len(courses)), find_habits(taken, self.catalogue.outline)
-            return Knowledge(content, search, advice, graph, takers, co_enrolments, habits)
+        """This thread runs the parts that are mostly Python, and a helper those that release the GIL."""
+        courses, curriculum, settings = self.data.courses, self.catalogue.curriculum, self.settings
+        taken = self.log.sample.keep(CREDITS[self.log.sample.states] & (self.log.sample.evidence > 0))
+        taken = taken.keep(np.bincount(taken.courses)[taken.courses] > 1)  # for privacy, one taker counts as none
+        takers = np.bincount(taken.courses, minlength=len(courses)).astype(np.int32)
+        with ThreadPoolExecutor(1) as helper:
+            co_enrolments = helper.submit(count_co_enrolments, taken, len(courses))
+            habits = helper.submit(find_habits, taken, self.catalogue.outline)
+            with stage("Reading the course text"):
+                method = settings.method if settings.method in PUBLISHED_TEXT_METHODS else "content"
+                text = fit_text(courses, method, settings.text, settings.fusion, settings.seed)  # type: ignore[arg-type]
+                advice = helper.submit(advisory_links, courses, curriculum, taken, text.neighbours)
+                content = helper.submit(build_content, courses, text)
+                search, keywords = build_search(courses, text), text.keyword_lists()
+            with stage("Building the knowledge graph"):
+                graph = build_graph(courses, self.data.triples, curriculum, advice.result(), keywords)
+        counted = takers, co_enrolments.result(), habits.result()
+        return Knowledge(content.result(), search, advice.result(), graph, *counted)
 
     @cached_property
     def sources(self) -> CatalogueSources:
