@@ -128,3 +128,15 @@ def test_reading_ids_imports_nothing_heavy(write):
     code = "import sys, coursewise.ingest as i; i.read_ids(sys.argv[1], 'learner_id'); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code, path], capture_output=True, text=True, check=True).stdout
     assert not {"fastexcel", "selectolax", "pandas", "scipy", "numba", "pydantic"} & set(loaded.split())
+
+
+def test_tables_that_are_only_named_like_programmes_are_skipped(write, tmp_path):
+    write("courses.csv", "course_id\nA")
+    write("programs.csv", "program,course_id\nBSc,A")
+    write("student_programs.csv", "id,started\n1,2025")
+    assert read(tmp_path).report.skipped == ("programs.csv", "student_programs.csv")
+
+
+def test_programmes_with_no_rows_are_refused(write):
+    with pytest.raises(InputError, match="programmes has no rows"):
+        read(courses=write("courses.csv", "course_id\nA"), programmes=write("p.csv", "programme,need,courses"))

@@ -20,6 +20,7 @@ from coursewise.ingest.reading import Reading
 from coursewise.ingest.table import Table
 
 Source = Any  # a path, or a Polars or pandas frame; pandas need not be installed, so it cannot be named
+_OFTEN_OTHER_TABLES: tuple[Kind, ...] = ("programmes", "learner_programmes")
 
 
 def pick_rows(source: Source, given: Mapping[Kind, Source], reading: Reading) -> Picked:
@@ -70,9 +71,10 @@ def _from_path(path: Path, given: Collection[Kind], reading: Reading) -> Picked:
         for kind in [kind for kind in FIELDS if kind not in picked and kind not in given]:
             for file in folder.holding(kind):
                 tables.setdefault(kind, []).extend(_best_sheets(folder.tables(file), kind, reading))
-    # Platforms export tables of this name that hold no requirements.
-    if own := [one for one in tables.pop("programmes", []) if _has(one, "programmes", ["courses"], reading)]:
-        tables["programmes"] = own
+    # Platforms export other tables under these names, such as a plain list of each programme's courses.
+    for kind in _OFTEN_OTHER_TABLES:
+        if own := [one for one in tables.pop(kind, []) if _has(one, kind, REQUIRED[kind], reading)]:
+            tables[kind] = own
     picked |= {kind: [pick(one, kind, reading) for one in some] for kind, some in tables.items() if kind not in given}
     reading.skipped += [*folder.unread(), *subfolders]
     if not picked and not given:

@@ -51,6 +51,8 @@ def read_programmes(picked: Picked, courses: pl.DataFrame, reading: Reading) -> 
 
 def _typed_programmes(rows: pl.DataFrame, reading: Reading) -> pl.DataFrame:
     """A blank name repeats the one above it, as under a spreadsheet's merged cell."""
+    if rows.is_empty():
+        raise InputError("The table of programmes has no rows. Add one for each requirement, or leave the table out.")
     names = ("programme", "requirement", "need", "courses")
     rows = rows.with_columns(
         text(rows[name]) if name in rows else pl.lit(None, pl.String).alias(name) for name in names
