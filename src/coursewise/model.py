@@ -248,6 +248,13 @@ class Model:
 
     def with_course(self, course: Mapping[str, object]) -> "Model":
         """A model with this course added, or changed in the fields given. It needs no refit."""
+        if overruled := (course.keys() & self.record.journal.courses.get(str(course.get("course_id")), {})) - {
+            "course_id"
+        }:
+            logger.warning(
+                "The service has changed this course's %s too. In its folder, that change wins until it is discarded.",
+                " and ".join(sorted(overruled)),
+            )
         changes = check_changes([course])
         export = replace(self.record.export, courses=changes.applied_to(self.record.export.courses).sort("course_id"))
         fitted = with_catalogue(self.fitted, changes.applied_to(self.catalogue.courses))

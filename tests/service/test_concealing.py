@@ -50,3 +50,16 @@ def test_visitors_get_the_same_courses_and_a_key_shows_the_names(client):
     assert any("Builds on Secret Seminar" in item["reason"] for item in client.ask(learner="L")["items"])
     for course, shown in [("SEC 810", "SEC 100 or an unlisted course"), ("SEC 820", "SEC 7770")]:
         assert client.get(f"/api/course?course={course}", headers=NO_KEY).json()["prerequisites"].startswith(shown)
+
+
+def test_an_id_that_is_a_number_is_concealed_in_every_kind_of_rule(folder, start):
+    rules = [{"corequisites": "7731"}, {"exclusions": "7731"}, {"prerequisites": "Recommended: 7731"}]
+    rules += [{"description": "Fish. Prerequisite: 7731."}, {"description": "Counts 7731 fish."}]
+    courses = [{"course_id": str(at), "title": f"Fish {at}"} | rule for at, rule in enumerate(rules)]
+    hidden = {"course_id": "7731", "title": "Zebrafish", "hidden": True}
+    coursewise.fit(coursewise.read(courses=pl.DataFrame([*courses, hidden]))).save(folder)
+    client = start(public=True)
+    naming = [at for at in range(5) if "7731" in client.get(f"/api/course?course={at}", headers=NO_KEY).text]
+    assert naming == [4]
+    listed = client.get("/api/recommendations?include_locked=true", headers=NO_KEY).json()["items"]
+    assert "take with or after an unlisted course" in [item["check_eligibility"] for item in listed]

@@ -62,6 +62,22 @@ def test_an_erasure_finishes_by_itself(client, folder, traces, monkeypatch):
     assert traces(folder, PRIVATE) == []
 
 
+def test_an_erasure_replaces_a_damaged_model(client, folder, traces):
+    (folder / "manifest.json").write_text("{")
+    erase(client)
+    refit(Config(folder=folder), only_erasures=True)
+    client.swap()
+    assert (traces(folder, PRIVATE), client.ask("status")["held_back"]) == ([], None)
+
+
+def test_an_erasure_that_needed_no_fit_does_not_put_off_the_schedule(client, folder):
+    (folder / "service/refit.json").write_text('{"state": "done", "started": "2999-01-01T00:00:00Z"}')
+    hourly = scheduler.Scheduler(Config(folder=folder, refit_hours=1))
+    hourly.start_if_due(client.app.state.live.snapshot.info.model_copy(update={"fitted": 0}), 0)
+    assert hourly.last().state == "running"
+    hourly.stop()
+
+
 def test_weights_forget_a_learner_who_had_only_events(client, folder):
     before = client.ask("status")["summary"]["enrolments"]
     client.tell("new", "CS 101", "enrol")

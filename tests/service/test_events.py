@@ -78,6 +78,21 @@ def test_a_later_exports_grade_ends_an_enrolment_and_an_unchanged_one_spares_a_r
     assert state_in(folder) == "in_progress"
 
 
+def test_a_retake_that_fails_again_has_failed(served, folder):
+    client = served({"grade": "F"})
+    client.tell("L", "CS 101", "enrol")
+    for status in ("in_progress", "failed"):
+        exported({"status": status}).save(folder)
+        client.swap()
+        assert state_in(folder) == status
+
+
+def test_a_rating_that_is_exported_again_leaves_a_newer_one(served, folder):
+    served({"rating": 5}).tell("L", "CS 101", "rate", rating=1)
+    exported({"status": "passed", "rating": 5}).save(folder)
+    assert state_in(folder) == "disliked"
+
+
 def test_a_later_exports_rating_wins(served, folder):
     served({"status": "passed"}).tell("L", "CS 101", "rate", rating=1)
     assert state_in(folder) == "disliked"

@@ -104,7 +104,18 @@ def test_a_format_1_folder_whose_database_was_elsewhere_asks_for_it(released, st
     for opening in (start, lambda: coursewise.load(folder)):
         with pytest.raises(coursewise.ModelError, match="--database"):
             opening()
+    with pytest.raises(coursewise.CoursewiseError, match=r"mistyped\.db"):
+        start(database=f"sqlite:///{tmp_path / 'mistyped.db'}")
     assert start(database=f"sqlite:///{moved}").ask("status")["erased_learners"] == 2
+
+
+def test_an_erasure_reaches_a_database_that_format_1_left_behind(released, start, tmp_path, traces):
+    folder = released("format-1-served")
+    database = f"sqlite:///{shutil.copy(folder / 'service/coursewise.db', tmp_path / 'in use.db')}"
+    start(database=database).delete("/api/learner?learner=late+comer")
+    assert traces(folder, "comer") == ["coursewise.db"]
+    refit(Config(folder=folder, database=database), only_erasures=True)
+    assert traces(folder, "comer") == []
 
 
 def test_a_model_from_a_cluster_goes_on_serving_from_its_weights(released, start, monkeypatch, caplog):

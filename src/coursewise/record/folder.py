@@ -27,6 +27,10 @@ _GENERATION, _DIGITS = "parts-", 12
 _LOCK = "parts.lock"
 
 
+class DamagedError(ModelError):
+    """A folder's files are not as they were written."""
+
+
 class Contents(NamedTuple):
     format: int
     body: dict[str, Any]  # the manifest's entries
@@ -155,8 +159,8 @@ def _is_manifest(path: Path) -> bool:
     return path.is_file() and _PRODUCT.encode() in path.read_bytes()[:100]
 
 
-def damaged(folder: Path, why: str) -> ModelError:
-    return ModelError(f"The model in {folder} is damaged: {why}. Restore it from a backup, or fit it again.")
+def damaged(folder: Path, why: str) -> DamagedError:
+    return DamagedError(f"The model in {folder} is damaged: {why}. Restore it from a backup, or fit it again.")
 
 
 def _checksum(path: Path) -> int:

@@ -13,10 +13,11 @@ from coursewise.errors import CoursewiseError, ModelError
 from coursewise.recommender.fitted import Fitted
 from coursewise.record.export import Export
 from coursewise.record.fitting import holds_erased
-from coursewise.record.folder import current_generation, generation_of, service_home
-from coursewise.record.journal import Journal
+from coursewise.record.folder import DamagedError, current_generation, service_home
+from coursewise.record.journal import Journal, scrub_unused
 from coursewise.record.notes import read_note, write_note
 from coursewise.record.record import Entries, Record
+from coursewise.record.replay import outdated_sightings
 from coursewise.record.saved import Saved, read_saved, write_saved
 
 logger = logging.getLogger(__name__)
@@ -141,13 +142,15 @@ class ModelStore:
     def _import(self, offered: Saved, journal: Journal) -> None:
         if not offered.is_current:
             logger.warning(_REFITTING)
-        export, fitted = offered.opened(Entries() if offered.is_current else journal.entries())
+        entries = journal.entries()
+        export, fitted = offered.opened(entries)
         self._check(export, fitted)
+        journal.update_seen(outdated_sightings(fitted, entries.events, export.times.arrived))
         source = offered.generation
         if not offered.is_current:
             source = write_saved(self._folder, export, fitted, over=source)
         earlier = self.info()
-        is_clean = earlier is not None and not holds_erased(Record(export, journal.changes()), fitted)
+        is_clean = earlier is not None and not holds_erased(Record(export, entries), fitted)
         info = ModelInfo(
             name="",
             source=source,
@@ -168,14 +171,22 @@ class ModelStore:
         with self._lock:
             if (info := self.info()) is None or info.erasures >= len(entries.erased):
                 return
-            if generation_of(self._folder) != info.source:
-                offered = read_saved(self._folder)
-                if _names_erased(offered.export, entries):
-                    export = offered.export.with_tables(entries.without_erased(offered.export.tables()))
-                    write_saved(self._folder, export, None, over=offered.generation)
-            if not journal.scrub():
+            if (generation := current_generation(self._folder)) != info.source:
+                info.source = self._purge_offered(entries, generation) or info.source
+            if not (journal.scrub() and scrub_unused(self._folder, journal, entries)):
                 raise CoursewiseError("The database was too busy to scrub. The erasure will be tried again.")
             write_note(self._note, info.model_copy(update={"erasures": len(entries.erased)}))
+
+    def _purge_offered(self, entries: Entries, generation: str) -> str | None:
+        """A damaged model cannot be cleaned, so the serving one takes its place. Returns the generation of that."""
+        try:
+            offered = read_saved(self._folder)
+        except DamagedError:
+            return write_saved(self._folder, *self.open()[1].opened(entries), over=generation)
+        if _names_erased(offered.export, entries):
+            export = offered.export.with_tables(entries.without_erased(offered.export.tables()))
+            write_saved(self._folder, export, None, over=offered.generation)
+        return None
 
 
 def _names_erased(export: Export, entries: Entries) -> bool:

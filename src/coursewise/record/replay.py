@@ -10,8 +10,9 @@ import polars as pl
 from coursewise.data.dataset import ENROLMENT_ORDER, ENROLMENT_SCHEMA, PAIR_SCHEMA, TIME_TYPE
 from coursewise.data.histories import Histories
 from coursewise.data.states import CODES, State, rated_low
+from coursewise.recommender.fitted import Fitted
 from coursewise.recommender.learners import Learners, seconds_of
-from coursewise.record.events import Event, ExportTimes, Row, is_withdrawn, settle
+from coursewise.record.events import Event, ExportTimes, Row, is_withdrawn, settle, still_seen
 
 _DAY = 86_400
 _STATES = list(State)
@@ -29,6 +30,18 @@ def exported_rows(learners: Learners, learner: str) -> dict[int, Row]:
         course: Row(_STATES[code], rating, began * _DAY, state_at)
         for course, code, rating, began, state_at in zip(*(column[span].tolist() for column in columns), strict=True)
     }
+
+
+def outdated_sightings(fitted: Fitted, events: Mapping[str, Sequence[Event]], arrived: float) -> list[Event]:
+    """The events from before a new export whose row it has changed, each with its new `seen`."""
+    changed = []
+    for learner, own in events.items():
+        rows = exported_rows(fitted.learners, learner) if any(event.seen for event in own) else {}
+        for event in own:
+            if event.seen and event.received < arrived:
+                seen = still_seen(event, rows.get(fitted.catalogue.rows.get(event.course_id, -1)))
+                changed += [event._replace(seen=seen)] * (seen != event.seen)
+    return changed
 
 
 def history_after(

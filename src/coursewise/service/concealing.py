@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from coursewise.curriculum.curriculum import Curriculum
-from coursewise.data.arrays import owners_of
+from coursewise.data.arrays import Ints, owners_of
 from coursewise.data.dataset import COURSE_SCHEMA
 from coursewise.knowledge import Knowledge
 from coursewise.recommender.catalogue import Catalogue
@@ -40,17 +40,22 @@ def conceal(fitted: Fitted) -> Concealed:
     ids = catalogue.courses["course_id"].replace(aliases)
     codes, titles = _secret_names(catalogue.courses)
 
-    curriculum = catalogue.curriculum
+    curriculum, naming = catalogue.curriculum, _naming_hidden(catalogue)
+
+    def redacted(texts: pl.Series, secrets: list[str]) -> pl.Series:
+        # An id that is a plain word or number is looked for only where the rules are known to name one.
+        texts = _redacted(texts, secrets, word)
+        return texts.clone().scatter(naming, _redacted(texts.gather(naming), plain_ids, word)) if len(naming) else texts
+
+    plain_ids = list(map(str.lower, aliases))
     parts = {field.name: getattr(curriculum, field.name) for field in fields(curriculum)}
-    words: dict[str, Any] = {
-        name: _redacted(texts, codes + titles, word) for name, texts in parts.items() if _is_text(texts)
-    }
+    words: dict[str, Any] = {name: redacted(texts, codes + titles) for name, texts in parts.items() if _is_text(texts)}
     curriculum = replace(curriculum, **words | {"ids": ids})
 
     courses = catalogue.courses.with_columns(
-        *(_redacted(catalogue.courses[name], codes + titles * (name in _RULES), word) for name in _TEXTS),
+        *(redacted(catalogue.courses[name], codes + titles * (name in _RULES)) for name in _TEXTS),
         ids,
-        pl.col("same_as").list.filter(~pl.element().str.to_lowercase().is_in([*codes, *map(str.lower, aliases)])),
+        pl.col("same_as").list.filter(~pl.element().str.to_lowercase().is_in([*codes, *plain_ids])),
     )
     courses = _with_rules_in_words(courses, catalogue, curriculum, word).with_columns(
         pl.when("hidden").then(pl.lit(word)).otherwise("title").alias("title"),
@@ -59,6 +64,19 @@ def conceal(fitted: Fitted) -> Concealed:
     knowledge = _without_codes(fitted.knowledge, ids, codes, word)
     catalogue = replace(catalogue, courses=courses, curriculum=curriculum)
     return Concealed(replace(fitted, catalogue=catalogue, knowledge=knowledge), aliases)
+
+
+def _naming_hidden(catalogue: Catalogue) -> Ints:
+    """The courses with a rule of any kind that involves a hidden one."""
+    curriculum, hidden, size = catalogue.curriculum, ~catalogue.visible, len(catalogue.ids)
+    hidden_groups = np.bincount(curriculum.groups, hidden, size) > 0
+    involved = hidden_groups.copy()
+    for links in (curriculum.programs, curriculum.requires, curriculum.recommends, curriculum.bars):
+        courses = (links.targets >= 0) & (links.targets < size)
+        ends = curriculum.groups[owners_of(links.starts)[courses]], curriculum.groups[links.targets[courses]]
+        for one, other in (ends, ends[::-1]) if links is curriculum.bars else (ends,):
+            involved[one[hidden_groups[other]]] = True
+    return np.flatnonzero(involved[curriculum.groups] & ~hidden).astype(np.int32)
 
 
 def _without_codes(knowledge: Knowledge, ids: pl.Series, codes: list[str], word: str) -> Knowledge:

@@ -77,16 +77,15 @@ class Scheduler:
     def start_if_due(self, info: ModelInfo, erasures: int) -> None:
         """By the schedule, or soon after an erasure. `erasures` is how many the journal holds."""
         now, last, hours = time.time(), read_note(self._note, Refit), self._config.refit_hours
-        tried = last.started.timestamp() if last else 0
+        # One that is done has moved `info.fitted`, unless it was for an erasure that needed no fit.
+        tried = last.started.timestamp() if last and last.state != "done" else 0
         if hours is not None and now - max(info.fitted, tried) > hours * 3600:
             self.start()
         elif info.erasures >= erasures:
             self._erasure_due = None
         elif self._erasure_due is None:
             self._erasure_due = now + ERASURE_DELAY
-        elif now > self._erasure_due and not (
-            last and last.state == "failed" and self._erasure_due < tried > now - ERASURE_RETRY
-        ):
+        elif now > self._erasure_due and not self._erasure_due < tried > now - ERASURE_RETRY:
             self.start(only_erasures=True)
 
     def stop(self) -> None:

@@ -34,6 +34,7 @@ class Journal:
 
     def __init__(self, url: URL, writable: bool = True) -> None:
         self.embedded = url.drivername == "sqlite"
+        self.url = url
         self.failing = False  # whether the last write failed
         # Writes take turns in any case, and a pool of one is a fairer queue than the database's lock.
         self._writer = engine_for(url, writable, pool_size=1, max_overflow=0)
@@ -102,6 +103,14 @@ class Journal:
             rows = [event._asdict() for event, own in zip(batch, digests, strict=True) if own not in erased]
             adding = self._insert(events).on_conflict_do_nothing().returning(events.c.number)
             return len(connection.execute(adding, rows).all()) if rows else 0, len(batch) - len(rows)
+
+    def update_seen(self, batch: Sequence[Event]) -> None:
+        if batch:
+            rows = [{"learner": event.learner_id, "event": event.event_id, "seen": event.seen} for event in batch]
+            with self._writing(revising=False) as (connection, _):
+                connection.execute(
+                    update(events).filter_by(learner_id=bindparam("learner"), event_id=bindparam("event")), rows
+                )
 
     def undo_dismissal(self, learner: str, course_id: str) -> None:
         with self._writing(revising=False) as (connection, _):

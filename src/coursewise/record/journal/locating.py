@@ -45,9 +45,11 @@ def open_journal(folder: Path, database: str | None) -> Journal:
     home = service_home(folder)
     location = read_note(home / _NOTE, _Location)
     url = _url(home, location, database)
+    earlier = home / (location.file or "" if location else _OWN_FILE)
+    if (home / "model.json").exists() and not earlier.is_file():
+        Journal(url, writable=False).close()  # a folder that was served needs a journal that exists already
     with ExitStack() as undo:
         journal = undo.enter_context(closing(Journal(url)))
-        earlier = home / (location.file or "" if location else _OWN_FILE)
         moving = earlier.is_file() and _sqlite(earlier) != url and journal.is_empty()
         if moving:
             _copy(home, location, earlier, journal)
@@ -58,6 +60,17 @@ def open_journal(folder: Path, database: str | None) -> Journal:
             earlier.unlink()
         undo.pop_all()
     return journal
+
+
+def scrub_unused(folder: Path, journal: Journal, entries: Entries) -> bool:
+    """Release 1.0.0 left a folder's SQLite file behind when it moved to another database. As `Journal.scrub`."""
+    path = service_home(folder) / _OWN_FILE
+    if journal.url == _sqlite(path) or not path.exists():
+        return True
+    with closing(Journal(_sqlite(path))) as unused:
+        for learner in entries.erased_among(unused.entries().events):
+            unused.erase(learner)
+        return unused.scrub()
 
 
 def _copy(home: Path, location: _Location | None, earlier: Path, journal: Journal) -> None:
@@ -91,7 +104,8 @@ def _recorded_file(home: Path, file: str) -> URL:
     if not (home / file).is_file():
         raise ModelError(
             f"{home / file} is missing, and holds the events, course changes and erasures of {home.parent}. "
-            f"Restore it, or give its new place with --database. {_afresh(home)}"
+            f"Restore it, or give its new place with --database. "
+            f"To go on without them, which undoes every erasure, delete {home / _NOTE} and {home / 'model.json'}."
         )
     return _sqlite(home / file)
 
@@ -115,9 +129,6 @@ def _check_identity(home: Path, location: _Location | None, journal: Journal) ->
     if location is not None and location.journal != digest(journal.salt, ""):
         raise ModelError(
             f"That database does not hold the events, course changes and erasures of {home.parent}, "
-            f"which are in {location.server or home / str(location.file)}. {_afresh(home)}"
+            f"which are in {location.server or home / str(location.file)}. "
+            f"If it is the right one after all, delete {home / _NOTE} and give it again."
         )
-
-
-def _afresh(home: Path) -> str:
-    return f"To go on without them, which undoes every erasure, delete {home / _NOTE} and {home / 'model.json'}."
