@@ -43,15 +43,23 @@ _notice = _CompileNotice()
 event.register("numba:compile", _notice)
 
 
-def kernel(function: F) -> F:
+def kernel(function: F, **more: bool) -> F:
     """Compile `function` on its first call, and keep the machine code for later processes."""
     options = {"nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy", "no_cfunc_wrapper": True}
-    compiled = numba.njit(**options)(function)
+    compiled = numba.njit(**options, **more)(function)
     try:
         compiled.enable_caching()
     except RuntimeError:  # no folder can be written, as in a read-only container
         _notice.outlook = "Every run will, unless NUMBA_CACHE_DIR names a folder that can be written."
     return cast("F", compiled)
+
+
+def inner_kernel(function: F) -> F:
+    """For a kernel that a hot loop calls, and that makes no array.
+
+    Numba would otherwise count a reference to each array on every call, which can cost more than the work.
+    """
+    return kernel(function, _nrt=False)
 
 
 def map_slices(work: Callable[[int, int], T], total: int, size: int) -> list[T]:

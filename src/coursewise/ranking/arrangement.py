@@ -7,7 +7,7 @@ import numpy as np
 from coursewise.data.arrays import Ints
 from coursewise.data.links import Rows
 from coursewise.data.states import CREDITS
-from coursewise.kernels import kernel
+from coursewise.kernels import inner_kernel, kernel
 from coursewise.ranking.shortlist import Eligibility, Lists
 from coursewise.ranking.suitability import LAST_RESORT, Guide, Records, linked
 from coursewise.signals.recent import RecentHistories
@@ -80,7 +80,7 @@ def _arrange(
                     rivalled_for[rival] = mark
 
 
-@kernel
+@inner_kernel
 def _is_other_version(guide: Guide, records: Records, learner: int, course: int) -> bool:
     """Whether the learner has credit for a course of this title, which it does not build on."""
     for entry in range(records.starts[learner], records.starts[learner + 1]):

@@ -15,7 +15,7 @@ from coursewise.data.arrays import Bools, Bytes, Floats, Ints, Offsets
 from coursewise.data.histories import Histories
 from coursewise.data.links import Links, Rows
 from coursewise.data.states import CLOSES, CREDITS
-from coursewise.kernels import kernel
+from coursewise.kernels import inner_kernel
 from coursewise.signals.co_enrolments import FEWEST_LEARNERS
 from coursewise.signals.habits import Habits
 
@@ -99,7 +99,7 @@ UNGUIDED = (
 )
 
 
-@kernel
+@inner_kernel
 def suitability(guide: Guide, records: Records, learner: int, course: int) -> float:
     """From 1 down to `UNSUITABLE`, or 0 for what is never listed: a part of a series that the learner is past."""
     first, stop = records.starts[learner], records.starts[learner + 1]
@@ -144,7 +144,7 @@ def suitability(guide: Guide, records: Records, learner: int, course: int) -> fl
     return max(factor, UNSUITABLE)
 
 
-@kernel
+@inner_kernel
 def _in_step(level: float, reached: float, reached_in_subject: float, asked_for: bool) -> float:
     if np.isnan(level):
         return 1.0
@@ -158,13 +158,13 @@ def _in_step(level: float, reached: float, reached_in_subject: float, asked_for:
     return math.exp(-_FALL * out_of_step) * (_ELECTIVE if -ahead > _WELL_PAST else 1.0)
 
 
-@kernel
+@inner_kernel
 def _taken_after(guide: Guide, taken: int, course: int) -> bool:
     """Whether learners take both, and not only in the other order."""
     return linked(guide.co_enrolments, taken, course) and not linked(guide.comes_after, taken, course)
 
 
-@kernel
+@inner_kernel
 def linked(links: Rows, source: int, target: int) -> bool:
     found = False
     for link in range(np.uint64(links.starts[source]), np.uint64(links.starts[source + 1])):
@@ -172,7 +172,7 @@ def linked(links: Rows, source: int, target: int) -> bool:
     return found
 
 
-@kernel
+@inner_kernel
 def weighed(score: float, factor: float) -> np.float32:
     """The score, lowered by a factor of at most 1. Unsuitable courses keep their order, below all others."""
     if factor == UNSUITABLE:
@@ -180,7 +180,7 @@ def weighed(score: float, factor: float) -> np.float32:
     return np.float32(score * factor if score > 0 else score / factor)
 
 
-@kernel
+@inner_kernel
 def weigh_pool(guide: Guide, records: Records, pool: Ints, chosen: Bools, scores: Floats) -> None:
     """Weigh the `chosen` of each learner's candidates in place."""
     for learner in range(len(pool)):

@@ -4,14 +4,14 @@ import numpy as np
 
 from coursewise.data.arrays import Floats, Ints
 from coursewise.data.links import Rows
-from coursewise.kernels import kernel
+from coursewise.kernels import inner_kernel, kernel
 from coursewise.signals.recent import FARTHEST_BACK, Candidates, RecentHistories
 
 VIEWS = ("latest", "recent", "mean", "previous")
 RECENT = VIEWS.index("recent")
 
 
-@kernel
+@inner_kernel
 def first_in_view(recent: RecentHistories, learner: int) -> int:
     """The learner's oldest entry that is not too far back."""
     first = int(recent.starts[learner + 1])
