@@ -169,6 +169,8 @@ def test_a_path_shows_what_is_done_open_and_locked(reader):
     marked = {mark: [one.attributes["data-course"] for one in page.css(f".step.{mark}")] for mark in ("open", "locked")}
     assert marked == {"open": ["MATH 220"], "locked": ["AI 301", "AI 401"]}
     assert len(page.css(".step.done")) == 3
+    ticked = courses_on(reader.get("/path?goal=AI+401&taken=CS+101&taken=BIO+101&taken=AI+301"))
+    assert ticked == ["CS 101", "AI 301", "AI 401"]
     assert "Take with or after: MATH 101" in texts(page_of(reader.get("/path?goal=PHYS+101")), ".step .meta")
     assert "Or instead: CS 1" in " ".join(texts(page_of(reader.get("/path?goal=CS+201")), ".step .meta"))
     assert "reached this goal" in reader.get("/path?goal=cs101&taken=CS+101").text

@@ -104,7 +104,8 @@ def test_what_stops_a_start_is_said_plainly(folder, tmp_path, capsys):
 
 @pytest.mark.extra
 def test_the_demo_serves_the_sample_and_stops_cleanly(launch):
-    server = launch(command=("demo", "--serve", "--model"))
+    server = launch("--public", command=("demo", "--serve", "--model"))
+    assert server.get("/", headers={"Authorization": ""}).status_code == 200
     assert server.ask("status")["summary"]["method"] == "blend"
     server.process.terminate()
     assert server.process.wait() == 0

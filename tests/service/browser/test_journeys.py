@@ -65,7 +65,10 @@ def test_a_tick_on_a_plan_can_always_be_undone(site, page, expect, card):
     expect(card(page, "BIO 101")).to_contain_text("Done")
     card(page, "BIO 210").get_by_role("button", name="I took this").click()
     expect(page.get_by_role("heading", name="You have reached this goal")).to_be_visible()
-    page.get_by_role("button", name="Remove BIO 101").click()
+    card(page, "BIO 101").get_by_role("button", name="I took this", pressed=True).click()
+    expect(card(page, "BIO 101")).to_have_count(0)
+    page.get_by_role("button", name="Close").click()
+    expect(page.get_by_role("button", name="Undo")).to_be_hidden()
     card(page, "BIO 210").get_by_role("button", name="I took this", pressed=True).click()
     expect(card(page, "BIO 101")).to_contain_text("Open now")
 

@@ -7,6 +7,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
+from coursewise.curriculum.structure import reachable
 from coursewise.data.states import MEANINGS, State
 from coursewise.errors import InputError
 from coursewise.recommender.paths import MOST_GOALS
@@ -34,9 +35,23 @@ async def path(request: Request, address: Annotated[PlanAddress, Query()]) -> Re
         excluded=excluded,
         plan=plan,
         obstacle=obstacle,
+        so_far=_so_far(visit, goals, plan.rests_on if plan is not None else ()),
         stages=[list(stage) for _, stage in groupby(plan or (), key=lambda step: step.stage)],
         shared={"goal": goals, "exclude": excluded, **_as_ticks(visit), "interests": address.interests},
     )
+
+
+def _so_far(visit: Visit, goals: list[str], rests_on: tuple[str, ...]) -> list[str]:
+    """What the plan rests on, after any other ticks on the way to its goals: a tick stays where it can be undone."""
+    curriculum = visit.catalogue.curriculum
+
+    def required(group: int) -> list[int]:
+        named = (curriculum.requires.row(row)[0] for row in visit.shelf.equivalents(group))
+        return [other for rows in named for other in curriculum.groups[rows].tolist()]
+
+    on_the_way = set(reachable(map(visit.group, goals), required)).difference(map(visit.group, rests_on))
+    ticked = (course for course, state in visit.marks.items() if MEANINGS[state].credits)
+    return [*(course for course in ticked if visit.group(course) in on_the_way), *rests_on]
 
 
 def _as_ticks(visit: Visit) -> dict[str, list[str]]:

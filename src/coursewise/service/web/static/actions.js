@@ -120,6 +120,7 @@ export function act(control) {
   if (action === "undo") return undo();
   if (action === "retry") return retry();
   closeToasts();
+  if (action === "close") return;
   if (action === "share") return share(control);
   // It waits for the swap that replaces it, however slow the line.
   if (control.closest("[data-live]")) control.ariaDisabled = "true";
