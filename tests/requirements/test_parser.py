@@ -177,7 +177,7 @@ def test_any_jumble_of_wording_parses(catalogue):
         "|(a)|(b)|all of|two of|6 credits from|Antireq:|Coreq:|if x then|instead of|-|101A-B|ZOO 11|no credit for|who"
     )
     rng = random.Random(0)
-    cells = {f"T{at}": " ".join(rng.choices(pieces.split("|"), k=rng.randint(1, 12))) for at in range(2000)}
+    cells = {f"T{at}Z": " ".join(rng.choices(pieces.split("|"), k=rng.randint(1, 12))) for at in range(2000)}
     prerequisites = read_prerequisites(catalogue({**cells, **dict.fromkeys(CODES.values(), "")}))
     assert all(prerequisites.requirement(course).met_by(CODES.values()) for course in cells)
 

@@ -181,3 +181,31 @@ def test_a_changed_catalogue_is_read_as_if_afresh(catalogue):
         read_prerequisites(catalogue({"OTHER 1": ""}))  # a catalogue of another style, of which nothing is kept
         afresh = read_prerequisites(catalogue(cells))
         assert [reused.requirement(one) for one in cells] == [afresh.requirement(one) for one in cells]
+
+
+@pytest.mark.parametrize(
+    ("column", "text", "logic"),
+    [
+        ("prerequisites", "31, 32 and 33A", "ZOO 31 and ZOO 32 and ZOO 33A"),
+        ("prerequisites", "BOT 31, and course 32 or 33A", "BOT 31 and (ZOO 32 or ZOO 33A)"),
+        ("description", "Three hours. Enforced requisites: courses 31, 32. Birds.", "ZOO 31 and ZOO 32"),
+        ("prerequisites", "32 units", ""),
+        ("prerequisites", "31 or 32 hours of field work", ""),
+        ("prerequisites", "A score of 31 or 32", ""),
+    ],
+)
+def test_a_bare_number_is_a_course_of_the_same_subject(catalogue, column, text, logic):
+    courses = dict.fromkeys(("ZOO 31", "ZOO 32", "ZOO 33A", "BOT 31"), "")
+    assert str(read_prerequisites(catalogue({**courses, "ZOO 90": {column: text}})).requirement("ZOO 90")) == logic
+
+
+def test_and_beside_or_without_brackets_is_doubtful(read):
+    assert read(prerequisites="{A} and {B} or {C}").requirement(CODES["X"]).doubts
+    assert not read(prerequisites="{A} and ({B} or {C})").requirement(CODES["X"]).doubts
+
+
+@pytest.mark.parametrize(("added", "text"), [({"bird_song": {}}, "bird song"), ({"b": {"title": "鸟类Ⅱ"}}, "鸟类Ⅱ")])
+def test_an_added_course_is_found_in_a_text_that_was_read_before(catalogue, added, text):
+    cells = {"first_aid": {}, "a": {}, "goal": {"exclusions": text}}
+    assert not read_prerequisites(catalogue(cells)).requirement("goal").barred_by
+    assert read_prerequisites(catalogue(cells | added)).requirement("goal").barred_by == tuple(added)

@@ -158,7 +158,10 @@ class Prerequisites:
             sources = self._sources.get(course, _NO_SOURCES)
             barring -= both.difference(self.named_in(sources.corrected_exclusions or sources.exclusions))
             doubts = (*doubts, f"both required and excluded: {', '.join(sorted(both))}")
-        unknown = tuple(other for other in read.courses if other not in self.rows)
+        named = read.courses
+        unknown = tuple(other for other in named if other not in self.rows)
+        if not (unknown or barring) and doubts is read.doubts and self.equivalents.keys().isdisjoint(named):
+            return read
         barred_by = tuple(sorted(barring))
         return replace(read, unknown=unknown, barred_by=barred_by, doubts=doubts, equivalents=self.equivalents)
 

@@ -23,12 +23,14 @@ _QUANTITY = re.compile(
     r"|[- ]?(?:hours?|hrs|credits|credit (?:hours|points)|units?|uoc|cp|points)\b"
     r"| ?(?:%|学分|学时|分|门|\.[0-9])"
 )
-_ENDS_A_CODE = re.compile(
+ENDS_A_CODE = re.compile(
     r"(?i) *(?:$|[^\w ]|[^\x00-\x7f]|(?:or(?! (?:more|better|higher|above))|and|with|is|are|may|must|recommended)\b)"
 )
-_NEXT_PART = re.compile(r"(?:([-–/])|, (?:and |or )?| (?:and|or|&) )([A-Z]{1,2})(?![\w+])")
+_NUMBERS_AN_OPTION = re.compile(r"\) \w")  # the 2 of "1) A and 2) B"
+_NEXT_PART = re.compile(r"(?:([-–]| ?/)|, (?:and |or )?| (?:and|or|&) )([A-Z]{1,2}|(?<=1/)[A-Z]2)(?![\w+])")
 _RANGE = re.compile(r"(?:[-–]| (?:[-–]|to|through) )(?:([A-Z]{2,8}) ?)?([0-9]{1,6})([A-Z]{0,2})\b")
 _GOES_ON = re.compile(f"{_NEXT_PART.pattern}|{_RANGE.pattern}")
+WILDCARD = re.compile("[0-9]X[0-9]")
 _SCHOOL_YEARS = ("10", "11", "12", "20", "30", "31")  # as in "CHEM 12", where the catalogue's numbers are longer
 _MOST_DIGITS = 6
 _LONGEST_GAP = 80  # characters between a code and a bare number that shares its subject
@@ -104,11 +106,19 @@ class Codes:
 
     def _course(self, subjects: tuple[str, ...], number: str) -> Logic[str]:
         if len(subjects) == 1:
-            return Course(self._find(subjects[0], number) or subjects[0] + number)
+            course = self._find(subjects[0], number)
+            return Course(course) if course else self._matching(subjects[0], number) or Course(subjects[0] + number)
         return any_of(self._course((subject,), number) for subject in subjects)
 
+    def _matching(self, subject: str, number: str) -> Logic[str]:
+        """In "MATH2X21" the X stands for any digit."""
+        numbers = (number.replace("X", digit, 1) for digit in "0123456789") if WILDCARD.search(number) else ()
+        return any_of(Course(course) for one in numbers if (course := self._find(subject, one)))
+
     def _knows(self, subjects: tuple[str, ...], number: str) -> bool:
-        return bool(self._find(subjects[-1], number)) or any(self._find(subject, number) for subject in subjects[:-1])
+        return bool(self._find(subjects[-1], number)) or any(
+            self._find(subject, number) or self._matching(subject, number) for subject in subjects
+        )
 
     @cached_property
     def _short_forms(self) -> dict[tuple[str, str], str]:
@@ -136,12 +146,7 @@ class Codes:
         word = written.rstrip(" _.-")
         if (subject := self.subjects.get(key_of(word))) is None:
             if word.istitle() or word.endswith("s"):
-                short = (self.subjects.get(word[:size].lower()) for size in range(len(word) - 1, 2, -1))
-                return (
-                    Subjects((subject,), len(gap) - start, True)
-                    if (subject := next(filter(None, short), None))
-                    else None
-                )
+                return self._spelt_out(gap, starts[-2:])
             if not word.isupper() or not 1 < len(word) < 9 or _NOT_SUBJECTS.fullmatch(word):
                 return None
         names = [subject or word + " " * written.endswith(" ")]
@@ -151,6 +156,20 @@ class Codes:
             names.insert(0, self.subjects.get(other[1].lower(), other[1] + " "))
             start = other.start()
         return Subjects(tuple(names), len(gap) - start) if tail is gap or len(names) > 1 else None
+
+    def _spelt_out(self, gap: str, starts: list[int]) -> Subjects | None:
+        """The subject that the last two words abbreviate to (COM SCI or CS), or else the last one (PHYS)."""
+        for start in starts:
+            *first, last = words = re.findall("[A-Za-z]+", gap[start:])
+            if not first:
+                keys = [last[:size] for size in range(len(last) - 1, 2, -1)]
+            elif all(map(str.istitle, words)):
+                keys = [first[0][:one] + last[:other] for one, other in ((4, 3), (3, 3), (1, 1))]
+            else:
+                continue
+            if subject := next(filter(None, (self.subjects.get(key.lower()) for key in keys)), None):
+                return Subjects((subject,), len(gap) - start, True)
+        return None
 
     def _is_code(self, subjects: Subjects, number: re.Match[str]) -> bool:
         if self._knows(subjects.names, number[0]):
@@ -166,6 +185,8 @@ class Codes:
         """Whether a bare number is a course: the 202 of "CHEM 102 or 202", but not the 2 of "CHEM 6 or 2 years"."""
         if not _ENDS_IN_JOINT.search(gap) or ". " in gap:
             return False
+        if len(number[0]) == 1 and _NUMBERS_AN_OPTION.match(number.string, number.end()) and "1)" in number.string:
+            return False
         digits, known = len(number[1]), self._knows(subjects, number[0])
         distinctive = digits > 2 or number[0][digits:].isupper()
         if known and distinctive:
@@ -174,7 +195,7 @@ class Codes:
         if alone_in_brackets or not _ONLY_JOINTS.fullmatch(_ASIDE.sub("", gap)):
             return False
         plausible = known or digits == last_digits or digits >= self.fewest_digits < 3
-        return plausible and (distinctive or bool(_ENDS_A_CODE.match(number.string, number.end())))
+        return plausible and (distinctive or bool(ENDS_A_CODE.match(number.string, number.end())))
 
     def _series(self, subjects: tuple[str, ...], start: int, number: re.Match[str]) -> Iterator[Mention]:
         """The course, and those that continue it: "137A-B-C", "2A–D", "301–308"."""
@@ -185,11 +206,13 @@ class Codes:
             return
         yield first
         letter = number[0][len(digits) :]
-        while letter.isalpha() and (part := _NEXT_PART.match(text, stop)):
+        while part := _NEXT_PART.match(text, stop):
             stop = part.end()
+            if not (letter.isalpha() or (part[0].lstrip()[0] == "/" and self._knows(subjects, digits + part[2]))):
+                break  # only a known part may follow a plain number: "STAT 7/L"
             if key_of(part[2]) in self.subjects and not self._knows(subjects, digits + part[2]):
                 break
-            if not (part[1] or (self._knows(subjects, digits + part[2]) and _ENDS_A_CODE.match(text, stop))):
+            if not (part[1] or (self._knows(subjects, digits + part[2]) and ENDS_A_CODE.match(text, stop))):
                 break
             letters = [part[2]]
             if part[1] in ("-", "–") and part.start() == number.end() and not text.startswith(("-", "–"), stop):

@@ -1,10 +1,13 @@
 """What the rest of a catalogue shows about two courses, where the wording of a cell leaves their relation open."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from coursewise.requirements.logic import Course, Gate, Logic, courses_in
 
+# Two ids of one number: a lecture and its laboratory (6A, 6L), or the two terms of a year's course (323D1, 323D2).
+_TWO_PARTS = re.compile(r"(.*[0-9])(?:[A-K]?\n\1[A-K]?L|([A-Z])1\n\1\2(?:2))")
 _VARIANTS = ("H", "R", "E", "W")  # honours, remote, enriched and writing versions of a course
 
 
@@ -37,8 +40,9 @@ class Evidence:
         return versions or chosen or self.rivals(one, other)
 
     def companions(self, one: str, other: str) -> bool:
-        """Whether each is the other's corequisite, as a lecture and its laboratory are."""
-        return (one, other) in self._corequisites and (other, one) in self._corequisites
+        """Whether they are taken together: each is the other's corequisite, or they are two parts of one course."""
+        mutual = (one, other) in self._corequisites and (other, one) in self._corequisites
+        return mutual or bool(_TWO_PARTS.fullmatch(f"{one}\n{other}"))
 
     def credits_of(self, course: str) -> float:
         return self.credits.get(course, 0)

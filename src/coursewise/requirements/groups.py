@@ -118,7 +118,8 @@ def _either(terms: list[Term]) -> tuple[int, list[Logic[str]]]:
     if size < len(terms) and terms[size].link is Link.AND and terms[size].borrowed and not terms[size - 1].borrowed:
         size += 1  # "either CHEM 121 or CHEM 120 and 125"
     # After ", or" the "and" of "either A, or B and C" is inside too.
-    size = _extend(terms, size, (Link.AND,)) if terms[size - 1].link in (Link.COMMA_OR, Link.SEMICOLON_OR) else size
+    if terms[size - 1].link in (Link.COMMA_OR, Link.SEMICOLON_OR):
+        size = _extend(terms, size, (Link.AND,), fresh=size == first + 1)
     options = split(terms[:size], lambda link: link is not Link.AND)
     return size, [all_of(term.logic for term in option) for option in options]
 

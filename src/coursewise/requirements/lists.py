@@ -182,19 +182,39 @@ def _and_or(terms: list[Term], inquiry: Inquiry) -> Logic[str]:
 
 
 def _with_pairs_joined(terms: list[Term], inquiry: Inquiry) -> list[Term]:
-    """In "BIO 101 and 102 or CHEM 110", the two that share a subject are one option."""
-    ors = [(one, other) for one, other in pairwise(terms) if other.link is Link.OR and other.logic]
-    if not ors or not any(term.borrowed for term in terms[1:]):
+    """Makes one option of two courses that belong together: "BIO 101 and 102 or CHEM 110", "A and its lab or B"."""
+    if not any(term.link is Link.OR for term in terms[1:]):
         return terms
-    if any(other.borrowed or inquiry.alternatives(one.logic, other.logic) for one, other in ors):
-        return terms
+    pairs = sum(other.borrowed and not one.borrowed for one, other in pairwise(terms))
+    in_pairs = pairs > 1 and not any(one.borrowed and one.link is Link.OR for one in terms[1:])
     joined = terms[:1]
-    for term in terms[1:]:
-        if term.borrowed and term.link is Link.AND:
+    for at, term in enumerate(terms[1:], 1):
+        if term.link is Link.AND and ((in_pairs and term.borrowed) or _is_pair(terms, at, inquiry)):
             joined[-1] = Term(joined[-1].link, all_of([joined[-1].logic, term.logic]))
         else:
             joined.append(term)
     return joined
+
+
+def _is_pair(terms: list[Term], at: int, inquiry: Inquiry) -> bool:
+    """Whether the "and" before `terms[at]` binds tighter than the "or" beside it."""
+    start, stop = at - 1, at + 1
+    while start and terms[start].link is Link.AND and terms[start].borrowed:
+        start -= 1
+    while stop < len(terms) and terms[stop].link is Link.AND and terms[stop].borrowed:
+        stop += 1
+    sides = [(terms[one - 1], terms[one]) for one in (start, stop) if 0 < one < len(terms)]
+    ors = [(one, other) for one, other in sides if other.link is Link.OR and one.logic and other.logic]
+    if not (ors and terms[at - 1].logic and terms[at].logic):
+        return False
+    if any(inquiry.alternatives(one.logic, other.logic) for one, other in ors):
+        return False
+    if inquiry.companions(terms[at - 1].logic, terms[at].logic):
+        return not any(inquiry.companions(terms[at - 1].logic, other.logic) for _, other in ors)
+    if any(other.borrowed for _, other in ors):
+        return False
+    inquiry.guessed = inquiry.guessed or not terms[at].borrowed
+    return terms[at].borrowed
 
 
 def _are_pairs(options: list[list[Logic[str]]], inquiry: Inquiry) -> bool:

@@ -17,7 +17,8 @@ _WORDS = re.compile(r"[A-Za-z0-9]+(?:[-_+:.][A-Za-z0-9]+){0,20}")
 _DISTINCTIVE = re.compile(r"[A-Za-z].*[0-9+_:]|[0-9].*[A-Za-z]|[0-9]{5}|[0-9]{2}[-.:][0-9]{2}|[0-9][-.:][0-9]{3}")
 _BEFORE_A_TITLE = re.compile(r"(?! or | and )[ :–-]{0,4}(?=\w)")
 _DIGIT = re.compile("[0-9]")
-_HALF_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x3000: 0x20, 0xA0: 0x20}
+_SPACES = "\u3000\xa0\u2009\u200b\u202f\ufeff"  # wide, unbreakable, thin and invisible
+_HALF_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | dict.fromkeys(map(ord, _SPACES), 0x20)
 
 
 def half_width(text: str) -> str:
@@ -93,6 +94,15 @@ class Names:
     def _titles(self) -> dict[str, str]:
         ids, titles = self._courses["course_id"], self._courses["title"].str.to_lowercase()
         return dict(zip(ids.to_list(), titles.to_list(), strict=True))
+
+    @cached_property
+    def _code_of(self) -> dict[str, str]:
+        return dict(self._courses.filter(pl.col("code") != "").select("course_id", "code").iter_rows())
+
+    def subject_of(self, course: str) -> str:
+        """As its code or id has it, with any space before the number; empty if there is none."""
+        code = re.match(CODE, half_width(self._code_of.get(course, course)))
+        return code[1] if code else ""
 
     def resolve(self, name: str) -> str | None:
         """The id of the course with this id or code."""

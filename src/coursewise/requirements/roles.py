@@ -174,7 +174,7 @@ def _preceding(sentence: list[Token], at: int) -> list[Token]:
     # Advice reaches back over a whole list; "or concurrent registration" only over the last demand.
     narrow = marker.kind is not Kind.ADVICE and not plural
     quantified = any(token.kind in (Kind.SOME_OF, Kind.ALL_OF) for token in sentence[:1])
-    depth, joined, begun = 0, False, False
+    depth, joined, begun, in_choice = 0, False, False, False
     for start in range(at, 0, -1):
         token = sentence[start - 1]
         depth += (token.kind is Kind.CLOSE) - (token.kind is Kind.OPEN)
@@ -183,8 +183,10 @@ def _preceding(sentence: list[Token], at: int) -> list[Token]:
             return sentence[start if begun else max(start - 2, 0) : at]
         if depth == 0:
             in_one_list = plural or (quantified and "is" in words)
+            in_choice = in_choice or (begun and token.kind is Kind.COMMA and sentence[start].kind is Kind.OR)
             new_item = token.kind is Kind.COMMA and not in_one_list and not _in_list(sentence, start - 1, joined)
-            new_demand = token.text == "required" or (narrow and token.kind in (Kind.AND, Kind.COMMA))
+            pauses = () if in_choice else (Kind.COMMA,)  # the commas of "A, B, or C" are within one demand
+            new_demand = token.text == "required" or (narrow and token.kind in (Kind.AND, *pauses))
             if token.kind is Kind.SEMICOLON or (begun and (new_item or new_demand)):
                 return sentence[start:at]
             joined = joined or token.kind in _JOINERS

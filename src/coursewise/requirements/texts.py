@@ -1,6 +1,7 @@
 """Reads the texts of a catalogue, each once, and carries the readings over to the catalogue's next version."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
@@ -8,10 +9,12 @@ from typing import ClassVar
 import polars as pl
 
 from coursewise.errors import InputError
+from coursewise.requirements.codes import WILDCARD
 from coursewise.requirements.evidence import Evidence, Inquiry
 from coursewise.requirements.exclusions import find_exclusions
 from coursewise.requirements.logic import courses_in
-from coursewise.requirements.names import Names, half_width
+from coursewise.requirements.names import Names
+from coursewise.requirements.own_subject import with_own_subject
 from coursewise.requirements.parser import barring_pairs, parse
 from coursewise.requirements.passage import Passage, find_courses
 from coursewise.requirements.requirement import Requirement, combined
@@ -91,7 +94,9 @@ class Texts:
         """Every course that a list names by id or code, or else by a title that one course alone has."""
         if mentions := self.passage(text).mentions:
             return [course.key for mention in mentions for course in courses_in(mention.logic)]
-        titles = (title.strip(" 《》.。").lower() for title in re.split(r"[|;,、\n]", half_width(text)))
+        titles = (
+            title.strip(" 《》.。").lower() for title in re.split(r"[|;,、\n]", unicodedata.normalize("NFKC", text))
+        )
         return [self._titled[title] for title in titles if title in self._titled]
 
     @cached_property
@@ -99,14 +104,18 @@ class Texts:
         titles = self._courses.select(pl.col("title").str.normalize("NFKC").str.to_lowercase(), "course_id")
         return dict(titles.filter(pl.col("title").is_unique()).iter_rows())
 
+    def _in_full(self, text: str, course: str) -> str:
+        return with_own_subject(self.passage(text), course, self.names)
+
     def _sort(self, course: str, sources: Sources) -> Statements:
-        prerequisites = [sources.prerequisites] if sources.prerequisites else []
-        corequisites = [sources.corequisites] if sources.corequisites else []
-        if corequisites and not self.passage(sources.corequisites).mentions:
+        prerequisites = [self._in_full(sources.prerequisites, course)] if sources.prerequisites else []
+        corequisites = [self._in_full(sources.corequisites, course)] if sources.corequisites else []
+        if corequisites and not self.passage(corequisites[0]).mentions:
             corequisites = [", ".join(self.listed(sources.corequisites)) or sources.corequisites]
-        bars = [(other, course) for other in self.listed(sources.exclusions)] if sources.exclusions else []
+        barring = self.listed(self._in_full(sources.exclusions, course)) if sources.exclusions else ()
+        bars = [(other, course) for other in barring]
         alongside, sentences = [], []
-        for sentence in sources.sentences:
+        for sentence in (self._in_full(sentence, course) for sentence in sources.sentences):
             if "#" not in (passage := self.passage(sentence)).masked:
                 continue
             if labelled := labelled_part(passage, bool(sources.prerequisites)):
@@ -141,16 +150,18 @@ class Texts:
         stale = _naming(list(passages), [*changed["course_id"], *changed["code"], *changed["title"]])
         self._passages = {text: passage for text, passage in passages.items() if text not in stale}
         self._readings = {text: reading for text, reading in readings.items() if text not in stale}
+        renamed = set(changed["course_id"])
         for (course, sources), stated in statements.items():
-            if not stale or stale.isdisjoint((*sources, *sources.sentences)):
+            if course not in renamed and (not stale or stale.isdisjoint((*sources, *sources.sentences))):
                 self._statements[course, sources] = stated
 
 
 def _naming(texts: list[str], names: list[str]) -> set[str]:
-    """The texts that may hold one of the names. Even a short form has its number, unless it is inside a range."""
-    clues = [re.search(r"[0-9]+", name) or re.search(r"\w{1,12}|", name) for name in map(half_width, names) if name]
+    """The texts that may hold one of the names. Even a short form has its number, but for ranges and wildcards."""
+    plain = (unicodedata.normalize("NFKC", name) for name in names if name)
+    clues = [re.search(r"[0-9]+", name) or re.search(r"[A-Za-z]+|[^\W_]|$", name) for name in plain]
     if not clues:
         return set()
-    pattern = "(?i)" + "|".join([_RANGE, *{clue[0] for clue in clues if clue}])
+    pattern = "(?i)" + "|".join([_RANGE, WILDCARD.pattern, *{clue[0] for clue in clues if clue}])
     cells = pl.Series(texts, dtype=pl.String)
     return set(cells.filter(cells.str.normalize("NFKC").str.contains(pattern)))

@@ -33,17 +33,22 @@ def tokenize(masked: str) -> list[Token]:
     if "|" in masked and not re.search(r"[&(]|\s\||\|[\s|]", masked):
         masked = masked.replace("|", ";")
     tokens: list[Token] = []
+    lower = masked.replace("İ", "I").lower()  # quicker than ignoring case; only "İ" would change the length
     for label in (*labels(masked), None):
         start, stop = tokens[-1].stop if tokens else 0, label.start if label else len(masked)
-        for found in _wording().finditer(masked, start, stop):
-            tokens.append(Token(KINDS[(found.lastindex or 0) - 1], *found.span(), found[0]))
+        for found in _wording().finditer(lower, start, stop):
+            start, stop = found.span()
+            tokens.append(Token(KINDS[(found.lastindex or 0) - 1], start, stop, masked[start:stop]))
         tokens += [label] if label else []
     mentions = depth = 0
     for token in tokens:
         if token.text in ("#", "§"):
             token.mention, mentions = mentions, mentions + 1
-        elif token.kind is Kind.ITEM and depth and token.text[0] != "(" and token.text[-1] == ")":
-            token.kind = Kind.CLOSE  # the end of "(level 2)"
+        elif token.kind is Kind.ITEM and token.text[-1] == ")":
+            if token.text[0] == "(":
+                token.kind = Kind.WORD if token.text.isupper() else Kind.ITEM  # "(C)" is a grade
+            elif depth or token.text.isupper():
+                token.kind = Kind.CLOSE  # the end of "(level 2)"
         elif token.text in ("and", "&") and _in_title(masked, token):
             token.kind = Kind.WORD
         depth = max(depth + (token.kind is Kind.OPEN) - (token.kind is Kind.CLOSE), 0)

@@ -79,10 +79,14 @@ _ZH_ADVICE = r"建议|推荐|最好|更佳|为佳|更好|有帮助"
 _ZH_EXAMPLE = r"例如|比如"
 _ZH_TAKE = r"(?:修读|选修|学习|进行学习|修)"
 
-# Whole words. At one place in the text the first pattern that matches wins.
+# Whole words, in lower case. At one place in the text the first pattern that matches wins.
 _ENGLISH = (
     (Kind.IF, r"if [^#.]{1,150}?then|(?:^|(?<=[.;] ))(?:for [^#.;:]{1,40}|(?:under)?graduates?(?: students)?)(?=:)"),
-    (Kind.BEFORE, r"(?:may not|cannot|must not) [a-z ]{1,40}? (?:without|unless|until)"),
+    (
+        Kind.BEFORE,
+        r"(?:may not|cannot|must not) [a-z ]{1,40}? (?:without|unless|until)"
+        r"|(?:may|can) (?:enrol+|register)[a-z ]{0,20} if(?= (?:they|you) have (?!not))",
+    ),
     (Kind.REPLACES, r"(?:substitut\w+|stand in) for|in (?:place|lieu) of|instead of|(?:may|can) replace"),
     (Kind.REPLACED_BY, r"(?:replaced|substituted) (?:by|with)"),
     (
@@ -91,7 +95,7 @@ _ENGLISH = (
         rf"|{_NOW}(?: {_ENROLLED})?(?: in| with)?,? or (?:{_DONE}(?! to)(?: completion| credit)?|subsequent to|after)"
         rf"|(?:prior to|before) or {_NOW}(?! with #)|{_PRE_OR_CO}"
         rf"|(?:(?:both|either|all|any|one) (?:of (?:which|these) )?|which )?(?:may|can) be (?:taken |completed )?"
-        rf"(?:{_NOW}(?! with #)|as (?:an? )?{_CO})"
+        rf"(?:{_NOW}(?! with #)|(?:as )?(?:an? )?{_CO})"
         rf"|(?:{_NOW} {_ENROLLED}|concurrency) (?:is )?(?:allowed|permitted|accepted|acceptable|sufficient|ok)",
     ),
     (Kind.ASIDE, rf"(?:may|can) be taken (?:{_NOW}|at the same time|in conjunction)(?= (?:with|as) #)"),
@@ -101,13 +105,14 @@ _ENGLISH = (
         r"|(?:at|in|during) the same (?:time|term|semester)|also (?:enrol+|register)"
         r"|(?:must|to) be taken (?:together )?with(?= #)",
     ),
-    (Kind.ADVICE, rf"{_ADVICE}|{_HELPFUL}|assumed knowledge"),
+    (Kind.ADVICE, rf"{_ADVICE}|{_HELPFUL}|assumed knowledge|but (?:is |are )?not required(?! [a-z])"),
     (Kind.EXAMPLE, rf"(?:{_EXAMPLE}),?"),
     (Kind.FILLER, r"(?:in |of )?or (?:exemption from|placement (?:beyond|out of))"),
     (Kind.WORD, r"not? (?:less|lower) than|(?:work|field|clinical|industry) placement|advanced placement"),
     (
         Kind.SCHOOLING,
-        r"placement|(?:high|secondary)[- ]school|(?:grade|year) 1[0-2]|(?-i:A)[- ]levels?|gcse|hsc|vce|cegep|[34]u"
+        r"placement|(?:high|secondary)[- ]school|(?:grade|year) 1[0-2]|gcse|hsc|vce|cegep|[34]u"
+        r"|a-levels?|a levels|(?<!at )a level(?! of)"
         r"|(?:pre-?calculus|calculus|math(?:ematics)?|chemistry|physics|biology|english) (?:1[12]|3[01](?:-[12])?)",
     ),
     (
@@ -115,7 +120,8 @@ _ENGLISH = (
         r"not|no|cannot|never|without|unless|if|except|same as|see|former(?:ly)?|(?:previously |re)numbered|priority"
         r"|excluding|other than|consider|prerequisite (?:for|to)"
         r"|to (?:enrol+|register)(?= (?:in|for) #)|(?:beyond|above)(?= #)"
-        r"|cross-?listed|identical|previously(?= #)|previously (?:offered|known|listed)"
+        r"|(?:restricted|limited|open) to(?= #[#, a-z–-]*majors?\b)"
+        r"|cross[- ]?list(?:ed|ings?)|identical|previously(?= #)|previously (?:offered|known|listed)"
         r"|replaces|(?:higher|greater) than(?= #)",
     ),
     (Kind.BEFORE, rf"complet(?:ion|ed)|credit (?:in|for)|{_PRE}"),
@@ -131,7 +137,7 @@ _ENGLISH = (
         r"(?:courses?|subjects?|modules?|papers?|class(?:es)?)(?: in \w+(?: \w+)?(?= from))?)?"
         r"(?: chosen| selected| out)? (?:of|from|among(?:st)?)(?: either)?"
         r"|(?:an?|one|two|three) (?:[a-z]+ ){0,3}?courses?(?: in(?: \w+){1,3})?(?=:| \(#,)"
-        rf"|(?:at least|any) {_COUNT}(?=:)|any (?:of|courses? from)",
+        rf"|(?:at least|any) {_COUNT}(?=:)|any (?:of|courses? from)|any(?: [a-z-]+){{1,5}}(?= \(#,)",
     ),
     (Kind.ALL_OF, r"(?:all|each) of(?! which)"),
     (Kind.EITHER, r"either(?: of)?"),
@@ -143,7 +149,7 @@ _ENGLISH = (
         r"|(?:dept|jr|sr|prof|dr|ph\.d|i\.e|u\.s|min|approx|incl|equiv)\.",
     ),
     (Kind.PLUS, r"(?:together|along|in combination) with"),
-    (Kind.OR, r"and ?/ ?or|or|alternatively,?|otherwise(?=,? #)"),
+    (Kind.OR, r"and ?/ ?or|or|alternatively,?|otherwise(?=,? #)|an alternative(?: [a-z]+){0,5}? is"),
     (Kind.AND, r"and|plus|as well as"),
     (Kind.SEMICOLON, r"but|however|although|though"),
     (Kind.EQUIVALENT, r"equivalents?|similar|comparable"),
@@ -168,7 +174,7 @@ _CHINESE = (
     (
         Kind.SOME_OF_THOSE,
         r"(?:中的?|其中)?(?:之一|(?:至少|任意|任选|任何|任|选)?其?[一两二三四五1-9]门(?:课程?)?|任选其?一|[二三四五]选一)"
-        r"(?!门|\s*[:#A-Za-z0-9《])",
+        r"(?!门|\s*[:#a-z0-9《])",
     ),
     (Kind.SOME_OF, r"(?:至少|任意|任选|任何|任|选)修?[一两二三四五1-9]门(?:课程?)?|之一(?=:)"),
     (Kind.OR, r"或者|或是|或"),
@@ -182,14 +188,14 @@ _SIGNS = (
     (Kind.COURSE, r"#"),
     (Kind.SCHOOLING, r"§"),  # a school subject written as a code, "CHEM 12"
     (Kind.WORD, r", (?:(?:all|both|each|either) )?with(?= (?:an? |at least|min|grade))"),  # the comma ends no item
-    (Kind.ITEM, r"(?-i:(?<![\w'])\(?(?:[a-h1-9]|i{1,3}|iv|v)\))|(?m:^)[1-9]\.(?![0-9])|\boption [a-e1-9]\b"),
-    (Kind.SLASH, r"(?<=[#§)\]}%])\s?/|/(?=\s?[#§(\[{])"),
+    (Kind.ITEM, r"(?<![\w'])\(?(?:[a-h1-9]|i{1,3}|iv|v)\)|(?m:^)[1-9]\.(?![0-9])|\boption [a-e1-9]\b"),
+    (Kind.SLASH, r"(?<=[#§)\]}%])\s?/|/(?=[\s?]*[#§(\[{])"),
     (Kind.DASH, r"(?<=#)(?:[-–]| (?:–|to|through) )(?=#)"),
     (Kind.OR, r"\|\|?"),
     (Kind.AND, r"&&?|(?<=[#)]) ?\+(?= ?[#(])"),
     (Kind.COMMA, r"[,、]"),
     (Kind.SEMICOLON, r"[;\n•]"),
-    (Kind.STOP, r"[.!?](?![A-Za-z0-9])|\.(?=(?-i:[A-Z]))|。"),
+    (Kind.STOP, r"\.(?![0-9])|(?<![/ ])[!?]|。"),  # a "?" on its own is a character that an export has lost
     (Kind.OPEN, r"[(\[{【]"),
     (Kind.CLOSE, r"[)\]}】]"),
     (Kind.COLON, r":"),
@@ -203,26 +209,28 @@ def _groups(patterns: tuple[tuple[Kind, str], ...]) -> str:
 
 KINDS = (*(kind for kind, _ in _SIGNS + _ENGLISH + _CHINESE), Kind.WORD)  # by the group that matched, less one
 WORDING = (
-    rf"(?i)(?! (?![/+–]|to |through ))(?:{_groups(_SIGNS)}"
+    rf"(?! (?![/+–]|to |through ))(?:{_groups(_SIGNS)}"
     rf"|(?<![a-z0-9])(?=[a-z0-9])(?:{_groups(_ENGLISH)})(?![a-z0-9]|-[a-z0-9])"
     rf"|(?=[^\x00-\x7f])(?:{_groups(_CHINESE)})|({_ANY_WORD}))"
 )
 
 # What the words before a colon make of the courses after it.
-_NOUNS = r"(?: (?:courses?|subjects?|modules?|units?|preparation|background|knowledge|with|prerequisites?)(?:\(s\))?)*"
+_NOUNS = (
+    r"(?: (?:courses?|subjects?|modules?|units?|preparation|background|knowledge|with|(?:pre)?requisites?)(?:\(s\))?)*"
+)
 _EXCLUSION = (
     r"anti-? ?req(?:uisite)?|(?:(?:course )?credit )?exclusion|exclude[ds]|preclusion|preclude[ds]|prohibition"
     r"|prohibited|incompatib(?:le|ilit(?:y|ies))|mutually exclusive|non[- ]allowed|forbidden overlap"
 )
 LABELS = (
     (Role.ADVISED, rf"\b(?:{_ADVICE}|assumed){_NOUNS}|(?:{_ZH_ADVICE})(?:先修)?(?:课程?)?"),
-    (Role.CONCURRENT, rf"\b(?:{_PRE_OR_CO}|prerequisites? or concurrent){_NOUNS}|先修或同修(?:课程?)?"),
-    (Role.COREQUISITE, rf"\b(?:{_CO}|concurrent(?: prerequisites?)?){_NOUNS}|(?:同修|并修)(?:课程?|要求)?"),
+    (Role.CONCURRENT, rf"\b(?:{_PRE_OR_CO}|{_PRE} or concur(?:rent)?){_NOUNS}|先修或同修(?:课程?)?"),
+    (Role.COREQUISITE, rf"\b(?:{_CO}|concur(?:rent)?(?: prerequisites?)?){_NOUNS}|(?:同修|并修)(?:课程?|要求)?"),
     (
         Role.EXCLUDED,
         rf"\b(?:{_EXCLUSION})(?:s|\(s\))?{_NOUNS}|^\W*equivalen(?:ts?|cy)|(?:互斥|排斥|不可同修)(?:课程?)?",
     ),
-    (Role.REQUIRED, rf"\b{_PRE}{_NOUNS}|(?:先修|预修|前置)(?:课程?|要求)"),
+    (Role.REQUIRED, rf"\b(?:{_PRE}|requisites?){_NOUNS}|(?:先修|预修|前置)(?:课程?|要求)"),
 )
 LABEL_WORDS = ("prerequisite", "corequisite", "antirequisite", "exclusion", "preclusion", "recommended", "prohibition")
 
