@@ -63,6 +63,7 @@ class Codes:
         spelling = {subject: self.subjects[key_of(subject)] for subject in {subject for subject, _ in courses}}
         self._ids = {(spelling[name], number.upper()): one for (name, number), one in courses.items()}
         self.fewest_digits = min((_digit_count(number) for number in {number for _, number in courses}), default=3)
+        self._logics: dict[tuple[tuple[str, ...], str], Logic[str]] = {}
         self._subjects_before: dict[str, Subjects | None] = {}
 
     def mentions(self, text: str) -> Iterator[Mention]:
@@ -105,6 +106,11 @@ class Codes:
         return self._ids.get(code) or self._short_forms.get(code)
 
     def _course(self, subjects: tuple[str, ...], number: str) -> Logic[str]:
+        if (logic := self._logics.get((subjects, number))) is None:
+            logic = self._logics[subjects, number] = self._look_up(subjects, number)
+        return logic
+
+    def _look_up(self, subjects: tuple[str, ...], number: str) -> Logic[str]:
         if len(subjects) == 1:
             course = self._find(subjects[0], number)
             return Course(course) if course else self._matching(subjects[0], number) or Course(subjects[0] + number)

@@ -57,11 +57,11 @@ def join(terms: list[Term], inquiry: Inquiry) -> Logic[str]:
     """From the loosest to the tightest: sentences, semicolons, commas, "and", "or"."""
     if len(terms) == 1:
         return terms[0].logic
-    if any(term.link >= Link.STOP_OR for term in terms[1:]):
+    loosest = max((term.link for term in terms[1:]), default=Link.AND)
+    if loosest >= Link.STOP_OR:
         return _fold((run[0].link, join(run, inquiry)) for run in split(terms, lambda link: link >= Link.STOP_OR))
-    clauses = split(terms, lambda link: link >= Link.SEMICOLON)
-    if len(clauses) > 1:
-        return _clauses(clauses, inquiry)
+    if loosest >= Link.SEMICOLON:
+        return _clauses(split(terms, lambda link: link >= Link.SEMICOLON), inquiry)
     _settle_commas(terms, inquiry)
     return _fold((run[0].link, _and_or(run, inquiry)) for run in split(terms, lambda link: link >= Link.COMMA))
 

@@ -50,7 +50,7 @@ def at_least(need: int, parts: Iterable[Logic[K]]) -> Logic[K]:
 
 def all_of(parts: Iterable[Logic[K]]) -> Logic[K]:
     parts = list(parts)
-    return at_least(len(parts), parts)
+    return parts[0] if len(parts) == 1 else at_least(len(parts), parts)
 
 
 def any_of(parts: Iterable[Logic[K]]) -> Logic[K]:

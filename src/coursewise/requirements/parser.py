@@ -1,6 +1,6 @@
 """Reads the rule in one text: ids, a list, a formula or prose."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 
@@ -57,7 +57,9 @@ def barring_pairs(passage: Passage, exclusions: Iterable[Exclusion], owner: str)
             yield from product(*(_named(passage, side, owner) for side in bar))
 
 
-def _named(passage: Passage, places: Iterable[int], owner: str = "") -> tuple[str, ...]:
+def _named(passage: Passage, places: Sequence[int], owner: str = "") -> tuple[str, ...]:
+    if not places:
+        return ()
     logics = (Course(owner) if place == OWNER else passage.mentions[place].logic for place in places)
     return tuple(dict.fromkeys(course.key for logic in logics for course in courses_in(logic)))
 

@@ -120,6 +120,7 @@ _ENGLISH = (
         r"not|no|cannot|never|without|unless|if|except|same as|see|former(?:ly)?|(?:previously |re)numbered|priority"
         r"|excluding|other than|consider|prerequisite (?:for|to)"
         r"|to (?:enrol+|register)(?= (?:in|for) #)|(?:beyond|above)(?= #)"
+        r"|(?:before|prior to) (?:enrol+(?:ing|ment) in|registering (?:in|for)|taking)(?= #[^#.]*(?:\.|$))"
         r"|(?:restricted|limited|open) to(?= #[#, a-z–-]*majors?\b)"
         r"|cross[- ]?list(?:ed|ings?)|identical|previously(?= #)|previously (?:offered|known|listed)"
         r"|replaces|(?:higher|greater) than(?= #)",
@@ -194,7 +195,7 @@ _SIGNS = (
     (Kind.OR, r"\|\|?"),
     (Kind.AND, r"&&?|(?<=[#)]) ?\+(?= ?[#(])"),
     (Kind.COMMA, r"[,、]"),
-    (Kind.SEMICOLON, r"[;\n•]"),
+    (Kind.SEMICOLON, r"[;•]|\n(?!\(or )"),
     (Kind.STOP, r"\.(?![0-9])|(?<![/ ])[!?]|。"),  # a "?" on its own is a character that an export has lost
     (Kind.OPEN, r"[(\[{【]"),
     (Kind.CLOSE, r"[)\]}】]"),

@@ -17,6 +17,7 @@ MOST_TOKENS = 2_000
 MOST_NESTING = 60
 
 _UNCHECKED = WORDS | {Kind.IF, Kind.CREDITS_FROM, Kind.WITH}
+_PLAIN_LIST = re.compile(r"(?i)(?:(?P<one>one)|all) of #(?:, #)+\.?")
 _STRAY_NUMBER = re.compile(r"# ?(?:[,/]|,? ?(?:or|and)) ([0-9]{2,4}[A-Z]*)(?= ?(?:$|[,;/)]|\.(?![0-9])|or\b|and\b))")
 
 
@@ -51,7 +52,8 @@ def analyse(masked: str) -> Wording:
     stated = {place for one in exclusions for left, right in one.bars for place in left + right}
     if labelled := tuple(place for place in courses.get(Role.EXCLUDED, ()) if place not in stated):
         exclusions.append(Exclusion(0, 0, [(labelled, (OWNER,))]))
-    plain = Role.CONCURRENT not in courses and Kind.SOME_OF_THOSE not in kinds and QUANTIFIERS.isdisjoint(kinds)
+    plain = Role.CONCURRENT not in courses and Kind.SOME_OF_THOSE not in kinds
+    joiner = _only_joiner(tokens) if plain and QUANTIFIERS.isdisjoint(kinds) else _list_joiner(masked)
     return Wording(
         tokens,
         courses,
@@ -62,7 +64,7 @@ def analyse(masked: str) -> Wording:
         unbalanced=kinds[Kind.OPEN] != kinds[Kind.CLOSE],
         stray_numbers=tuple(_STRAY_NUMBER.findall(masked)),
         sentences=sentences,
-        plain_joiner=_only_joiner(tokens) if plain else None,
+        plain_joiner=joiner,
     )
 
 
@@ -72,6 +74,11 @@ def _only_joiner(tokens: list[Token]) -> Kind | None:
     joiners = {token.kind for token in between} or {Kind.AND}
     alternate = not required or len(between) == len(required) - 1 == (required[-1] - required[0]) / 2
     return joiners.pop() if alternate and joiners in ({Kind.AND}, {Kind.OR}) else None
+
+
+def _list_joiner(masked: str) -> Kind | None:
+    listed = _PLAIN_LIST.fullmatch(masked)
+    return (Kind.OR if listed["one"] else Kind.AND) if listed else None
 
 
 def _check_size(kinds: Counter[Kind]) -> None:
