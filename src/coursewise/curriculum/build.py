@@ -9,28 +9,40 @@ import polars as pl
 from coursewise.curriculum.clauses import Clauses
 from coursewise.curriculum.compiled import encode
 from coursewise.curriculum.curriculum import Curriculum
-from coursewise.curriculum.entry import entry_courses
+from coursewise.curriculum.entry import entry_courses, read_steps, schooled_rows
 from coursewise.curriculum.inference import implications
+from coursewise.curriculum.pairs import named_pairs
 from coursewise.curriculum.rules import Rule, derive_locks, derive_rules
 from coursewise.curriculum.structure import cycles
-from coursewise.data.arrays import Bools
+from coursewise.data.arrays import Bools, Ints
 from coursewise.data.links import Links
-from coursewise.data.rows import links_from
+from coursewise.data.rows import all_rows, links_from
 from coursewise.data.wording import counted, some_of
 from coursewise.requirements import Prerequisites, read_prerequisites
-from coursewise.requirements.logic import courses_in
+from coursewise.requirements.logic import NOTHING, courses_in, restricted
 
 _OVERSIZED = 4  # times the usual credits
 
 
 def build_curriculum(courses: pl.DataFrame) -> Curriculum:
     prerequisites = read_prerequisites(courses)
-    size = len(courses)
-    groups = np.arange(size, dtype=np.int32)
-    for course, group in prerequisites.equivalents.items():
-        groups[prerequisites.rows[course]] = prerequisites.rows[group[0]]
-    clauses = Clauses(groups)
-    rules = derive_rules(prerequisites, clauses, entry_courses(courses, prerequisites))
+    return compile_rules(courses, prerequisites, find_groups(prerequisites))
+
+
+def find_groups(prerequisites: Prerequisites) -> Ints:
+    rows = prerequisites.rows
+    groups = all_rows(len(rows))
+    groups[[rows[course] for course in prerequisites.equivalents]] = [
+        rows[group[0]] for group in prerequisites.equivalents.values()
+    ]
+    return groups
+
+
+def compile_rules(courses: pl.DataFrame, prerequisites: Prerequisites, groups: Ints) -> Curriculum:
+    size, clauses, steps = len(courses), Clauses(groups), read_steps(courses, schooled_rows(prerequisites))
+    rules = derive_rules(prerequisites, clauses, entry_courses(courses, prerequisites, steps))
+    locks = derive_locks(rules)
+    gated = [row for row, lock in locks.items() if lock]
     implies, implies_in_progress = implications(rules, clauses)
     bars: dict[int, set[int]] = defaultdict(set)
     for row, rule in rules.items():
@@ -47,19 +59,21 @@ def build_curriculum(courses: pl.DataFrame) -> Curriculum:
         groups=groups,
         programs=_weighted({row: encode(rule.program) for row, rule in rules.items()}, size),
         placements=_weighted({row: encode(rule.placement) for row, rule in rules.items() if rule.placement}, size),
-        locks=_weighted({row: encode(lock) for row, lock in derive_locks(rules).items()}, size),
+        locks=_weighted({row: encode(lock) for row, lock in locks.items()}, size),
         requires=_links({row: rule.requires for row, rule in rules.items()}, size),
         recommends=_links({row: rule.recommends for row, rule in rules.items()}, size),
         implies=_links(implies, len(clauses)),
         implies_in_progress=_links(implies_in_progress, len(clauses)),
         bars=_links({group: sorted(barred) for group, barred in bars.items()}, size),
         restricted=np.isin(np.arange(size), [row for row, rule in rules.items() if rule.restricted]),
-        oversized=_oversized(prerequisites),
+        oversized=find_oversized(prerequisites),
         stated_conditions=texts(rule.conditions for rule in rules.values()),
         waivers=texts(rule.waiver for rule in rules.values()),
         corequisites=texts(rule.corequisites for rule in rules.values()),
         unknown=texts(", ".join(rule.unknown) for rule in rules.values()),
         excused=texts(", ".join(rule.excused) for rule in rules.values()),
+        pairs=named_pairs({row: restricted(rules[row].program, clauses.is_course) or NOTHING for row in gated}),
+        steps=steps,
         notes=_notes(rules, prerequisites, _cycles(rules, clauses, courses["course_id"])),
     )
 
@@ -73,7 +87,7 @@ def _links(rows: Mapping[int, Iterable[int]], size: int) -> Links:
     return _weighted({row: [(target, 1) for target in targets] for row, targets in rows.items() if targets}, size)
 
 
-def _oversized(prerequisites: Prerequisites) -> Bools:
+def find_oversized(prerequisites: Prerequisites) -> Bools:
     credits = np.array([prerequisites.credits.get(course, 0) for course in prerequisites.rows])
     return credits >= (_OVERSIZED * np.median(credits[credits > 0]) if credits.any() else np.inf)
 

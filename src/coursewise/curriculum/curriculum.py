@@ -37,6 +37,8 @@ class Curriculum:
     corequisites: pl.Series  # in words
     unknown: pl.Series  # the codes in its rules that the catalogue lacks, in words
     excused: pl.Series  # those of them that have no alternative
+    pairs: pl.DataFrame  # row, one, other, both: two courses that a gated one names, and whether it needs both
+    steps: pl.DataFrame  # the titles and levels that decided which courses schooling opens
     notes: tuple[str, ...] = ()
 
     @cached_property

@@ -33,11 +33,13 @@ def named_subjects(courses: pl.DataFrame, takers: Ints | Offsets) -> pl.DataFram
     texts = table.filter(pl.col("prerequisites") != "")
     if texts.is_empty():
         return PAIR.to_frame()
-    titles = _titles(table.filter(pl.col("title") != pl.col("course_id"), ~pl.col("hidden")))
+    wanted = _fold(pl.col("prerequisites")).str.replace_all(_NEGATED, "").str.replace_all(_NOT_A_COURSE, "")
+    texts = texts.select("row", own=_fold(pl.col("title")), text=wanted)
+    titled = table.filter(pl.col("title") != pl.col("course_id"), ~pl.col("hidden"))
+    titles = _titles(_begun_in(texts["text"], titled.with_columns(_fold(pl.col("title")))))
     longest_first = sorted(titles["subject"].unique(), key=lambda subject: (-len(subject), subject))
     patterns = pl.lit(longest_first, pl.List(pl.String))
-    wanted = _fold(pl.col("prerequisites")).str.replace_all(_NEGATED, "").str.replace_all(_NOT_A_COURSE, "")
-    found = texts.select("row", own=_fold(pl.col("title")), text="|" + _marked(wanted) + "|")
+    found = texts.with_columns(text="|" + _marked(pl.col("text")) + "|")
     found = found.with_columns(subject=pl.col("text").str.extract_many(patterns, leftmost=True))
     pairs = found.explode("subject").join(titles, on="subject").filter(pl.col("own") != pl.col("title"))
     whole = [_stands_whole(*pair) for pair in pairs.select("subject", "text").iter_rows()]
@@ -54,9 +56,17 @@ def may_name(courses: pl.DataFrame, rows: Ints) -> Bools:
     )
 
 
+def _begun_in(texts: pl.Series, titled: pl.DataFrame) -> pl.DataFrame:
+    """The courses whose title's first letters stand in the texts. After a change to one text, they are few."""
+    heads = titled["title"].str.extract(r"\p{L}{1,4}", 0)
+    patterns = pl.lit(heads.drop_nulls().unique()).implode()
+    found = pl.select(_letters(pl.lit(texts)).str.extract_many(patterns, overlapping=True).explode().unique())
+    return titled.filter(heads.is_in(found.to_series().drop_nulls().implode()))
+
+
 def _titles(table: pl.DataFrame) -> pl.DataFrame:
     """subject, title, earlier: each title as a pattern, whole and without its part number."""
-    folded = table.select("course_id", "takers", earlier="row", title=_fold(pl.col("title")))
+    folded = table.select("course_id", "takers", "title", earlier="row")
     forms = (pl.col("title"), pl.col("title").str.replace(_PART, ""))
     subject = pl.col("subject")
     subjects = pl.concat([folded.with_columns(subject=form) for form in forms]).unique(["subject", "earlier"])

@@ -1,8 +1,6 @@
 """What follows each course by the catalogue alone: its like, what builds on it, and the next in its subject."""
 
-from collections.abc import Iterator
 from dataclasses import replace
-from itertools import permutations
 
 import numpy as np
 import polars as pl
@@ -13,7 +11,6 @@ from coursewise.data.arrays import owners_of, pair_keys, spans
 from coursewise.data.links import Links
 from coursewise.data.rows import added, links_from
 from coursewise.data.strongest import summed
-from coursewise.requirements.logic import Course, Logic, courses_in
 from coursewise.signals.base import CatalogueSources
 
 # What each adds to a text similarity of up to 1.
@@ -23,7 +20,6 @@ _OTHER_SUBJECT, _ALTERNATIVE = 0.6, 0.25
 _CORE = 0.25  # what each doubling of the courses that require one adds to its weight
 _NEARLY_THE_SAME = 0.7  # a text similarity
 _A_YEAR = 12  # courses of one subject and year that each course is linked to
-_WIDEST_REQUIREMENT = 12  # courses; a longer list says little of any two
 
 
 def content_links(sources: CatalogueSources, curriculum: Curriculum, outline: Outline) -> Links:
@@ -35,13 +31,9 @@ def content_links(sources: CatalogueSources, curriculum: Curriculum, outline: Ou
     factors = np.where(same_subject, core[alike.targets], np.float32(_OTHER_SUBJECT))
     # A placeholder's text is about its format, so only its subject says what should follow.
     factors[outline.placeholders[owners] & (outline.subjects[owners] >= 0)] = 0
-    pairs = [
-        (one, other, both)
-        for row in np.flatnonzero(curriculum.gated).tolist()
-        for one, other, both in _named_together(curriculum.logic(row))
-        if not both or outline.subjects[one] == outline.subjects[row]  # what opens more of a course's own subject
-    ]
-    named = pl.DataFrame(pairs, {"one": pl.Int32, "other": pl.Int32, "both": pl.Boolean}, orient="row")
+    named = curriculum.pairs
+    own_subject = outline.subjects[named["one"].to_numpy()] == outline.subjects[named["row"].to_numpy()]
+    named = named.filter(~pl.col("both") | pl.Series(own_subject))  # what opens more of a course's own subject
     named = named.group_by("one", "other").agg(pl.col("both").mean() >= 0.5).sort("one", "other")
     one, other, both = (column.to_numpy() for column in named)
     stated = summed(
@@ -56,18 +48,6 @@ def content_links(sources: CatalogueSources, curriculum: Curriculum, outline: Ou
         alternative = np.isin(pair_keys(owners_of(links.starts), links.targets), pair_keys(one[~both], other[~both]))
         links.weights[alternative] *= _ALTERNATIVE
     return links
-
-
-def _named_together(logic: Logic[int]) -> Iterator[tuple[int, int, bool]]:
-    """Pairs of courses in one requirement, and whether it asks for both, as against one instead of the other."""
-    if isinstance(logic, Course) or len(list(courses_in(logic))) > _WIDEST_REQUIREMENT:
-        return
-    for part in logic.parts:
-        yield from _named_together(part)
-    for ours, theirs in permutations(logic.parts, 2):
-        if logic.need > 1 or (isinstance(ours, Course) and isinstance(theirs, Course)):
-            first = next(iter(courses_in(theirs)))  # of several alternatives, the one named first is the usual one
-            yield from ((one.key, first.key, logic.need > 1) for one in courses_in(ours) if one.key != first.key)
 
 
 def _next_in_subject(outline: Outline) -> Links:

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from coursewise.curriculum.build import build_curriculum
 from coursewise.curriculum.outline import count_dependants
 from coursewise.curriculum.programmes import compile_programmes
+from coursewise.curriculum.update import update_curriculum
 from coursewise.data.arrays import Ints
 from coursewise.data.dataset import attributes_of
 from coursewise.data.histories import places_in
@@ -77,7 +77,7 @@ def with_catalogue(fitted: Fitted, courses: pl.DataFrame) -> Fitted:
     if not len(rows):
         outline = replace(old.outline, dependants=count_dependants(courses, old.curriculum))  # hidden ones do not count
         return replace(fitted, catalogue=replace(old, courses=courses, outline=outline))
-    catalogue = Catalogue.of(courses, build_curriculum(courses))
+    catalogue = Catalogue.of(courses, update_curriculum(old.curriculum, old.courses, courses, rows))
     knowledge = fitted.knowledge.with_courses(rows, courses, catalogue.curriculum)
     sources = knowledge.sources(catalogue.curriculum)
     links = _catalogue_links(fitted.summary.method, sources, catalogue)

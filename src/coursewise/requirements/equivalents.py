@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from coursewise.requirements.names import Names
+from coursewise.requirements.names import Names, names_of
 
 _SAME = r"(?i:same as|cross-?listed (?:as|with)|also (?:listed|offered) as):?"
 _SAYS_SAME = rf"(?:^|[.;:(。；]\s*){_SAME} ([^;()。；]{{1,300}})"
@@ -34,7 +34,7 @@ def home_listings(courses: pl.DataFrame) -> NDArray[np.int32]:
     """Each course's row, or where its text is only "Same as X. See X.", that of the equivalent with the most text."""
     homes = np.arange(len(courses), dtype=np.int32)
     if (pointing := only_points(courses)).any():
-        groups, _ = find_equivalents(courses, Names(courses))
+        groups, _ = find_equivalents(courses, names_of(courses))
         ids, lengths = courses["course_id"].to_list(), (courses["description"].str.len_chars() * ~pointing).to_list()
         rows = {course: row for row, course in enumerate(ids)}
         for row in pointing.arg_true():

@@ -1,6 +1,7 @@
 """Finds the courses that a text names by id or code, however they are spaced or capitalised."""
 
 import re
+from collections import deque
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
@@ -9,6 +10,8 @@ import polars as pl
 
 from coursewise.requirements.codes import CODE, Codes, Mention
 from coursewise.requirements.logic import Course
+
+NAMING = ["course_id", "code", "title", "hidden"]
 
 # Letters and digits are separate atoms, so that "cs225", "CS-225" and "CS 225" have one key.
 _ATOM = r"[A-Za-z]+|[0-9]+|[^\sA-Za-z0-9_-]"
@@ -20,6 +23,8 @@ _DIGIT = re.compile("[0-9]")
 _SPACES = "\u3000\xa0\u2009\u200b\u202f\ufeff"  # wide, unbreakable, thin and invisible
 _HALF_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | dict.fromkeys(map(ord, _SPACES), 0x20)
 
+_recent: deque["Names"] = deque(maxlen=2)
+
 
 def half_width(text: str) -> str:
     """`text` with full-width letters and punctuation narrowed. Every character keeps its position."""
@@ -30,13 +35,13 @@ class Names:
     """The ids and codes of a catalogue. An id wins over a code, and an exact spelling over a loose one."""
 
     def __init__(self, courses: pl.DataFrame) -> None:
-        self._courses = courses
+        self.courses = courses
 
     @cached_property
     def _spellings(self) -> pl.DataFrame:
-        ids = self._courses.select(name="course_id", id="course_id").sort("id")
+        ids = self.courses.select(name="course_id", id="course_id").sort("id")
         # Reruns share a code: it stands for one that is on offer, if any is.
-        codes = self._courses.filter(pl.col("code") != "").sort("hidden", "course_id")
+        codes = self.courses.filter(pl.col("code") != "").sort("hidden", "course_id")
         return pl.concat([ids, codes.select(name="code", id="course_id")]).reverse()
 
     @cached_property
@@ -83,8 +88,8 @@ class Names:
 
     @property
     def style(self) -> tuple[object, ...]:
-        """All that decides, besides the names themselves, what in a text is taken for a course."""
-        return self.codes.subjects, self.codes.fewest_digits, self._shapes
+        """All that decides, besides the names and their subjects, what in a text is taken for a course."""
+        return bool(self.codes.subjects), self.codes.fewest_digits, self._shapes, self.all_have_digits
 
     @cached_property
     def all_have_digits(self) -> bool:
@@ -92,12 +97,12 @@ class Names:
 
     @cached_property
     def _titles(self) -> dict[str, str]:
-        ids, titles = self._courses["course_id"], self._courses["title"].str.to_lowercase()
+        ids, titles = self.courses["course_id"], self.courses["title"].str.to_lowercase()
         return dict(zip(ids.to_list(), titles.to_list(), strict=True))
 
     @cached_property
     def _code_of(self) -> dict[str, str]:
-        return dict(self._courses.filter(pl.col("code") != "").select("course_id", "code").iter_rows())
+        return dict(self.courses.filter(pl.col("code") != "").select("course_id", "code").iter_rows())
 
     def subject_of(self, course: str) -> str:
         """As its code or id has it, with any space before the number; empty if there is none."""
@@ -155,6 +160,15 @@ class Names:
         for word in _WORDS.finditer(text) if self._shapes else ():
             if (word[0].isupper() or not word[0].isalpha()) and _shape(word[0]) in self._shapes:
                 yield Mention(*word.span(), Course(word[0]), False)
+
+
+def names_of(courses: pl.DataFrame) -> Names:
+    """The last two are kept, since a change asks several times about the catalogue before it and after it."""
+    table = courses.select(NAMING)
+    names = next((kept for kept in tuple(_recent) if kept.courses.equals(table)), None) or Names(table)
+    if not _recent or _recent[-1] is not names:
+        _recent.append(names)
+    return names
 
 
 def _by_atoms(spellings: pl.DataFrame) -> dict[str, str]:

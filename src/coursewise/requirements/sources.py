@@ -47,6 +47,10 @@ class Sources(NamedTuple):
         return self.description.split("。") if self.description else []
 
     @property
+    def texts(self) -> tuple[str, ...]:
+        return (*self, *self.sentences)
+
+    @property
     def corrections(self) -> tuple[str, str, str]:
         return self.corrected_prerequisites, self.corrected_corequisites, self.corrected_exclusions
 

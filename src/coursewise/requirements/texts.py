@@ -9,24 +9,21 @@ from typing import ClassVar
 import polars as pl
 
 from coursewise.errors import InputError
-from coursewise.requirements.codes import WILDCARD
 from coursewise.requirements.evidence import Evidence, Inquiry
 from coursewise.requirements.exclusions import find_exclusions
 from coursewise.requirements.logic import courses_in
-from coursewise.requirements.names import Names
+from coursewise.requirements.names import names_of
 from coursewise.requirements.own_subject import with_own_subject
 from coursewise.requirements.parser import barring_pairs, parse
 from coursewise.requirements.passage import Passage, find_courses
+from coursewise.requirements.renaming import differing, texts_in_doubt
 from coursewise.requirements.requirement import Requirement, combined
 from coursewise.requirements.sources import Sources, demands_corequisite, labelled_part
 from coursewise.requirements.wording import analyse
 
 NO_EVIDENCE = Evidence()
 
-_NAMING = ["course_id", "code", "title", "hidden"]
-_RANGE = r"[0-9][A-Z]{0,2} ?(?:[-–]|to|through) ?[A-Z]{0,8} ?[0-9]"
 _MOST_TEXTS_A_COURSE = 5
-_MOST_CHANGED_NAMES = 200  # beyond so many, reading afresh is quicker than finding the texts that they bear on
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,8 +41,8 @@ class Texts:
     _latest: ClassVar["Texts | None"] = None
 
     def __init__(self, courses: pl.DataFrame) -> None:
-        self._courses = courses.select(_NAMING)
-        self.names = Names(self._courses)
+        self.names = names_of(courses)
+        self._courses = self.names.courses
         self._passages: dict[str, Passage] = {}
         self._readings: dict[str, tuple[Requirement, Inquiry]] = {}  # made without evidence
         self._statements: dict[tuple[str, Sources], Statements] = {}
@@ -137,31 +134,15 @@ class Texts:
 
     def _reuse(self, earlier: "Texts") -> None:
         """Keep the reading of each text that cannot name a course whose id, code or title has changed."""
-        changed = pl.concat([earlier._courses, self._courses])
-        changed = changed.filter(~changed.is_duplicated())
-        if changed.is_empty():
-            self.names = earlier.names
-        elif len(changed) > _MOST_CHANGED_NAMES or self.names.style != earlier.names.style:
-            return
         # Copied in this order, each holds only what the next explains, even while another thread adds to them.
         statements, readings, passages = dict(earlier._statements), dict(earlier._readings), dict(earlier._passages)
-        if len(passages) > _MOST_TEXTS_A_COURSE * len(self._courses):
-            return  # most are of texts that have since been rewritten
-        stale = _naming(list(passages), [*changed["course_id"], *changed["code"], *changed["title"]])
+        if not 0 < len(passages) <= _MOST_TEXTS_A_COURSE * len(self._courses):
+            return  # there are none, or most are of texts that have since been rewritten
+        if (stale := texts_in_doubt(list(passages), earlier.names, self.names)) is None:
+            return
+        recoded = set(differing(earlier.names, self.names, "code")["course_id"])  # a code gives bare numbers a subject
         self._passages = {text: passage for text, passage in passages.items() if text not in stale}
         self._readings = {text: reading for text, reading in readings.items() if text not in stale}
-        renamed = set(changed["course_id"])
         for (course, sources), stated in statements.items():
-            if course not in renamed and (not stale or stale.isdisjoint((*sources, *sources.sentences))):
+            if stale.isdisjoint(sources.texts) and course not in recoded:
                 self._statements[course, sources] = stated
-
-
-def _naming(texts: list[str], names: list[str]) -> set[str]:
-    """The texts that may hold one of the names. Even a short form has its number, but for ranges and wildcards."""
-    plain = (unicodedata.normalize("NFKC", name) for name in names if name)
-    clues = [re.search(r"[0-9]+", name) or re.search(r"[A-Za-z]+|[^\W_]|$", name) for name in plain]
-    if not clues:
-        return set()
-    pattern = "(?i)" + "|".join([_RANGE, WILDCARD.pattern, *{clue[0] for clue in clues if clue}])
-    cells = pl.Series(texts, dtype=pl.String)
-    return set(cells.filter(cells.str.normalize("NFKC").str.contains(pattern)))
