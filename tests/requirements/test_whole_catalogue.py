@@ -2,8 +2,10 @@
 
 import random
 
+import polars as pl
 import pytest
 
+import coursewise
 from coursewise.requirements import read_prerequisites
 from coursewise.requirements.logic import describe
 
@@ -209,3 +211,9 @@ def test_an_added_course_is_found_in_a_text_that_was_read_before(catalogue, adde
     cells = {"first_aid": {}, "a": {}, "goal": {"exclusions": text}}
     assert not read_prerequisites(catalogue(cells)).requirement("goal").barred_by
     assert read_prerequisites(catalogue(cells | added)).requirement("goal").barred_by == tuple(added)
+
+
+def test_credits_are_kept_however_many_different_figures_they_have():
+    ids = [f"ZOO {100 + at}" for at in range(300)]
+    table = pl.DataFrame({"course_id": ids, "title": ids, "credits": [str(at // 2 + 1) for at in range(300)]})
+    assert read_prerequisites(coursewise.read(courses=table).courses).credits["ZOO 104"] == 3

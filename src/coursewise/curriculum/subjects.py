@@ -15,7 +15,7 @@ _PART = r"\s*(\([^()]*\)|\s(i{1,3}|iv|part \w+)|[0-9]+)\s*$"
 _NEGATED = r"(\b(no|not|without)\b|无需|无须|不需|不必|不要求|没有)[^,;.。\n]*"
 _NOT_A_COURSE = (
     r"\b(standing|majors?|admission|admitted|enrol+\w+|restricted|consent|approval|permission)"
-    r" (in|to|of|by|as)\b[^;.\n]*|\bhigh school \w+"
+    r" (in|to|of|by|as)\b[^;.\n]*|\bpre-\w+ 1[0-2]\b|\bhigh[- ]school \w+"
 )
 # A title of one word, or three characters, is often the end of another subject: "linear algebra", 空气动力学.
 _ONE_WORD = re.compile(r"<\w+>|\w{3}")

@@ -15,6 +15,7 @@ from coursewise.ingest.table import Table, text, text_column
 from coursewise.ingest.translations import in_one_language
 from coursewise.ingest.values import BLANKS, as_numbers, lists, prose, with_ids
 from coursewise.requirements import CORRECTION_COLUMNS, RULE_COLUMNS
+from coursewise.requirements.credits import CREDIT_COLUMNS
 
 _PERSONAL = re.compile(
     r"e_?mail|passw|(^|_)(pwd|secret|token|phone|telephone|mobile_n\w+|contact(?!_hours)|owner|"
@@ -108,7 +109,7 @@ def _unfit(values: pl.Series, name: str) -> str | None:
 
     if values.is_empty():
         return "empty"
-    if name in ATTRIBUTES:
+    if name in ATTRIBUTES or name in CREDIT_COLUMNS:
         return None
     sentences = mostly(r"(\s\S+){3}[.!?]$|[。！？]$") and 2 * values.n_unique() > len(values)
     if name in _REMARKS or sentences or values.str.len_bytes().sum() > _LONGEST_MEAN_BYTES * len(values):

@@ -2,13 +2,23 @@
 
 import polars as pl
 
-_COLUMNS = ("credits", "credit", "units", "credit_hours", "credit_points", "units_of_credit", "uoc", "ects", "学分")
+CREDIT_COLUMNS = (
+    "credits",
+    "credit",
+    "units",
+    "credit_hours",
+    "credit_points",
+    "units_of_credit",
+    "uoc",
+    "ects",
+    "学分",
+)
 _NUMBER = r"[0-9]{1,4}(?:\.[0-9]+)?"
 _CHOICE = rf"(?i){_NUMBER}(?:\s*(?:or|to|[-–—~/或至到])\s*{_NUMBER})*"
 
 
 def credit_column(courses: pl.DataFrame) -> str | None:
-    return next((name for name in _COLUMNS if name in courses.columns), None)
+    return next((name for name in CREDIT_COLUMNS if name in courses.columns), None)
 
 
 def stated_credits(courses: pl.DataFrame) -> pl.Series:
