@@ -50,7 +50,8 @@ def conceal(fitted: Fitted) -> Concealed:
     plain_ids = list(map(str.lower, aliases))
     parts = {field.name: getattr(curriculum, field.name) for field in fields(curriculum)}
     words: dict[str, Any] = {name: redacted(texts, codes + titles) for name, texts in parts.items() if _is_text(texts)}
-    curriculum = replace(curriculum, **words | {"ids": ids})
+    words["ids"] = ids
+    curriculum = replace(curriculum, **words)
 
     courses = catalogue.courses.with_columns(
         *(redacted(catalogue.courses[name], codes + titles * (name in _RULES)) for name in _TEXTS),
