@@ -217,3 +217,9 @@ def test_credits_are_kept_however_many_different_figures_they_have():
     ids = [f"ZOO {100 + at}" for at in range(300)]
     table = pl.DataFrame({"course_id": ids, "title": ids, "credits": [str(at // 2 + 1) for at in range(300)]})
     assert read_prerequisites(coursewise.read(courses=table).courses).credits["ZOO 104"] == 3
+
+
+def test_a_title_with_a_number_in_brackets_is_a_course_of_the_same_subject():
+    cells = {"ENGG4951": "", "ENGG4952": "Completion of Thesis A (4951)", "ARTS4952": "Completion of Thesis A (4951)"}
+    data = coursewise.read(courses=pl.DataFrame({"course_id": list(cells), "prerequisites": list(cells.values())}))
+    assert [str(data.requirement(course)) for course in cells] == ["", "ENGG4951", ""]
