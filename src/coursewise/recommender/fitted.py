@@ -60,8 +60,9 @@ class Fitted:
     @cached_property
     def rivals(self) -> Links | None:
         """Only `content` needs them: the other methods learn from the log what goes together."""
-        neighbours = self.knowledge.content.text.listed_neighbours
-        return find_rivals(neighbours, self.catalogue.curriculum) if self.summary.method == "content" else None
+        if self.summary.method != "content":
+            return None
+        return find_rivals(self.knowledge.content.text.listed_neighbours, self.catalogue.curriculum)
 
     @cached_property
     def similarities(self) -> Links:
