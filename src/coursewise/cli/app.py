@@ -18,6 +18,7 @@ from coursewise.cli.lookup import search, similar
 from coursewise.cli.options import ManyValuesCommand
 from coursewise.cli.path import path
 from coursewise.cli.predict import predict
+from coursewise.cli.programmes import audit, plan
 from coursewise.cli.recommend import recommend
 from coursewise.cli.serve import serve
 from coursewise.cli.upgrade import upgrade
@@ -26,7 +27,8 @@ from coursewise.errors import CoursewiseError, UnknownCourseError
 # Plain help loads several times faster than Rich's, and a traceback must never show local variables: they hold data.
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 
-for command in (demo, inspect, fit, recommend, similar, search, path, predict, graph, evaluate, serve, upgrade):
+_ASKING = (recommend, similar, search, path, audit, plan, predict, graph)
+for command in (demo, inspect, fit, *_ASKING, evaluate, serve, upgrade):
     app.command(cls=ManyValuesCommand)(command)
 
 
@@ -42,7 +44,7 @@ def _show_version(wanted: bool) -> None:
 def coursewise(
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
-    """Recommend courses: what to take next and why, similar courses, and paths through prerequisites."""
+    """Recommend courses: what to take next and why, similar courses, paths through prerequisites, and term plans."""
 
 
 def main(arguments: list[str] | None = None) -> None:

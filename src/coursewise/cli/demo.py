@@ -45,10 +45,12 @@ def _serve(fitted: "Model", folder: Path | None, host: str, port: int, public: b
 
 def _show(fitted: "Model") -> None:
     from coursewise.cli.output import print_table, show_list
+    from coursewise.cli.programmes import print_plan
 
     summary = fitted.summary
     print(f"A synthetic sample: {summary.courses} courses and {summary.learners:,} simulated learners.")
     learner, taken, interests, course, goal = "L7", ["CS 101", "MATH 101"], "机器学习", "CS 101", "AI 420"
+    programme = "Computer Science"
     history = ", ".join(fitted.history(learner))
     for heading, results in (
         (f"Next for learner {learner}, whose record has {history}:", fitted.recommend(learner, k=5)),
@@ -60,3 +62,5 @@ def _show(fitted: "Model") -> None:
         show_list(results, as_json=False, output=None)
     print(f"\nThe way to {goal} after {' and '.join(taken)}:")
     print_table(fitted.path(goal, taken=taken).to_frame().select("stage", "course_id", "title"))
+    print(f"\nA plan for {programme} after them, three courses a term, with an interest in robots:")
+    print_plan(fitted.plan(programme, taken=taken, interests="robots", courses_per_term=3))

@@ -41,6 +41,9 @@ Taken = Annotated[
     list[str] | None, typer.Option(metavar="ID...", help='Courses taken, oldest first. "A|B" is one term.')
 ]
 Waived = Annotated[list[str] | None, typer.Option(metavar="ID...", help="Courses met by placement or transfer.")]
+Programmes = Annotated[
+    list[str] | None, typer.Option(metavar="NAME", help="Repeat it for several. By default, the learner's own.")
+]
 Interests = Annotated[
     str, typer.Option(metavar="TEXT", help="Interests, in the learner's own words.", show_default=False)
 ]

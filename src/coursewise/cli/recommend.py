@@ -44,6 +44,10 @@ def recommend(
     other_versions: Annotated[
         bool, typer.Option(help="Whether one place in ten may go to another version of a course taken.")
     ] = True,
+    programme: options.Programmes = None,
+    programme_only: Annotated[
+        bool, typer.Option("--programme-only", help="Only courses that count toward an open requirement.")
+    ] = False,
     reasons: Annotated[bool, typer.Option("--reasons", help="With --all or --learners: add the reasons.")] = False,
     language: options.Language = None,
     k: options.K = 10,
@@ -66,6 +70,7 @@ def recommend(
     rules = options.filters_from(only, exclude, where, encoding)
     rules |= {"boost": _factors(boost), "diversity": diversity, "include_locked": include_locked}
     rules |= {"any_level": any_level, "other_versions": other_versions}
+    rules |= {"programme": programme, "programme_only": programme_only}
     if cluster is not None or enrolments is not None:
         from coursewise.cluster import recommend_on_cluster
 

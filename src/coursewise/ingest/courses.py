@@ -26,7 +26,7 @@ _REMARKS = ("note", "notes", "remark", "remarks", "comment", "comments", "备注
 _PLACEHOLDERS = [blank for blank in BLANKS if blank != "na"]
 _NUMBER = r"^(0|[1-9]\d{0,8})(\.\d+|,\d\d?)?([eE][-+]?\d\d?)?$"
 _LONGEST_MEAN_BYTES = 80  # of an attribute's values: a dozen English words, or 27 Chinese characters
-_MOST_NUMBERS = 50  # credits or weeks have few values; prices and counts have many
+_MOST_NUMBERS = 50  # weeks or years have few values; prices and counts have many
 
 
 def typed_courses(rows: pl.DataFrame, reading: Reading) -> pl.DataFrame:

@@ -1,5 +1,6 @@
 """A term plan for one history."""
 
+import re
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -25,7 +26,7 @@ from coursewise.recommender.catalogue import Catalogue, several
 from coursewise.recommender.fitted import Fitted
 from coursewise.recommender.paths import MOST_GOALS, appeal_of, by_group, checked_language
 
-SECONDS = 1.5
+SECONDS = 1.4
 MOST_PROGRAMMES, MOST_TERMS_A_YEAR, LAST_PIN = 5, 12, 60
 
 
@@ -49,8 +50,6 @@ def plan(
     options: PlanOptions,
     unknown: tuple[str, ...] = (),
 ) -> Plan:
-    import scipy.optimize  # noqa: F401  # loaded before the clock starts
-
     for name in options.keys() - PlanOptions.__optional_keys__:
         raise TypeError(f"A plan has no option {name!r}.{did_you_mean(name, PlanOptions.__optional_keys__)}")
     catalogue, seconds = fitted.catalogue, _positive("seconds", options.get("seconds", SECONDS))
@@ -69,6 +68,15 @@ def plan(
         result.unknown = unknown
         result.notes += (wording.say("set_aside", wording.listed(map(repr, unknown))),)
     return result
+
+
+def read_pins(texts: Iterable[str]) -> dict[str, int]:
+    """From COURSE=TERM, as a command line or an address has them."""
+    parts = [text.rpartition("=") for text in texts]
+    for course, sign, term in parts:
+        if not course or not re.fullmatch(r"\s*[0-9]{1,4}", term):
+            raise InputError(f"Write a course and its term as in CS101=2, not {course + sign + term!r}.")
+    return {course.strip(): int(term) for course, _, term in parts}
 
 
 def _problem(fitted: Fitted, history: Histories, programmes: Sequence[str], options: PlanOptions) -> Problem:
@@ -125,9 +133,7 @@ def _dislike(fitted: Fitted, problem: Problem, interests: str) -> dict[int, floa
     scored = np.array(rows, np.int32)
     scores = score_pairs(scorer, situation.history, np.zeros_like(scored), scored)
     appeal = appeal_of(fitted, situation.history, scored, scores, interests)
-    blocks = (block for programme in problem.programmes for block in programme.blocks if block.needs_every_entry)
-    aims = [*situation.goals, *(row for block in blocks for row in block.rows)]
-    avoided = avoided_courses(catalogue.curriculum, rows, aims, catalogue.titles, catalogue.outline)
+    avoided = avoided_courses(catalogue.curriculum, rows, problem.compulsory, catalogue.titles, catalogue.outline)
     offerings = catalogue.offerings
 
     def drawbacks(row: int) -> float:

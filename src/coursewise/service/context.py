@@ -15,11 +15,17 @@ from coursewise.recommender.stated import Stated, read_stated
 from coursewise.service.access import Caller, Role
 from coursewise.service.api.requests import History
 from coursewise.service.live import Live, View
+from coursewise.service.solving import Solving
 
 
 def live_of(request: Request) -> Live:
     live: Live = request.app.state.live
     return live
+
+
+def solving_of(request: Request) -> Solving:
+    solving: Solving = request.app.state.solving
+    return solving
 
 
 def caller_of(request: Request) -> Caller:

@@ -70,6 +70,11 @@ class Live:
             record = record.with_events_of(learner, events)
         return View(snapshot, Model(record, fitted), learner, stale=events is None)
 
+    def with_all_events(self) -> Model:
+        """For a question about every learner. It reads the whole journal, so it belongs in a thread."""
+        model = self.snapshot.model
+        return Model(replace(model.record, journal=self.journal.entries()), model.fitted)
+
     async def change_course(self, course_id: str, fields: dict[str, Any] | None) -> None:
         """Change some fields of a course, or with None forget its changes.
 

@@ -22,6 +22,8 @@ def warm(model: Model) -> None:
     model.keywords(course)
     with suppress(InputError):
         model.path(course)
+    for programme in model.programmes[:1]:
+        model.plan(programme, seconds=0.1)
 
 
 def model_store(config: Config) -> ModelStore:

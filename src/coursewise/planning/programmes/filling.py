@@ -34,6 +34,13 @@ def fill_terms(problem: Problem, chosen: Collection[int]) -> Terms:
     return _fill(problem, sorted(chosen, key=urgency), needs, limited=True)
 
 
+def first_stuck(problem: Problem, chosen: Collection[int], filled: Terms) -> set[int]:
+    """Some of the courses that `fill_terms` left out, and that hold up the others: electives, if there are any."""
+    stuck = set(chosen) - filled.keys()
+    first = {row for row in stuck if is_met(problem.needs[row], lambda one: one.concurrent or one.key in filled)}
+    return (first or stuck) - problem.compulsory or {min(first or stuck)}
+
+
 def _fill(problem: Problem, rows: list[int], needs: Needs, limited: bool) -> Terms:
     terms: Terms = {}
     latest = max((max(problem.first_terms[row], problem.pins.get(row, 0)) for row in rows), default=0)

@@ -8,14 +8,24 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from itertools import pairwise
 from math import inf
+from typing import NamedTuple
 
-from coursewise.planning.programmes.assignment import SLACK
 from coursewise.planning.programmes.problem import Problem, Terms
 from coursewise.planning.programmes.solver import IntegerProgram
 from coursewise.requirements.logic import Course, Logic
 
 _GOAL = 20  # a missed goal weighs as much as so many missed courses of a programme
+_ROUNDING = 0.001
 _EVER = 1_000_000  # a term after all others
+
+
+class Choice(NamedTuple):
+    terms: Terms  # from a relaxed program, only its keys mean anything
+    shortfall: float  # what it leaves unmet, in credits
+
+    @property
+    def length(self) -> int:
+        return max(self.terms.values(), default=0)
 
 
 class Formulation:
@@ -41,7 +51,7 @@ class Formulation:
             self._state_limits()
 
     def limit_shortfall(self, most: float) -> None:
-        self.program.at_most(self.shortfall.items(), most + 10 * SLACK if most else 0)
+        self.program.at_most(self.shortfall.items(), most + _ROUNDING if most else 0)
 
     def term_costs(self, cost: Callable[[int, int], float]) -> dict[int, float]:
         """The objective in which each course costs `cost(row, term)`."""
@@ -51,17 +61,18 @@ class Formulation:
             costs |= dict(zip(self._by[row], (now - later for now, later in pairwise(prices)), strict=True))
         return costs
 
-    def solve(self, costs: Mapping[int, float], seconds: float) -> tuple[Terms | None, float, bool]:
-        """The courses and their terms, which mean nothing if relaxed; the shortfall; and whether it is proven."""
+    def solve(self, costs: Mapping[int, float], seconds: float) -> tuple[Choice | None, bool]:
+        """Also whether it is proven to be the best, or that there is none."""
         values, proven = self.program.minimise(costs, seconds)
         if values is None:
-            return None, inf, proven
+            return None, proven
         terms = {
             row: next(term for term, by in zip(self._windows[row], variables, strict=False) if values[by] > 0.5)
             for row, variables in self._by.items()
             if values[variables[-1]] > 0.5
         }
-        return terms, round(sum(values[one] * weight for one, weight in self.shortfall.items()), 3), proven
+        shortfall = sum(values[one] * weight for one, weight in self.shortfall.items())
+        return Choice(terms, round(float(shortfall), 3)), proven
 
     def _taken_by(self, row: int, term: int) -> list[int]:
         """Its variable, or none if it cannot be taken by then."""

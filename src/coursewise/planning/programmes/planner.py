@@ -170,7 +170,8 @@ class _Presenter:
             ready = is_met(problem.needs[other], lambda one: in_time(one, terms[row], rest))
             return not ready, not problem.may_start(other, terms[row]), self.search.dislike[other], other
 
-        return sorted(others, key=place)[:MOST_ALTERNATIVES]
+        liked = sorted(others, key=self.search.dislike.__getitem__)[: 8 * MOST_ALTERNATIVES]
+        return sorted(liked, key=place)[:MOST_ALTERNATIVES]
 
     def _notes(self) -> Iterator[str]:
         problem, wording, terms, situation = self.problem, self.wording, self.terms, self.problem.situation

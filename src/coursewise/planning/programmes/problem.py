@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from math import ceil, inf
 
 import numpy as np
@@ -68,6 +68,11 @@ class Problem:
         return [one for one in same if self.situation.offered[one]] or [row]
 
     @cached_property
+    def compulsory(self) -> set[int]:
+        blocks = (block for programme in self.programmes for block in programme.blocks if block.needs_every_entry)
+        return {*self.situation.goals, *(row for block in blocks for row in block.rows)}
+
+    @cached_property
     def stand_ins(self) -> dict[int, list[int]]:
         """Each course that is asked for and not yet taken, and those that may be planned for it."""
         situation = self.situation
@@ -80,11 +85,16 @@ class Problem:
         """What those courses, and all that leads to them, still ask for. A plan does not count on a placement test."""
         curriculum, known = self.situation.curriculum, self.situation.known
         needs: dict[int, Logic[int]] = {}
+        has_logic = curriculum.programs.lengths > 0
 
+        @cache
         def any_equivalent(named: Course[int]) -> Logic[int]:
             return any_of(Course(row, named.concurrent) for row in self.on_offer(named.key))
 
         def read(row: int) -> list[int]:
+            if not self.written[row] and not has_logic[row]:
+                needs[row] = NOTHING
+                return []
             placement = restricted(curriculum.placement(row, known), lambda one: self.is_takeable(one.key))
             logic = all_of([curriculum.logic(row, known), placement or NOTHING, self._part_before(row)])
             needs[row] = replace_courses(logic, any_equivalent)
@@ -107,7 +117,7 @@ class Problem:
     def bars(self) -> dict[int, set[int]]:
         """Each course to those that cannot be taken with it or after it."""
         curriculum, bars = self.situation.curriculum, defaultdict(set)
-        for row in self.needs:
+        for row in filter((curriculum.bars.lengths[curriculum.groups] > 0).item, self.needs):
             for group in curriculum.bars.row(self.situation.group(row))[0].tolist():
                 bars[row].update(self.needs.keys() & curriculum.members.row(group)[0].tolist())
         return bars

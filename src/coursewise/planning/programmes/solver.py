@@ -39,7 +39,8 @@ class IntegerProgram:
     def at_least(self, terms: Sum, limit: float) -> None:
         self.at_most(((variable, -coefficient) for variable, coefficient in terms), -limit)
 
-    def minimise(self, costs: Mapping[int, float], seconds: float) -> Solution:
+    def minimise(self, costs: Mapping[int, float], seconds: float, fractions: bool = False) -> Solution:
+        """With `fractions` no variable need be whole, which gives a quick bound."""
         from scipy.optimize import Bounds, LinearConstraint, milp
         from scipy.sparse import coo_array
 
@@ -53,7 +54,7 @@ class IntegerProgram:
         )
         result = milp(
             objective,
-            integrality=self._whole,
+            integrality=0 if fractions else self._whole,
             bounds=Bounds(0, self._uppers),
             constraints=LinearConstraint(matrix, -inf, self._limits),
             options={"time_limit": max(seconds, 0.01), "mip_rel_gap": 1e-9},

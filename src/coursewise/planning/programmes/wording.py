@@ -13,6 +13,23 @@ _PHRASES = {
     "term": ("Term {0}", "第 {0} 学期"),
     "named_term": ("Year {0}, {1}", "第 {0} 年 {1}"),
     "of_programme": ("{1} ({0})", "{0}的“{1}”"),
+    # The workbook
+    "study_plan": ("Study plan", "学习计划"),
+    "plan_for": ("Study plan: {0}", "学习计划：{0}"),
+    "plan_size": ("{1}, to term {0}", "共 {0} 个学期，{1}"),
+    "free": ("free for other courses", "可安排其他课程"),
+    "unmet": ("What this plan cannot meet", "本计划无法满足的要求"),
+    "notes": ("Notes", "说明"),
+    "progress_in": ("Progress in {0}", "{0}的完成情况"),
+    "step_columns": ("Course|Title|Credits|Why|To check|Or instead", "课程|名称|学分|原因|需确认|可改选"),
+    "requirement_columns": (
+        "Status|Requirement|Done|Planned|Passed|In progress",
+        "状态|要求|已完成|计划修读|已通过|在修",
+    ),
+    "status_met": ("Met", "已满足"),
+    "status_in_progress": ("In progress", "进行中"),
+    "status_planned": ("Planned", "已安排"),
+    "status_open": ("Not met", "未满足"),
     # Steps
     "counts": ("Counts for {0}.", "计入{0}。"),
     "needed": ("Needed for {0}.", "是 {0} 的先修课或同修课。"),

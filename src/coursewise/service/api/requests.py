@@ -21,6 +21,7 @@ from coursewise.data.states import State
 from coursewise.errors import InputError
 from coursewise.explain.wording import Language
 from coursewise.recommender.paths import MOST_GOALS
+from coursewise.recommender.plans import MOST_PROGRAMMES
 from coursewise.recommender.rules import Rules
 from coursewise.recommender.stated import States, Taken
 from coursewise.record.events import Event
@@ -37,6 +38,7 @@ LONGEST_FIELD = 20_000
 _CLEANED = BeforeValidator(lambda typed: clean_id(typed) if isinstance(typed, str) and "\0" not in typed else typed)
 Id = Annotated[str, StringConstraints(min_length=1, max_length=256, pattern=r"^[^\x00]*$"), _CLEANED]
 Ids = Annotated[list[Id], Field(max_length=MOST_IDS)]
+Programmes = Annotated[list[Id], Field(max_length=MOST_PROGRAMMES)]
 Term = Annotated[list[Id], Field(max_length=MOST_A_TERM)]
 Text = Annotated[str, StringConstraints(max_length=LONGEST_QUERY)]
 Assignments = Annotated[list[Annotated[Text, StringConstraints(pattern="=")]], Field(max_length=MOST_RULES)]
@@ -93,6 +95,8 @@ class Next(Listing, History):
     )
     any_level: bool = Field(False, description="Do not hold back placeholders, or courses far ahead or behind.")
     other_versions: bool = Field(True, description="One place in ten may go to another version of a course taken.")
+    programme: Programmes | None = Field(None, description="Favour what counts toward it. By default, the learner's.")
+    programme_only: bool = Field(False, description="List only courses that count toward an open requirement.")
 
     def rules(self) -> Rules:
         try:
@@ -100,6 +104,7 @@ class Next(Listing, History):
         except ValueError:
             raise InputError("A boost ends in a number, as in category=Design=2.") from None
         rules = super().rules() | {"boost": boost, "diversity": self.diversity, "include_locked": self.include_locked}
+        rules |= {"programme": self.programme, "programme_only": self.programme_only}
         return rules | {"any_level": self.any_level, "other_versions": self.other_versions}
 
     def courses(self) -> list[str]:

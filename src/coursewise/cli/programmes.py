@@ -1,0 +1,158 @@
+"""`coursewise audit` and `coursewise plan`."""
+
+import json
+import logging
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from coursewise.cli import options
+from coursewise.cli.console import note_new_learner
+from coursewise.errors import InputError
+
+if TYPE_CHECKING:
+    from coursewise.planning.programmes.results import Audit, Plan
+
+logger = logging.getLogger(__name__)
+
+_OPTIONS_PRINTED = 8
+
+
+def audit(
+    folder: options.ModelFolder,
+    programme: Annotated[str | None, typer.Option(metavar="NAME", help="By default, the learner's own.")] = None,
+    learner: options.Learner = None,
+    taken: options.Taken = None,
+    waived: options.Waived = None,
+    everyone: Annotated[bool, typer.Option("--all", help="A row for each learner, the overdue first.")] = False,
+    language: options.Language = None,
+    as_json: options.Json = False,
+    output: options.Output = None,
+    database: options.Database = None,
+) -> None:
+    """Show which of a programme's requirements are met, in progress or open, and by which courses."""
+    from coursewise.cli.output import check_output, show
+    from coursewise.model import load
+
+    if everyone and (learner is not None or taken or waived):
+        raise InputError("Ask for one learner (--learner, --taken, --waived) or for --all; not both.")
+    check_output(output)
+    model = load(folder, database)
+    if everyone:
+        cohort = model.audit_many(programme)
+        show(cohort, as_json, output)
+        logger.info(
+            "Of %d, %d have met it all and %d are overdue.",
+            len(cohort),
+            (cohort["status"] == "met").sum(),
+            cohort["overdue"].sum(),
+        )
+        return
+    result = model.audit(programme, learner, taken=taken or (), waived=waived or (), language=language)
+    if not model.programmes_of(learner):
+        note_new_learner(model, learner)
+    if as_json and output is None:
+        _print_json(_audit_record(result))
+        return
+    if output is None:
+        print_audit(result)
+    else:
+        show(result.to_frame().drop("planned"), as_json, output)
+    due = f" It {'was' if result.overdue else 'is'} due on {result.due}." if result.due else ""
+    logger.info("%s is %s.%s", result.programme, "overdue" if result.overdue else result.status.replace("_", " "), due)
+    for note in result.notes:
+        logger.warning("%s", note)
+
+
+def plan(
+    folder: options.ModelFolder,
+    programme: options.Programmes = None,
+    goal: Annotated[list[str] | None, typer.Option(metavar="ID...", help="Courses to take in any case.")] = None,
+    learner: options.Learner = None,
+    taken: options.Taken = None,
+    waived: options.Waived = None,
+    interests: options.Interests = "",
+    terms: Annotated[
+        list[str] | None, typer.Option(metavar="NAME...", help="A year's terms, from the first to plan.")
+    ] = None,
+    credits_per_term: Annotated[float | None, typer.Option(metavar="N", help="By default, a full-time load.")] = None,
+    courses_per_term: Annotated[int | None, typer.Option(metavar="N", help="A limit in courses.")] = None,
+    pin: Annotated[list[str] | None, typer.Option(metavar="ID=TERM...", help="Fix a course in a term, from 1.")] = None,
+    exclude: options.Exclude = None,
+    seconds: Annotated[float, typer.Option(metavar="N", help="Past this, print the best plan so far.")] = 10,
+    language: options.Language = None,
+    as_json: options.Json = False,
+    output: options.Output = None,
+    database: options.Database = None,
+) -> None:
+    """Plan the terms that complete programmes, goals or both. An .xlsx file is laid out for the student."""
+    from coursewise.cli.output import check_output, show
+    from coursewise.model import load
+    from coursewise.recommender.plans import read_pins
+
+    check_output(output)
+    pins, model = read_pins(pin or ()), load(folder, database)
+    history: dict[str, Any] = {"taken": taken or (), "waived": waived or (), "interests": interests}
+    pace: dict[str, Any] = {"terms": terms, "credits_per_term": credits_per_term, "courses_per_term": courses_per_term}
+    wishes: dict[str, Any] = {"goals": goal or (), "pin": pins, "exclude": exclude or ()}
+    result = model.plan(programme, learner, **history, **pace, **wishes, seconds=seconds, language=language)
+    if not model.programmes_of(learner):
+        note_new_learner(model, learner)
+    if as_json and output is None:
+        audits = list(map(_audit_record, result.audits))
+        _print_json({"steps": list(map(asdict, result))} | vars(result) | {"audits": audits})
+        return
+    if output is None:
+        print_plan(result)
+    elif output.suffix.lower() == ".xlsx":
+        from coursewise.cli.plan_workbook import write_plan
+
+        write_plan(result, learner, language or model.catalogue.language, output)
+        logger.info("Wrote the plan to %s.", output)
+    else:
+        show(result.to_frame(), as_json, output)
+    for note in result.notes:
+        logger.info("%s", note)
+    for unmet in result.unmet:
+        logger.warning("%s", unmet)
+
+
+def print_plan(result: "Plan") -> None:
+    from coursewise.cli.output import print_table
+
+    if not result:
+        logger.info("Nothing can be planned." if result.unmet else "Nothing is left to take.")
+        return
+    rows = result.to_frame().select(
+        "term", "term_name", "course_id", "title", "credits", "reason", check_eligibility="conditions"
+    )
+    print_table(rows.select(column for column in rows if any(column.to_list())))
+
+
+def print_audit(result: "Audit") -> None:
+    import polars as pl
+
+    from coursewise.cli.output import print_table
+    from coursewise.data.wording import some_of
+
+    rows = [
+        {
+            "requirement": one.requirement,
+            "status": one.status.replace("_", " "),
+            "done": f"{one.done:g} of {one.need:g} {one.unit}",
+            "passed": ", ".join(one.passed),
+            "in_progress": ", ".join(one.in_progress),
+            "options": some_of(one.options, _OPTIONS_PRINTED),
+        }
+        for one in result
+    ]
+    print_table(pl.DataFrame(rows))
+
+
+def _audit_record(result: "Audit") -> dict[str, Any]:
+    return vars(result) | {"requirements": list(map(asdict, result))}
+
+
+def _print_json(record: dict[str, Any]) -> None:
+    print(json.dumps(record, ensure_ascii=False, default=str))
