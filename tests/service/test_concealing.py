@@ -20,13 +20,17 @@ COURSES = [
 @pytest.fixture
 def client(folder, start):
     courses = pl.DataFrame(COURSES, ["course_id", "title", "description", "prerequisites", "hidden"], orient="row")
-    coursewise.fit(coursewise.read(courses=courses)).save(folder)
+    needs = {"requirement": ["Core", "More"], "need": ["all", "2"], "courses": ["SEC 777|SEC 900", "SEC 8*|sec777"]}
+    programmes = pl.DataFrame(needs | {"programme": "P"})
+    coursewise.fit(coursewise.read(courses=courses, programmes=programmes)).save(folder)
     client = start(public=True)
     client.tell("L", "SEC 777", "complete")
     return client
 
 
 def addresses():
+    yield from (f"{route}?programme=P&" for route in ("/plan", "/api/plan", "/api/audit", "/api/recommendations"))
+    yield from (f"{route}?goal={row[0]}&" for route in ("/plan", "/api/plan") for row in COURSES[1:])
     yield from ("/?", "/catalogue?", "/api/search?q=safes&", "/api/search?q=secre&", "/api/course?course=SEC+77&")
     yield from ("/api/recommendations?include_locked=true&", "/api/recommendations?interests=vaults&")
     for course in (row[0] for row in COURSES[1:]):

@@ -62,5 +62,5 @@ def _show(fitted: "Model") -> None:
         show_list(results, as_json=False, output=None)
     print(f"\nThe way to {goal} after {' and '.join(taken)}:")
     print_table(fitted.path(goal, taken=taken).to_frame().select("stage", "course_id", "title"))
-    print(f"\nA plan for {programme} after them, three courses a term, with an interest in robots:")
-    print_plan(fitted.plan(programme, taken=taken, interests="robots", courses_per_term=3))
+    print(f"\nA plan for {programme} after them, three courses a term, with an interest in computer vision:")
+    print_plan(fitted.plan(programme, taken=taken, interests="computer vision", courses_per_term=3))

@@ -6,7 +6,7 @@ from fastapi import Body
 from pydantic import BaseModel, ConfigDict, Field
 
 from coursewise.recommender.paths import MOST_GOALS
-from coursewise.service.api.requests import MOST_RULES, Id, Ids, Strict, Text
+from coursewise.service.api.requests import MOST_RULES, Id, Ids, Programmes, Strict, Text
 
 PAGE = 12
 MOST_SHOWN = 120  # on one page; a longer list goes on from a later `start`
@@ -57,3 +57,12 @@ class PlanAddress(Address, Profile):
 
     goal: list[Id] = Field(min_length=1, max_length=MOST_GOALS)
     exclude: Ids = Field([])
+
+
+class TermPlanAddress(PlanAddress):
+    programme: Programmes = Field([])
+    goal: list[Id] = Field([], max_length=MOST_GOALS)
+    pin: list[Id] = Field([], max_length=MOST_GOALS)  # COURSE=TERM, as is the next
+    previous: Ids = Field([])
+    first: Text = ""  # the term of the year to start in
+    load: float | None = Field(None, ge=1, le=10_000)

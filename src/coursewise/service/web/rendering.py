@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from coursewise.explain.wording import LANGUAGES, Language
 from coursewise.service.access import Role
-from coursewise.service.context import caller_of
+from coursewise.service.context import caller_of, live_of
 from coursewise.service.web.links import Links
 
 WORDS: dict[str, list[str]] = tomllib.loads(
@@ -40,6 +40,7 @@ def render(request: Request, template: str, status: int = 200, **values: Any) ->
         is_learner=bool(caller.link),
         is_let_in=caller.role >= Role.VISITOR,
         has_key=has_key,
+        has_programmes=bool(live_of(request).snapshot.model.programmes),
         has_wrong_key="key" in request.scope and not has_key,
         **values,
     )

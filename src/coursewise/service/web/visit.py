@@ -44,7 +44,8 @@ class Visit:
             raise RefusalError(422, "no_learners")
         view = await view_of(request, address.learner)
         # A signed link vouches for its learner, who may be new. Any other id that has no record is a mistake.
-        if address.learner is not None and not (caller_of(request).link or view.stale or view.history()):
+        is_known = view.stale or view.history() or view.model.programmes_of(view.learner)
+        if address.learner is not None and not (caller_of(request).link or is_known):
             raise RefusalError(404, "no_learner")
         return cls(request, view, address, profile)
 
@@ -88,6 +89,18 @@ class Visit:
     def history(self) -> Histories:
         fitted = self.model.fitted
         return stated_history(fitted, self.model.record.history(fitted, self.view.learner), (), (), self.states)[0]
+
+    def as_ticks(self) -> dict[str, list[str]]:
+        """The record and the profile as lists of courses, which give the same plan to someone who has neither."""
+        states = {course: state for course, state in self.record.items() if MEANINGS[state].closes} | self.marks
+
+        def plain(state: State) -> State:
+            return state if state in LISTS.values() else State.PASSED if MEANINGS[state].credits else State.DISMISSED
+
+        return {
+            name: [course for course in states if plain(states[course]) is state and self.find(course)]
+            for name, state in LISTS.items()
+        }
 
     def missing(self, row: int) -> Logic[int]:
         """What the course asks for that the record and the ticks do not meet."""

@@ -49,7 +49,8 @@ class Window:
 async def home(request: Request, address: Annotated[ListAddress, Query()], profile: Posted) -> Response:
     visit = await Visit.of(request, address, profile)
     fitted, interests, rules = visit.model.fitted, profile.interests.strip(), Rules(where=_filters(visit, address))
-    window = Window.of(address, list_length(fitted, visit.history, interests, rules))
+    enrolled = visit.model.programmes_of(visit.view.learner)
+    window = Window.of(address, list_length(fitted, visit.history, interests, rules, enrolled))
     items = visit.model.recommend(
         visit.view.learner,
         states=visit.states,

@@ -8,11 +8,11 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 
 from coursewise.curriculum.structure import reachable
-from coursewise.data.states import MEANINGS, State
+from coursewise.data.states import MEANINGS
 from coursewise.errors import InputError
 from coursewise.recommender.paths import MOST_GOALS
 from coursewise.service.web.address import PlanAddress
-from coursewise.service.web.visit import LISTS, Visit
+from coursewise.service.web.visit import Visit
 
 router = APIRouter()
 
@@ -37,7 +37,7 @@ async def path(request: Request, address: Annotated[PlanAddress, Query()]) -> Re
         obstacle=obstacle,
         so_far=_so_far(visit, goals, plan.rests_on if plan is not None else ()),
         stages=[list(stage) for _, stage in groupby(plan or (), key=lambda step: step.stage)],
-        shared={"goal": goals, "exclude": excluded, **_as_ticks(visit), "interests": address.interests},
+        shared={"goal": goals, "exclude": excluded, **visit.as_ticks(), "interests": address.interests},
     )
 
 
@@ -52,16 +52,3 @@ def _so_far(visit: Visit, goals: list[str], rests_on: tuple[str, ...]) -> list[s
     on_the_way = set(reachable(map(visit.group, goals), required)).difference(map(visit.group, rests_on))
     ticked = (course for course, state in visit.marks.items() if MEANINGS[state].credits)
     return [*(course for course in ticked if visit.group(course) in on_the_way), *rests_on]
-
-
-def _as_ticks(visit: Visit) -> dict[str, list[str]]:
-    """The record and the profile as lists of courses, which give the same plan to someone who has neither."""
-    states = {course: state for course, state in visit.record.items() if MEANINGS[state].closes} | visit.marks
-
-    def plain(state: State) -> State:
-        return state if state in LISTS.values() else State.PASSED if MEANINGS[state].credits else State.DISMISSED
-
-    return {
-        name: [course for course in states if plain(states[course]) is state and visit.find(course)]
-        for name, state in LISTS.items()
-    }

@@ -10,7 +10,8 @@ let lastChange;
 
 export function showProfile() {
   const field = byId("interests");
-  if (field && field.value !== profile.read().interests) field.value = profile.read().interests;
+  const { interests } = address.shownProfile();
+  if (field && field.value !== interests) field.value = interests;
 }
 
 function offerUndo(change, control, reverse) {
@@ -64,6 +65,12 @@ function view({ href }) {
   address.showFields();
 }
 
+// The plan on the page goes into the address, so that the next one keeps as much of it as it can.
+function replan(control) {
+  view(control);
+  address.set({ previous: all("[data-term]").map(({ dataset }) => `${dataset.course}=${dataset.term}`) });
+}
+
 const own = () => address.remember({ borrowed: false });
 
 function adopt() {
@@ -82,6 +89,7 @@ const CHANGES = {
   post: ({ dataset }) => post(dataset.address),
   more: view,
   view,
+  replan,
   reset,
   own,
   adopt,

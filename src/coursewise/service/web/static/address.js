@@ -34,7 +34,7 @@ export function showFields() {
 // A plan's address holds a profile, so that it gives the same plan anywhere. It is a copy of the visitor's own, unless
 // the address arrived with another. That one is borrowed: it changes in the address alone.
 
-export const isPlan = document.body.dataset.page === "path";
+export const isPlan = ["path", "term_plan"].includes(document.body.dataset.page);
 
 function inAddress() {
   const lists = profile.LISTS.map((list) => [list, parameters().getAll(list)]);

@@ -28,7 +28,7 @@ function onKey(event) {
 }
 
 function onInput({ target }) {
-  if (target.id === "interests") profile.change((before) => ({ ...before, interests: target.value }));
+  if (target.id === "interests") address.changeProfile((before) => ({ ...before, interests: target.value }));
   else if ("addressed" in target.dataset) address.takeField(target);
   else return;
   closeToasts();
