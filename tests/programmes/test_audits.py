@@ -59,7 +59,7 @@ def test_a_cohort_has_the_overdue_first(cohort):
 def test_an_audit_needs_a_known_programme(cohort):
     with pytest.raises(InputError, match="Name the programme"):
         cohort.audit(learner="free")
-    with pytest.raises(InputError, match="no programme 'PP'. Did you mean 'P'"):
+    with pytest.raises(InputError, match=r"no programme 'PP'\. Did you mean 'P'"):
         cohort.audit("PP")
 
 

@@ -56,11 +56,11 @@ def test_a_course_counts_in_each_of_two_programmes(fit):
 @pytest.mark.parametrize(
     ("cell", "why"),
     [
-        ({"hidden": "true"}, "not on offer: X1"),
-        ({"terms": "Summer"}, "offered only in Summer: X1"),
-        ({"credits": "30"}, "above a term's limit of 12 credits: X1"),
+        ({"hidden": "true"}, "the catalogue no longer offers X1"),
+        ({"terms": "Summer"}, "X1 can be taken only in Summer"),
+        ({"credits": "30"}, "X1 would exceed a term's limit of 12 credits"),
         ({"exclusions": "T1"}, "credit for T1 bars X1"),
-        ({"prerequisites": "H1"}, "the prerequisites of X1 cannot be met (not on offer: H1)"),
+        ({"prerequisites": "H1"}, "the prerequisites of X1 cannot be met (the catalogue no longer offers H1)"),
         ({"prerequisites": "Y1"}, "the prerequisites of X1 cannot be met (X1, Y1 require one another)"),
         ({"corequisites": "Z1", "credits": "9"}, "X1 and its corequisites are above a term's limit"),
         ({"corequisites": "Z1", "terms": "Spring"}, "X1 and its corequisites never run in one term"),

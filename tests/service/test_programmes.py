@@ -77,7 +77,7 @@ def test_the_commands(command, folder, tmp_path):
     assert [row["overdue"] for row in json.loads(command("audit", folder, "--all", "--json")[1])] == [True, False]
     asked = ("plan", folder, "--learner", NEWCOMER, "--goal", "CS 490", "--pin", "DS 100=2", "--courses-per-term", 2)
     plan = json.loads(command(*asked, "--json")[1])
-    assert plan["unmet"] == ["The goal CS 490 cannot be planned: not on offer: CS 490."]
+    assert plan["unmet"] == ["The goal CS 490 cannot be planned: the catalogue no longer offers CS 490."]
     assert plan["unmet"][0] in command(*asked)[2]
     assert command(*asked, "--output", tmp_path / "plan.xlsx")[0] == 0
     cells = pl.read_excel(tmp_path / "plan.xlsx", has_header=False).to_series().to_list()

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import polars as pl
@@ -26,6 +27,9 @@ class Offerings:
     calendar: tuple[str, ...]  # the main terms of a year, in order
     all_terms: frozenset[str]
 
+    def runs(self, row: int, term_name: str) -> bool:
+        return not self.terms[row] or not term_name or term_key(term_name) in self.terms[row]
+
 
 def read_offerings(courses: pl.DataFrame) -> Offerings:
     stated = stated_credits(courses)
@@ -46,6 +50,7 @@ def usual_credits(stated: pl.Series) -> float:
     return float(values[counts.argmax()]) if len(values) else 0.0
 
 
+@lru_cache
 def term_key(name: str) -> str:
     return "".join(name.casefold().split()).replace("autumn", "fall")
 

@@ -1,5 +1,6 @@
 """Programmes (degrees, minors, certificates, job roles), compiled over the catalogue's rows."""
 
+import time
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -78,12 +79,13 @@ def compile_programmes(table: pl.DataFrame, courses: pl.DataFrame) -> Programmes
     """`table` is a `Dataset`'s, or that of earlier `Programmes`."""
     if table.is_empty():
         return Programmes()
-    reader, hidden = EntryReader(courses), courses["hidden"].to_list()
+    ended = (pl.col("available_until").dt.epoch("s") < time.time()).fill_null(False)
+    reader, retired = EntryReader(courses), courses.select(pl.col("hidden") | ended).to_series().to_list()
 
     def entries(cell: str, unit: str) -> list[Entry]:
         # "All of category=Safety" must not demand a retired course, though elsewhere one that was taken still counts.
         found = reader.entries(cell)
-        return [one for one in found if not (unit == "all" and one.matched and hidden[one.options[0][0]])] or found
+        return [one for one in found if not (unit == "all" and one.matched and retired[one.options[0][0]])] or found
 
     read = [entries(cell, unit) for cell, unit in table.select("courses", "unit").iter_rows()]
     columns = (

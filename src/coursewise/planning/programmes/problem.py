@@ -8,7 +8,6 @@ from math import ceil, inf
 
 import numpy as np
 
-from coursewise.curriculum.offerings import term_key
 from coursewise.curriculum.outline import Outline
 from coursewise.curriculum.programmes import Programme
 from coursewise.curriculum.standing import Standing, standings_in
@@ -137,11 +136,10 @@ class Problem:
         return any(self.runs(row, term) for term in range(1, self.pace.terms_a_year + 1))
 
     def runs(self, row: int, term: int) -> bool:
-        own, keys = self.counting.offerings.terms[row], self._term_keys
-        return not own or not keys or keys[(term - 1) % len(keys)] in own
+        return self.counting.offerings.runs(row, self.pace.name(term))
 
     def may_start(self, row: int, term: int) -> bool:
-        return self.runs(row, term) and term >= self.first_terms[row] and self.pins.get(row, term) == term
+        return term >= self.first_terms[row] and self.pins.get(row, term) == term and self.runs(row, term)
 
     @cached_property
     def first_terms(self) -> dict[int, int]:
@@ -164,10 +162,6 @@ class Problem:
             return 1 if instead and situation.curriculum.logic(row) else 1 + min(map(wait, standings), default=0)
 
         return {row: first_term(row) for row in self.needs}
-
-    @cached_property
-    def _term_keys(self) -> list[str]:
-        return list(map(term_key, self.pace.calendar))
 
 
 def full_time_courses(terms_a_year: int) -> int:

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Request, Response
 
 from coursewise.errors import InputError
+from coursewise.planning.programmes.problem import Pace
 from coursewise.recommender.paths import MOST_GOALS
 from coursewise.recommender.plans import read_pins
 from coursewise.service.api.programmes import PlanRequest, plan_for
@@ -25,6 +26,7 @@ async def plan(request: Request, address: Annotated[TermPlanAddress, Query()]) -
     pins = {course: term for typed, term in read_pins(address.pin).items() if (course := visit.find(typed))}
     calendar = list(offerings.calendar)
     first = calendar.index(address.first) if address.first in calendar else 0
+    terms = calendar[first:] + calendar[:first]
     wishes: dict[str, Any] = {
         "programme": address.programme or own,
         "goal": goals,
@@ -35,7 +37,6 @@ async def plan(request: Request, address: Annotated[TermPlanAddress, Query()]) -
     }
     result, obstacle = None, ""
     if wishes["programme"] or goals or pins:
-        terms = calendar[first:] + calendar[:first]
         asked = PlanRequest.model_construct(
             **wishes, terms=terms, credits_per_term=address.load, language=visit.language
         )
@@ -54,6 +55,7 @@ async def plan(request: Request, address: Annotated[TermPlanAddress, Query()]) -
         excluded=excluded,
         pins=pins,
         offerings=offerings,
+        pace=Pace(tuple(terms)),
         loads=[count * offerings.usual for count in _LOADS],
         shared=wishes | visit.as_ticks() | {"first": address.first, "load": address.load and f"{address.load:g}"},
     )
