@@ -22,6 +22,8 @@ def only_adds_plain_rules(before: pl.DataFrame, after: pl.DataFrame, edited: lis
         return False
     if find_sources(before[edited], old.names) != find_sources(after[edited], new.names):
         return False
+    if old.names is new.names:  # no course is new or renamed
+        return True
     added, ids = find_sources(after[size:], new.names), set(after["course_id"].to_list())
     if not all(_is_plain(course, sources, new, ids) for course, sources in added.items()):
         return False
@@ -31,7 +33,7 @@ def only_adds_plain_rules(before: pl.DataFrame, after: pl.DataFrame, edited: lis
     return in_doubt is not None and all(
         _reads_alike(course, sources, old, new, new_ids)
         for course, sources in earlier.items()
-        if course in recoded or not in_doubt.isdisjoint(sources.texts)
+        if course in recoded or (in_doubt and not in_doubt.isdisjoint(sources.texts))
     )
 
 
