@@ -34,6 +34,7 @@ NUMBERINGS = {
     "hundreds": lambda year, at: 100 * year + at,
     "thousands": lambda year, at: (1000, 2000, 3000, 4000, 9000)[year - 1] + 7 * at,
     "divisions": lambda year, at: (1, 40, 100, 140, 200)[year - 1] + at,
+    "levels 7 to 11": lambda year, at: f"{6 + year:02}{at:03}",
 }
 
 
@@ -92,6 +93,26 @@ def test_a_level_column_needs_no_numbers(levels):
     titles = ["Rocks", "Rocks and Rivers", "Rocks of the Moon", "Opera"]
     courses = pl.DataFrame({"course_id": list("abcd"), "title": titles, "level": [levels[at] for at in (0, 1, 0, 0)]})
     assert ids(fit(courses).recommend(taken=["a"])) == ["c", "d", "b"]
+
+
+def test_a_code_may_open_with_its_level():
+    ids_ = [f"{level}GEO1{name}" for level in (4, 5, 6) for name in ("ROC", "MAP")]
+    outline = fit(pl.DataFrame({"course_id": ids_, "title": ids_})).catalogue.outline
+    assert outline.levels.tolist() == [1, 1, 2, 2, 3, 3]
+    assert outline.subject_names == ["GEO"]
+
+
+def test_courses_that_carry_credit_have_placeholders_without_any_codes():
+    courses = pl.DataFrame({"course_id": list("abc"), "title": ["Rocks", "Topics in Rocks", "Freshman Seminar"]})
+    assert not fit(courses).catalogue.outline.placeholders.any()
+    assert fit(courses.with_columns(credits=3)).catalogue.outline.placeholders.tolist() == [False, True, True]
+
+
+def test_a_newcomer_is_offered_the_usual_course_before_its_honours_track():
+    rows = [("GEO 101", "Honors Rocks", ""), ("GEO 102", "Maps", "")]
+    rows += [(f"GEO 20{n}", f"Field {name}", "GEO 101 or GEO 102") for n, name in enumerate(["Notes", "Tools"])]
+    courses = pl.DataFrame(rows, ["course_id", "title", "prerequisites"], orient="row")
+    assert ids(fit(courses).recommend()) == ["GEO 102", "GEO 101"]
 
 
 @pytest.mark.parametrize("form", ["c{}", "course_{}7", "{}"])

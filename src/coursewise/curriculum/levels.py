@@ -18,6 +18,7 @@ _SMALLEST_BAND = 0.03  # of the catalogue; a few preparatory courses are no year
 _GRADUATE_BAND = 0.1  # the share of a band's courses that must say that they are for graduates
 _LEAST_AGREEMENT = 0.15  # the correlation of numbers with words and prerequisites
 _ENOUGH_CUES = 30
+_LOWEST_OF_A_SCALE, _TOP_OF_A_SCALE = 0.4, 1.3  # levels from 4 up to 12, in tens
 
 _GRADUATES = r"\b(?:(?:post-?)?graduate|doctoral|ph\.?d|master'?s|mba)\b|研究生|硕士|博士"
 _ENTRY_WORDS = (
@@ -77,10 +78,17 @@ def _stated(courses: pl.DataFrame, for_graduates: Bools) -> Doubles:
 
 
 def _bands(numbers: pl.Series) -> Doubles:
-    """The leading digit at the commonest length: 1 for 101 among numbers of three digits, and 0 for 87."""
+    """The leading digit at the commonest length: 1 for 101 among numbers of three digits, and 0 for 87.
+
+    Scales that run past 9, such as Scotland's levels 7 to 11, keep two digits: 8 for 08001 and 11 for 11001.
+    """
     values = numbers.cast(pl.Float64).to_numpy()
-    digits = np.log10(values[values >= 1]).astype(np.int64)
-    bands: Doubles = np.floor(values / 10 ** np.bincount(digits, minlength=1).argmax())
+    if not len(positive := values[values >= 1]):
+        return values
+    unit = 10.0 ** np.bincount(np.log10(positive).astype(np.int64)).argmax()
+    low, high = np.quantile(positive, [_SMALLEST_BAND, 1 - _SMALLEST_BAND], method="nearest") / unit
+    runs_past_nine = unit >= 1000 and _LOWEST_OF_A_SCALE <= low < 1 <= high < _TOP_OF_A_SCALE
+    bands: Doubles = np.floor(values / (unit / 10 if runs_past_nine else unit))
     return bands
 
 

@@ -11,9 +11,11 @@ from coursewise.curriculum.curriculum import Curriculum
 from coursewise.curriculum.levels import find_levels
 from coursewise.curriculum.titles import find_placeholders, read_titles
 from coursewise.data.arrays import Bools, Floats, Ints, owners_of
+from coursewise.requirements.credits import credit_column
 
 SUBJECT_COLUMNS = ("category", "subject", "department", "topic")
 _CODE = r"^(?:course-v1:[^+]+\+)?(?<prefix>\p{L}[\p{L}& ]{1,11}?|\d{1,2}\.)[\s_-]?(?<number>\d{1,5})(?:\D.*)?$"
+_LEVEL_FIRST = r"^(\d)([A-Z]{2,5})\d[A-Z\d]{2,4}$"  # 4CCS1PRP is read as CCS 4
 _SERIAL = 0.6  # numbers that fill this share of their range, with no repeats, only count the courses
 _LARGEST_SUBJECT = 300  # courses
 _ANY_COURSE = r"^(?:COURSE|CRS|CID|ID|ITEM|CLASS|MODULE|MOD|UNIT|SIS)$"
@@ -60,7 +62,10 @@ def build_outline(courses: pl.DataFrame, curriculum: Curriculum) -> Outline:
         return table.select(column.cast(pl.Int32)).to_series().to_numpy(writable=True)
 
     titles = numbers(pl.col("row").min().over("title"))
-    placeholders = find_placeholders(table["plain"], courses["description"], coded=table["number"].is_not_null())
+    timetabled = table["number"].is_not_null()
+    if credits := credit_column(courses):
+        timetabled |= courses[credits].list.len() > 0
+    placeholders = find_placeholders(table["plain"], courses["description"], timetabled)
     return Outline(
         levels=find_levels(courses, table["plain"], table["number"], curriculum.requires),
         subjects=numbers((pl.col("subject").rank("dense") - 1).cast(pl.Int32).fill_null(-1)),
@@ -78,7 +83,7 @@ def build_outline(courses: pl.DataFrame, curriculum: Curriculum) -> Outline:
 def read_codes(courses: pl.DataFrame) -> pl.DataFrame:
     """prefix, number: "CS" and 101. Both are null unless most courses have such a code, and it is no serial number."""
     code = pl.when(pl.col("code") != "").then("code").otherwise("course_id")
-    codes = courses.select(code.str.extract_groups(_CODE).struct.unnest())
+    codes = courses.select(code.str.replace(_LEVEL_FIRST, "${2}${1}").str.extract_groups(_CODE).struct.unnest())
     codes = codes.select(pl.col("prefix").str.to_uppercase().str.strip_chars(" ."), pl.col("number").cast(pl.Int32))
     known = codes["number"].drop_nulls().to_numpy()
     if 2 * len(known) <= len(codes):

@@ -92,11 +92,16 @@ def read_titles(courses: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def find_placeholders(plain_titles: pl.Series, descriptions: pl.Series, coded: pl.Series) -> pl.Series:
-    """Special topics, theses, independent study, internships and their like. `coded` courses have a course code."""
+def find_placeholders(plain_titles: pl.Series, descriptions: pl.Series, timetabled: pl.Series) -> pl.Series:
+    """Special topics, theses, independent study and their like. `timetabled` courses have a code or carry credit."""
     holds = plain_titles.str.contains
     varies = holds(rf"(?-u:\b)(?:{_FORMAT})") & descriptions.str.contains(_VARIES)
-    return holds(_ARRANGED) | varies | coded & (holds(_OPEN_ENDED) | holds(_ONLY_A_FORMAT))
+    return holds(_ARRANGED) | varies | timetabled & (holds(_OPEN_ENDED) | holds(_ONLY_A_FORMAT))
+
+
+def find_selective(titles: pl.Series) -> pl.Series:
+    """The honours or accelerated track of a course, which most newcomers do not take."""
+    return titles.str.contains(r"(?i)\b(?:honou?rs|accelerated)\b|^higher \w+ \d")
 
 
 def _key(text: pl.Expr) -> pl.Expr:

@@ -12,6 +12,7 @@ import polars as pl
 
 from coursewise.curriculum.advice import advisory_links, stated_advice
 from coursewise.curriculum.levels import ENTRY
+from coursewise.curriculum.titles import find_selective
 from coursewise.data.arrays import Bools, Floats, Ints
 from coursewise.data.dataset import Dataset
 from coursewise.data.histories import Histories, places_in
@@ -42,6 +43,7 @@ from coursewise.training.log import Log
 T = TypeVar("T")
 
 PRIOR_WEIGHT = 1e-4  # small enough that popularity only orders what the history says nothing about
+_SELECTIVE = 0.1  # requirements name an honours track beside the usual course, so it only seems as central
 
 
 @dataclass(frozen=True)
@@ -106,6 +108,7 @@ class Job:
         """A first stage of `links`, over a prior: what is popular now or, without enrolments, foundations."""
         popular = popular_now(sums)
         founding = self.catalogue.outline.dependants + (self.catalogue.outline.levels == ENTRY) / 2
+        founding[find_selective(self.catalogue.courses["title"]).to_numpy()] *= _SELECTIVE
         prior: Floats = (popular if popular.any() else founding).astype(np.float32)
         prior *= weight / max(prior.max(), 1e-9)
         return Scorer(prior, order_of(prior, self.catalogue.ids), links, resemblance)
