@@ -76,3 +76,26 @@ def test_a_weak_link_gives_way_to_a_count_of_learners(explained):
     for evidence in paths:
         assert evidence.path[0].relation not in ("level", "language")
         assert evidence.path[0].relation != "concepts" or (evidence.learners or 0) < 10
+
+
+def test_no_shared_keyword_is_a_school_or_another_word_with_the_same_stem():
+    described = {
+        "Prices": "How a market sets prices. From 清华大学.",
+        "Pricing Brands": "Marketing, brands and prices. From 清华大学.",
+        "Opera": "Arias and singers.",
+        "Chess": "Openings and endgames.",
+    }
+    courses = pl.DataFrame(
+        {"course_id": list("abcd"), "title": list(described), "description": list(described.values())}
+    )
+    closest = coursewise.fit(coursewise.read(courses=courses)).similar("a")[0]
+    assert closest.course_id == "b"
+    assert not {"marketing", "清华大学"} & {word.lower() for word in closest.evidence.keywords}
+
+
+def test_a_course_with_a_handful_of_learners_is_not_called_popular():
+    courses = pl.DataFrame({"course_id": [f"c{n}" for n in range(20)], "title": [f"T{n}x" for n in range(20)]})
+    log = [(f"{course}-{one}", course) for course, count in (("c1", 300), ("c2", 8)) for one in range(count)]
+    enrolments = pl.DataFrame(log, ["learner_id", "course_id"], orient="row")
+    model = coursewise.fit(coursewise.read(courses=courses, enrolments=enrolments), "popular")
+    assert [one.evidence.kind for one in model.recommend(taken=["c9"], k=2)] == ["popular", "catalogue"]

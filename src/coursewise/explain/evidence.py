@@ -36,7 +36,8 @@ Kind = Literal[
 
 _FEW_COURSES = 12
 _CLOSE_TEXT, _RELATED_TEXT = 0.25, 0.08  # similarities; below the second, a word in common is chance
-_PART = re.compile(r"\d+[A-C]|[IVX]+")
+# Two texts can share a part's number, or the name of the school that wrote them.
+_NO_SUBJECT = re.compile(r"\d+[A-C]|[IVX]+|first|second|third|.{2,}(?:大学|学院)|.+ University")
 _INSTITUTIONS = ("school", "university", "institution", "provider", "partner", "organisation", "organization", "org")
 
 
@@ -106,7 +107,7 @@ def _best_link(facts: Facts, pair: _Pair, words_first: bool) -> tuple[Kind | Non
     if connection and path and related and not words_first and _is_rare(connection):
         return "path", {"path": path}
     if words_first or closeness >= (_CLOSE_TEXT if took_both else _RELATED_TEXT):
-        keywords = tuple(word for word in text.shared_keywords(source, target) if not _PART.fullmatch(word))
+        keywords = tuple(word for word in text.shared_keywords(source, target) if not _NO_SUBJECT.fullmatch(word))
         if keywords and (words_first or _are_telling(keywords, pair, facts.titles)):
             return "keywords", {"keywords": keywords}
     if len(path) == 1 or (path and not took_both and (related or path[0].relation == REQUIRES)):

@@ -14,6 +14,7 @@ from coursewise.signals.co_enrolments import FEWEST_LEARNERS
 from coursewise.signals.recent import RecentHistories
 
 _CAUSES_TRIED = 3
+_POPULAR = 0.05  # of the learners of the course that is most popular now
 
 
 def explain_list(
@@ -55,7 +56,8 @@ def _by_interests(facts: Facts, course: int, interests: str) -> Evidence:
 
 def _uncited(scorer: Scorer, facts: Facts, course: int, starter: bool) -> Evidence:
     takers, dependants = int(facts.knowledge.takers[course]), int(facts.outline.dependants[course])
-    if takers >= FEWEST_LEARNERS and scorer.prior[course] > scorer.prior[scorer.order[len(scorer.order) // 4]]:
+    fewest = FEWEST_LEARNERS if starter else max(FEWEST_LEARNERS, _POPULAR * facts.knowledge.takers[scorer.order[0]])
+    if takers >= fewest and scorer.prior[course] > scorer.prior[scorer.order[len(scorer.order) // 4]]:
         return Evidence("starter" if starter else "popular", learners=takers)
     if dependants > 1:
         return Evidence("starter" if starter else "foundation", dependants=dependants)

@@ -15,6 +15,7 @@ from coursewise.kernels import kernel
 from coursewise.text.pipeline import is_chinese
 
 _FAINT = 0.015  # a term that matters less than this to a course is no keyword of it
+_BESIDE_THE_BEST = 0.2  # a shared keyword with less than this share of the best one's merit is filler
 
 
 @dataclass(frozen=True)
@@ -34,9 +35,10 @@ class Keywords:
 
     def shared(self, a: int, b: int, k: int) -> list[str]:
         """In the words of `b`."""
-        rows = self.rows
-        forms = _shared_forms(rows.starts, rows.targets, rows.weights, self.terms, int(a), int(b))
-        return _distinct(map(self._spelling, forms.tolist()), k)
+        rows, least = self.rows, 0.0 if a == b else _BESIDE_THE_BEST
+        forms = _shared_forms(rows.starts, rows.targets, rows.weights, self.terms, int(a), int(b), least)
+        pairs = ((self._spelling(ours), self._spelling(theirs)) for ours, theirs in forms.tolist())
+        return _distinct((theirs for ours, theirs in pairs if ours == theirs or not _differ(ours, theirs)), k)
 
     @cached_property
     def _spelling(self) -> Callable[[int], str]:
@@ -63,9 +65,9 @@ class Keywords:
 
 
 @kernel
-def _shared_forms(starts: Offsets, forms: Ints, weights: Floats, terms: Ints, a: int, b: int) -> Ints:
-    """The forms of `b` whose terms `a` has too, the most telling first."""
-    found, scores = np.empty(starts[b + 1] - starts[b], np.int32), np.empty(starts[b + 1] - starts[b], np.float32)
+def _shared_forms(starts: Offsets, forms: Ints, weights: Floats, terms: Ints, a: int, b: int, least: float) -> Ints:
+    """The forms that `a` and `b` have of each shared term: the most telling first, down to `least` of its merit."""
+    found, scores = np.empty((starts[b + 1] - starts[b], 2), np.int32), np.empty(starts[b + 1] - starts[b], np.float32)
     ours, size = starts[a], 0
     for theirs in range(starts[b], starts[b + 1]):
         while ours < starts[a + 1] and terms[forms[ours]] < terms[forms[theirs]]:
@@ -75,11 +77,20 @@ def _shared_forms(starts: Offsets, forms: Ints, weights: Floats, terms: Ints, a:
         score, place = np.sqrt(weights[ours] * weights[theirs]), size
         if score >= _FAINT:
             while place and scores[place - 1] < score:
-                found[place], scores[place] = found[place - 1], scores[place - 1]
+                found[place, 0], found[place, 1] = found[place - 1, 0], found[place - 1, 1]
+                scores[place] = scores[place - 1]
                 place -= 1
-            found[place], scores[place] = forms[theirs], score
+            found[place, 0], found[place, 1], scores[place] = forms[ours], forms[theirs], score
             size += 1
+    while size and scores[size - 1] < least * scores[0]:
+        size -= 1
     return found[:size]
+
+
+def _differ(one: str, other: str) -> bool:
+    """Whether "-ing" makes another subject of one stem: markets and marketing, engines and engineering."""
+    short, long = sorted((one.lower().removesuffix("s"), other.lower().removesuffix("s")), key=len)
+    return long.endswith("ing") and long[:-3].startswith(short)
 
 
 def _distinct(words: Iterable[str], k: int) -> list[str]:
