@@ -1,4 +1,4 @@
-"""Routes that recommend and look up. Lists take under a millisecond, so they are made on the event loop."""
+"""Routes that recommend and look up. Most lists take under a millisecond, so they are made on the event loop."""
 
 import asyncio
 from functools import partial
@@ -23,6 +23,8 @@ async def recommendations(request: Request, asked: Annotated[Next, Query()]) -> 
     view = await view_of(request, asked.learner)
     stated = stated_in(request, view, asked)
     listing = partial(view.model.recommend, view.learner, states=stated.terms, interests=asked.interests)
+    if asked.interests:  # each locked match has a path planned to it
+        return await asyncio.to_thread(_page, request, view, asked, listing, stated.unknown)
     return _page(request, view, asked, listing, stated.unknown)
 
 
