@@ -47,6 +47,35 @@ def test_beginnings_slips_and_short_forms_find_the_course(model, query, title):
     assert model.search(query)[0].title == title
 
 
+def test_a_title_fits_a_slip_as_it_fits_the_word_that_was_meant(fit, titles):
+    model = fit("Water and Society", "Society and Water", "On Water and Land", "Introduction to Law", "Introduction")
+    assert titles(model.search("wtaer and soc"))[0] == "Water and Society"
+    assert titles(model.search("introducion"))[0] == "Introduction"
+
+
+def test_a_compound_is_found_when_typed_apart(fit, titles):
+    model = fit("Blockchain Basics", "Blockchain in Banks", "Supply Chain Planning", "Block and Chain Hoists")
+    assert set(titles(model.search("block chain"))[:3]) == set(model.catalogue.titles) - {"Supply Chain Planning"}
+    assert titles(model.search("block chain basics"))[0] == "Blockchain Basics"
+
+
+def test_a_title_in_abbreviations_is_found_by_its_full_words(fit, titles):
+    model = fit("Intro Psych", "Psychology of Aging", "Intro Physics", "Java Basics", "Basics of JavaScript")
+    assert titles(model.search("introduction to psychology"))[0] == "Intro Psych"
+    assert titles(model.search("javascript basics"))[0] == "Basics of JavaScript"
+
+
+def test_a_chinese_short_form_takes_the_first_character_of_each_word(fit, titles):
+    assert titles(fit("高等代数", "高等数学（一）").search("高数")) == ["高等数学（一）", "高等代数"]
+
+
+def test_a_placeholder_follows_the_courses_of_a_topic_but_keeps_its_place_among_codes(fit, titles):
+    named = ["Topics in Art History", "Art History of the Early Renaissance", "Opera"]
+    model = fit(*({"title": title, "code": f"ART {101 + 9 * at}"} for at, title in enumerate(named)))
+    assert titles(model.search("art history"))[:2] == [named[1], named[0]]
+    assert titles(model.search("art 1")) == named
+
+
 def test_a_course_stays_in_view_while_its_title_is_typed(model, titles):
     for title in model.catalogue.titles:
         for length in range(2, len(title) + 1):

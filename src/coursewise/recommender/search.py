@@ -18,6 +18,7 @@ from coursewise.search.index import EXACT, Matches
 from coursewise.search.interests import match_interests
 
 _BY_POPULARITY = 0.04  # of a score: enough to order the many titles that two letters begin
+_PLACEHOLDER = 0.93  # of a score, so that "art history" does not open with Topics in Art History
 
 
 class SearchResults(list[Recommendation]):
@@ -35,7 +36,7 @@ def search(
     catalogue, knowledge, length = fitted.catalogue, fitted.knowledge, check_length(k, offset)
     allowed, offered = allowed_by(catalogue, rules, ended), catalogue.offered()
     matches = knowledge.search.match(_corpus(fitted), check_text(text))
-    scores = _ended_last(_by_popularity(matches.scores, knowledge.takers), matches, offered)
+    scores = _ended_last(_by_appeal(matches, knowledge.takers, catalogue.outline.placeholders), matches, offered)
     lists = best_matches(scores, fitted.scorer.first_order, allowed, catalogue.curriculum.groups, length)
     total = np.count_nonzero(np.bincount(catalogue.curriculum.groups[allowed & (scores > 0)]))
     rows, scores = page_of(lists, offset)
@@ -63,10 +64,13 @@ def _corpus(fitted: Fitted) -> Corpus:
     return Corpus(fitted.catalogue.courses, fitted.knowledge.content.text, fitted.catalogue.visible)
 
 
-def _by_popularity(scores: Floats, takers: Ints) -> Floats:
-    scores, rows = scores.copy(), np.flatnonzero((scores > 0) & (scores < EXACT))
+def _by_appeal(matches: Matches, takers: Ints, placeholders: Bools) -> Floats:
+    """Of courses that match alike, the popular come first and placeholders last. Codes keep their order."""
+    scores, rows = matches.scores.copy(), np.flatnonzero((matches.scores > 0) & (matches.scores < EXACT))
+    scores[rows[placeholders[rows]]] *= _PLACEHOLDER
     if most := takers.max():
         scores[rows] *= 1 - _BY_POPULARITY * (1 - np.sqrt(takers[rows] / most))
+    scores[matches.coded] = matches.scores[matches.coded]
     return scores
 
 

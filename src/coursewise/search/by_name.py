@@ -113,18 +113,24 @@ def _holding_run(names: NameIndex, run: str, is_open: bool, lenient: bool) -> Fl
     found: Floats = characters.min(axis=0)
     found[pairs.min(axis=0) == 0] *= _APART
     if len(run) <= 4 and np.count_nonzero(found >= _APART) < _FEW_TITLES:
-        rows = _shortened_to(names, run)
-        found[rows] = np.maximum(found[rows], _SHORT_FORM)
+        for row, sureness in _shortened_to(names, run):
+            found[row] = max(found[row], sureness)
     return found
 
 
-def _shortened_to(names: NameIndex, run: str) -> list[int]:
-    """The titles that begin with the first character and hold the others in order: 线性代数 for 线代."""
+def _shortened_to(names: NameIndex, run: str) -> list[tuple[int, float]]:
+    """The titles that begin with the first character and hold the others in order: 线性代数 for 线代.
+
+    Most words have two characters and lend their first, so 高数 is 高等数学 sooner than 高等代数.
+    """
     rows = names.beginning(run[0])
     for character in run[1:]:
         rows = rows[_holding_text(names, character)[rows] == IN_TITLE]
-    in_order = re.compile(".*?".join(run))
-    return [row for row in rows[:_MOST_EXPANSIONS].tolist() if in_order.match(names.titles[row][:_LONGEST_NAME])]
+    in_order, initials = re.compile(".*?".join(run)), re.compile(".(?:..)*?".join(run))
+    titles = ((row, names.titles[row][:_LONGEST_NAME]) for row in rows[:_MOST_EXPANSIONS].tolist())
+    return [
+        (row, _SHORT_FORM * (1 if initials.match(title) else _APART)) for row, title in titles if in_order.match(title)
+    ]
 
 
 def _segmented(words: list[str]) -> list[str]:
