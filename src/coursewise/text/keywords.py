@@ -15,7 +15,6 @@ from coursewise.kernels import kernel
 from coursewise.text.pipeline import is_chinese
 
 _FAINT = 0.015  # a term that matters less than this to a course is no keyword of it
-_BESIDE_THE_BEST = 0.2  # a shared keyword with less than this share of the best one's merit is filler
 
 
 @dataclass(frozen=True)
@@ -35,8 +34,8 @@ class Keywords:
 
     def shared(self, a: int, b: int, k: int) -> list[str]:
         """In the words of `b`."""
-        rows, least = self.rows, 0.0 if a == b else _BESIDE_THE_BEST
-        forms = _shared_forms(rows.starts, rows.targets, rows.weights, self.terms, int(a), int(b), least)
+        rows = self.rows
+        forms = _shared_forms(rows.starts, rows.targets, rows.weights, self.terms, int(a), int(b))
         pairs = ((self._spelling(ours), self._spelling(theirs)) for ours, theirs in forms.tolist())
         return _distinct((theirs for ours, theirs in pairs if ours == theirs or not _differ(ours, theirs)), k)
 
@@ -65,8 +64,8 @@ class Keywords:
 
 
 @kernel
-def _shared_forms(starts: Offsets, forms: Ints, weights: Floats, terms: Ints, a: int, b: int, least: float) -> Ints:
-    """The forms that `a` and `b` have of each shared term: the most telling first, down to `least` of its merit."""
+def _shared_forms(starts: Offsets, forms: Ints, weights: Floats, terms: Ints, a: int, b: int) -> Ints:
+    """The forms that `a` and `b` have of each shared term, the most telling first."""
     found, scores = np.empty((starts[b + 1] - starts[b], 2), np.int32), np.empty(starts[b + 1] - starts[b], np.float32)
     ours, size = starts[a], 0
     for theirs in range(starts[b], starts[b + 1]):
@@ -82,8 +81,6 @@ def _shared_forms(starts: Offsets, forms: Ints, weights: Floats, terms: Ints, a:
                 place -= 1
             found[place, 0], found[place, 1], scores[place] = forms[ours], forms[theirs], score
             size += 1
-    while size and scores[size - 1] < least * scores[0]:
-        size -= 1
     return found[:size]
 
 
