@@ -191,6 +191,18 @@ def test_another_version_of_a_taken_course_has_one_place_in_ten_if_learners_take
         assert not [one.course_id for one in others if one.title.startswith("History")]
 
 
+def test_another_way_into_a_taken_course_is_no_next_step():
+    rows = [
+        ("GEO 100", "Rocks for Everyone", "Rocks, minerals and volcanoes.", ""),
+        ("GEO 101", "Numbers", "Sums and ratios.", ""),
+        ("GEO 110", "Rocks", "Rocks, minerals and volcanoes, in depth.", "GEO 100 or GEO 101"),
+        ("GEO 120", "Rivers", "Water, rocks and erosion.", ""),
+        ("JAZ 100", "Swing", "Chords and rhythm.", ""),
+    ]
+    model = fit(pl.DataFrame(rows, ["course_id", "title", "description", "prerequisites"], orient="row"))
+    assert ids(model.recommend(taken=["GEO 101", "GEO 110"]))[0] == "GEO 120"
+
+
 def test_a_list_reflects_the_whole_history(model):
     taken = [CODE(subject, "intro") for subject in ("BOT", "JAZ", "LAW")]
     assert {name[:3] for name in ids(model.recommend(taken=taken, k=4))} == {"BOT", "JAZ", "LAW"}

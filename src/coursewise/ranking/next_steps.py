@@ -17,6 +17,7 @@ from coursewise.signals.base import CatalogueSources
 _BUILDS_ON, _SAME_SUBJECT, _NEEDED_WITH = 0.35, 0.2, 0.12
 # Factors on a link.
 _OTHER_SUBJECT, _ALTERNATIVE = 0.6, 0.25
+_WAY_IN = 0.05  # to a course that the taken one names as a prerequisite, and so resembles
 _CORE = 0.25  # what each doubling of the courses that require one adds to its weight
 _NEARLY_THE_SAME = 0.7  # a text similarity
 _A_YEAR = 12  # courses of one subject and year that each course is linked to
@@ -44,9 +45,9 @@ def content_links(sources: CatalogueSources, curriculum: Curriculum, outline: Ou
     links = summed(
         replace(alike, weights=alike.weights * factors), replace(stated, weights=stated.weights * core[stated.targets])
     )
-    if not both.all():
-        alternative = np.isin(pair_keys(owners_of(links.starts), links.targets), pair_keys(one[~both], other[~both]))
-        links.weights[alternative] *= _ALTERNATIVE
+    keys, requires = pair_keys(owners_of(links.starts), links.targets), curriculum.requires
+    links.weights[np.isin(keys, pair_keys(one[~both], other[~both]))] *= _ALTERNATIVE
+    links.weights[np.isin(keys, pair_keys(owners_of(requires.starts), requires.targets))] *= _WAY_IN
     return links
 
 
