@@ -9,7 +9,7 @@ from coursewise.explain.evidence import Evidence, Facts, link_evidence
 from coursewise.kernels import kernel
 from coursewise.ranking.request import Request, interests_of
 from coursewise.ranking.scorer import Scorer
-from coursewise.search.interests import TRUE_MATCH
+from coursewise.search.interests import TRUE_MATCH, split_interests
 from coursewise.signals.co_enrolments import FEWEST_LEARNERS
 from coursewise.signals.recent import RecentHistories
 
@@ -48,9 +48,9 @@ def explain_list(
 
 
 def _by_interests(facts: Facts, course: int, interests: str) -> Evidence:
-    wanted = interests.casefold()
-    keywords = facts.knowledge.content.text.keywords(course)
-    named = (word for word in keywords if word.casefold() in wanted and (len(word) > 2 or word.casefold() == wanted))
+    """Name the interests that are keywords of the course. Half of one, such as "machine", would mislead."""
+    wanted = {interest.strip().casefold() for interest in split_interests(interests)}
+    named = (word for word in facts.knowledge.content.text.keywords(course) if word.casefold() in wanted)
     return Evidence("interests", keywords=tuple(named)[:3])
 
 

@@ -18,12 +18,16 @@ _CENTRAL = 0.6  # of the best score by topic; a course below it only mentions th
 def match_interests(search: SearchIndex, corpus: Corpus, text: str) -> Floats:
     """Each course's best match with any of the interests that `text` lists, from 0 to 1."""
     best = _match_one(search, corpus, text)
-    if len(interests := _SEPARATOR.split(text, _MOST_INTERESTS - 1)) > 1:
+    if len(interests := split_interests(text)) > 1:
         for interest in interests:
             scores = _match_one(search, corpus, interest)
             # What answers all of them at once, such as "Science and Cooking", stays ahead.
             best = np.maximum(best, np.where(scores >= TRUE_MATCH, np.maximum(0.9 * scores, TRUE_MATCH), scores))
     return best
+
+
+def split_interests(text: str) -> list[str]:
+    return _SEPARATOR.split(text, _MOST_INTERESTS - 1)
 
 
 def _match_one(search: SearchIndex, corpus: Corpus, text: str) -> Floats:
