@@ -197,10 +197,22 @@ def test_another_way_into_a_taken_course_is_no_next_step():
         ("GEO 101", "Numbers", "Sums and ratios.", ""),
         ("GEO 110", "Rocks", "Rocks, minerals and volcanoes, in depth.", "GEO 100 or GEO 101"),
         ("GEO 120", "Rivers", "Water, rocks and erosion.", ""),
-        ("JAZ 100", "Swing", "Chords and rhythm.", ""),
+        ("JAZ 200", "Swing", "Chords and rhythm.", ""),
     ]
     model = fit(pl.DataFrame(rows, ["course_id", "title", "description", "prerequisites"], orient="row"))
     assert ids(model.recommend(taken=["GEO 101", "GEO 110"]))[0] == "GEO 120"
+
+
+def test_a_sequel_is_no_alternative_even_where_a_requirement_takes_either():
+    rows = [("GEO 101", "Rocks", ""), ("GEO 102", "Rivers", "GEO 101"), ("GEO 103", "Maps", "")]
+    rows += [("GEO 301", "Glaciers", "GEO 101 or GEO 102"), ("GEO 302", "Surveys", "GEO 103")]
+    model = fit(pl.DataFrame(rows, ["course_id", "title", "prerequisites"], orient="row"))
+    assert ids(model.recommend(taken=["GEO 101"]))[0] == "GEO 102"
+
+
+def test_a_reason_names_a_whole_interest_or_none(model):
+    assert {one.evidence.keywords for one in model.recommend(interests="jazz swing chords", k=3)} == {()}
+    assert ("volcanoes",) in {one.evidence.keywords for one in model.recommend(interests="volcanoes, opera")}
 
 
 def test_a_list_reflects_the_whole_history(model):

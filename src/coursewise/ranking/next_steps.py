@@ -46,8 +46,11 @@ def content_links(sources: CatalogueSources, curriculum: Curriculum, outline: Ou
         replace(alike, weights=alike.weights * factors), replace(stated, weights=stated.weights * core[stated.targets])
     )
     keys, requires = pair_keys(owners_of(links.starts), links.targets), curriculum.requires
-    links.weights[np.isin(keys, pair_keys(one[~both], other[~both]))] *= _ALTERNATIVE
-    links.weights[np.isin(keys, pair_keys(owners_of(requires.starts), requires.targets))] *= _WAY_IN
+    later, earlier = owners_of(requires.starts), requires.targets
+    # "A or B" makes no alternatives of the two where B builds on A.
+    alternatives = np.setdiff1d(pair_keys(one[~both], other[~both]), pair_keys(earlier, later))
+    links.weights[np.isin(keys, alternatives)] *= _ALTERNATIVE
+    links.weights[np.isin(keys, pair_keys(later, earlier))] *= _WAY_IN
     return links
 
 
