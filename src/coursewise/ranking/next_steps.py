@@ -49,8 +49,9 @@ def content_links(sources: CatalogueSources, curriculum: Curriculum, outline: Ou
     later, earlier = owners_of(requires.starts), requires.targets
     # "A or B" makes no alternatives of the two where B builds on A.
     alternatives = np.setdiff1d(pair_keys(one[~both], other[~both]), pair_keys(earlier, later))
-    links.weights[np.isin(keys, alternatives)] *= _ALTERNATIVE
-    links.weights[np.isin(keys, pair_keys(later, earlier))] *= _WAY_IN
+    ways_in = pair_keys(later, earlier)
+    lowered = np.flatnonzero(np.isin(keys, np.append(alternatives, ways_in)))
+    links.weights[lowered] *= np.where(np.isin(keys[lowered], ways_in), _WAY_IN, _ALTERNATIVE)
     return links
 
 

@@ -64,7 +64,8 @@ class SearchIndex:
         meant = respelt(names, words, speller) if query.corrected else words
         fit = (topical[rows] + _title_fit(names, meant, rows)) / 2
         scores[rows] = np.maximum(scores[rows], sureness[rows] * (NAMED + (_BEST_NAMED - NAMED) * fit))
-        coded, exact = in_code_order(names, words, sureness) if typing else rows[:0], names.called("".join(words))
+        coded = in_code_order(names, words, sureness) if typing else np.empty(0, np.int32)
+        exact = names.called("".join(words))
         top = _PART_OF_A_CODE if any(map(str.isdigit, words)) else _SUBJECT_CODE
         scores[coded] = np.linspace(top, top - 0.02, len(coded))
         scores[exact] = EXACT

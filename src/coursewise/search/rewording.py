@@ -32,7 +32,7 @@ def with_compounds(names: NameIndex, text: str) -> str:
         if min(map(len, halves)) < _SHORTEST or not FUNCTION_WORDS.isdisjoint(halves):
             continue
         if len(joined := _holders(names, "".join(halves))):
-            apart = np.intersect1d(*(_holders(names, half) for half in halves), assume_unique=True)
+            apart = np.intersect1d(_holders(names, halves[0]), _holders(names, halves[1]), assume_unique=True)
             if len(joined) > len(apart):
                 return " ".join([*typed[:at], typed[at] + typed[at + 1], *typed[at + 2 :]])
     return text
