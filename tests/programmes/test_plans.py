@@ -48,6 +48,11 @@ def test_a_plan_does_not_count_on_a_placement_test(fit):
     assert terms_of(model.plan("P", waived=["MATH 100"])) == {"MATH 101": 1}
 
 
+def test_an_advised_course_comes_first_where_that_costs_no_term(fit):
+    model = fit({"A 1": "", "B 1": "A 1", "C 1": "A 1 is recommended"}, ("R", "all", "B 1|C 1"))
+    assert terms_of(model.plan("P")) == {"A 1": 1, "B 1": 2, "C 1": 2}
+
+
 def test_a_course_counts_in_each_of_two_programmes(fit):
     model = fit({"A1": "", "B1": ""}, ("R", "1", "A1|B1"), ("Q", "S", "all", "B1"))
     assert [step.reason for step in model.plan(["P", "Q"])] == ["Counts for R (P), S (Q)."]

@@ -9,6 +9,7 @@ import polars as pl
 
 from coursewise.curriculum.entries import Entry, EntryReader
 from coursewise.data.dataset import PROGRAMME_SCHEMA
+from coursewise.data.wording import some_of
 from coursewise.errors import InputError, did_you_mean
 
 _ENTRIES = {
@@ -63,7 +64,8 @@ class Programmes:
         folded = str(typed).strip().casefold()
         name = typed if typed in self.names else next((one for one in self.names if one.casefold() == folded), None)
         if name is None:
-            hint = did_you_mean(str(typed), self.names) if self.names else " The model was fitted without programmes."
+            known = f" There are: {some_of(self.names)}." if self.names else " The model was fitted without programmes."
+            hint = did_you_mean(str(typed), self.names) or known
             raise InputError(f"There is no programme {typed!r}.{hint}")
         if name not in self._decoded:
             rows = self.table.filter(programme=name)

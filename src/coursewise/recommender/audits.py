@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import UTC, date, datetime
+from typing import Any
 
 import polars as pl
 
@@ -21,7 +22,7 @@ from coursewise.recommender.paths import checked_language
 Enrolled = Mapping[str, date | None]  # a learner's programmes, and when each is due
 
 _IDS = pl.List(pl.String)
-_COHORT = {
+_COHORT: dict[str, Any] = {
     "learner_id": str,
     "programme": str,
     "status": str,

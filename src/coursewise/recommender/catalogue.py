@@ -46,7 +46,8 @@ class Catalogue:
 
     @cached_property
     def groups(self) -> list[int]:
-        return self.curriculum.groups.tolist()
+        groups: list[int] = self.curriculum.groups.tolist()
+        return groups
 
     @cached_property
     def offerings(self) -> Offerings:

@@ -62,7 +62,7 @@ def plan(
     if isinstance(previous, list):
         previous = {step.course_id: step.term for step in previous}
     dislike, earlier = _dislike(fitted, problem, interests), _terms(catalogue, previous or {}, inf)
-    preferences = Preferences(dislike, earlier)
+    preferences = Preferences(dislike, earlier, fitted.knowledge.advice)
     result = plan_terms(problem, preferences, wording, deadline)
     if unknown:
         result.unknown = unknown

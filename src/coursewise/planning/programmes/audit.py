@@ -17,7 +17,7 @@ STATUSES: tuple[Status, ...] = get_args(Status)
 def held_in(situation: Situation, planned: Iterable[int] = ()) -> dict[int, Held]:
     """A taken course counts as any of its equivalents, and a planned one as those that are not on offer."""
     members = situation.curriculum.members
-    held = {}
+    held: dict[int, Held] = {}
     for row in planned:
         same = (
             one for one in members.row(situation.group(row))[0].tolist() if one == row or not situation.offered[one]

@@ -55,11 +55,18 @@ class Formulation:
 
     def term_costs(self, cost: Callable[[int, int], float]) -> dict[int, float]:
         """The objective in which each course costs `cost(row, term)`."""
-        costs = {}
+        costs: dict[int, float] = {}
         for row, window in self._windows.items():
             prices = [*(cost(row, term) for term in window), 0]
             costs |= dict(zip(self._by[row], (now - later for now, later in pairwise(prices)), strict=True))
         return costs
+
+    def out_of_order(self, first: int, then: int) -> int:
+        """A variable that is set unless `first` is taken before `then`."""
+        variable = self.program.variable()
+        for by, term in zip(self._by[then], self._windows[then], strict=True):
+            self.program.at_most([(by, 1), (variable, -1), *((one, -1) for one in self._taken_by(first, term - 1))], 0)
+        return variable
 
     def solve(self, costs: Mapping[int, float], seconds: float) -> tuple[Choice | None, bool]:
         """Also whether it is proven to be the best, or that there is none."""
@@ -144,7 +151,7 @@ class Formulation:
                     self.program.at_most(load, limit * terms)
 
     def _loads(self, weight: Callable[[int], float]) -> list[tuple[int, list[tuple[int, float]]]]:
-        loads = defaultdict(list)
+        loads: dict[int, list[tuple[int, float]]] = defaultdict(list)
         for row, variables in self._by.items():
             for at, term in enumerate(self._windows[row]):
                 loads[term] += [(variables[at], weight(row)), *([(variables[at - 1], -weight(row))] if at else [])]

@@ -9,6 +9,7 @@ from functools import cached_property, partial
 from math import inf, isnan
 
 from coursewise.curriculum.offerings import term_key
+from coursewise.data.links import Links
 from coursewise.planning.programmes.audit import Tally, held_in
 from coursewise.planning.programmes.filling import earliest_terms
 from coursewise.planning.programmes.problem import Problem, Terms
@@ -30,11 +31,14 @@ class Preferences:
 
     dislike: Mapping[int, float]
     previous: Terms
+    advice: Links
 
     def search(self, problem: Problem, deadline: float) -> Search:
         changes = {row: _CHANGE * (row not in self.previous) for row in self.dislike if self.previous}
         dislike = {row: own + changes.get(row, 0) for row, own in self.dislike.items()}
-        return Search(problem, earliest_terms(problem), dislike, partial(self._lateness, problem), deadline)
+        return Search(
+            problem, earliest_terms(problem), dislike, partial(self._lateness, problem), self.advice, deadline
+        )
 
     def _lateness(self, problem: Problem, row: int, term: int) -> float:
         """Lower levels go first, and a thesis last."""

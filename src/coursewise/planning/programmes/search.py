@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from math import ceil, gcd, inf
 
+from coursewise.data.links import Links
 from coursewise.planning.programmes.filling import fill_terms, first_stuck
 from coursewise.planning.programmes.formulation import Choice, Formulation
 from coursewise.planning.programmes.problem import Problem, Terms
@@ -18,6 +19,7 @@ from coursewise.planning.programmes.shortlist import shortlist, with_prerequisit
 
 _CREDIT = 50_000  # the cost of a course's usual credits, far above all that preferences add up to
 _BARRED_PAIR = 60  # a catalogue often states an exclusion on only one of its two courses
+_AGAINST_ADVICE = 30  # more than a few terms of lateness, and less than a change to the previous plan
 _LEAST_SECONDS = 0.3  # for a choice of courses without which there is no plan at all
 _WIDENINGS = 2  # of the shortlist, before every course is considered
 _LESS = 0.005  # credits
@@ -29,6 +31,7 @@ class Search:
     earliest: Terms
     dislike: Mapping[int, float]  # from 0 to a few hundred
     lateness: Callable[[int, int], float]  # the cost of taking a course in a term
+    advice: Links  # each course to those that are best taken first
     deadline: float  # on the monotonic clock
     proven: bool = True
 
@@ -138,7 +141,9 @@ class Search:
         form = self._form(best, length, relaxed=False)
         for variable in form.chosen.values():
             form.program.at_least([(variable, 1)], 1)
-        found, _ = form.solve(form.term_costs(self.lateness), min(max(self._left(), 0.1), 1))
+        advised = ((first, row) for row in best for first in self.advice.row(row)[0].tolist() if first in best)
+        disorder = {form.out_of_order(*pair): _AGAINST_ADVICE for pair in advised}
+        found, _ = form.solve(form.term_costs(self.lateness) | disorder, min(max(self._left(), 0.1), 1))
         return found.terms if found else best
 
     def _form(self, rows: Collection[int], horizon: int | None, relaxed: bool) -> Formulation:

@@ -12,7 +12,7 @@ from coursewise.planning.programmes.counting import Use
 from coursewise.planning.programmes.filling import earliest_terms
 from coursewise.planning.programmes.problem import Problem, Terms
 from coursewise.planning.programmes.wording import PlanWording
-from coursewise.requirements.logic import Course, courses_in, remaining
+from coursewise.requirements.logic import Course, courses_in, is_met, remaining
 
 Cause = tuple[str, str]  # a phrase, and what it names besides the courses
 
@@ -31,7 +31,9 @@ class Explainer:
                 yield self.wording.say("goal_unmet", self.wording.names(goal), why)
 
     def requirement(self, tally: Tally, block: Block, name: str) -> str:
-        wording, causes, unknown = self.wording, [], []
+        wording = self.wording
+        causes: list[tuple[Cause, int]] = []
+        unknown: list[str] = []
         for at in tally.open_entries(block):
             unknown += block.entries[at].unknown
             for option in block.entries[at].options:
@@ -86,18 +88,24 @@ class Explainer:
         group = self.problem.situation.group
         if same := [other for other in self.terms if group(other) == group(row)]:
             return "is_same", self.wording.names(*same)
-        if not self.proven:
-            return "is_untried", ""
-        needs = self.problem.needs
-        way = reachable([row], lambda one: (other.key for other in self._unplanned(one) if other.key in self._possible))
-        partnered = (one for one in way if any(other.concurrent for other in courses_in(needs[one])))
-        for one in partnered:
-            if not self.problem.fits([one, *(other.key for other in self._unplanned(one) if other.concurrent)]):
-                return ("is_crowded", "") if one == row else ("is_blocked", self._sentence([(("is_crowded", ""), one)]))
-        return "is_tangled", ""
+        for one in reachable([row], self._unavoidable):
+            if not self.problem.fits(self._in_one_term_with(one)):
+                crowded = "is_crowded", ""
+                return crowded if one == row else ("is_blocked", self._sentence([(crowded, one)]))
+        return "is_tangled" if self.proven else "is_untried", ""
 
-    def _unplanned(self, row: int) -> Iterator[Course[int]]:
-        return courses_in(remaining(self.problem.needs[row], lambda one: one.key in self.terms))
+    def _unavoidable(self, row: int) -> list[int]:
+        """The courses that it asks for with no possible alternative."""
+        needs = self.problem.needs[row]
+
+        def is_needed(course: int) -> bool:
+            return not is_met(needs, lambda one: one.key != course and one.key in self._possible)
+
+        return [one.key for one in courses_in(needs) if one.key in self._possible and is_needed(one.key)]
+
+    def _in_one_term_with(self, row: int) -> list[int]:
+        """Possible courses that need one another can only be corequisites."""
+        return [one for one in reachable([row], self._unavoidable) if row in reachable([one], self._unavoidable)]
 
     def _own_cause(self, row: int) -> Cause | None:
         """What rules a course out, whatever it requires."""

@@ -90,8 +90,8 @@ _PHRASES = {
     "is_apart": ("{0} and its corequisites never run in one term", "{0} 与其同修课从不在同一学期开设"),
     "is_crowded": ("{0} and its corequisites are above a term's limit", "{0} 连同其同修课超过每学期上限"),
     "is_tangled": (
-        "exclusions leave no order for {0} and its prerequisites",
-        "受互斥规则所限，无法安排 {0} 及其先修课",
+        "exclusions and the limit on a term leave no order for {0} and its prerequisites",
+        "受互斥规则和每学期上限所限，无法安排 {0} 及其先修课",
     ),
     "is_untried": ("no place for {0} was found in the time allowed", "未能在限定时间内为 {0} 找到安排"),
 }
