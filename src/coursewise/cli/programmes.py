@@ -31,7 +31,7 @@ def audit(
     output: options.Output = None,
     database: options.Database = None,
 ) -> None:
-    """Show which of a programme's requirements are met, in progress or open, and by which courses."""
+    """Show what a learner still lacks for a programme. Each requirement is met, in progress or open."""
     from coursewise.cli.output import check_output, show
     from coursewise.model import load
 
