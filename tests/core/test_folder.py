@@ -83,7 +83,10 @@ def test_an_open_model_outlives_its_files(blend, other, saved):
     assert opened.data.enrolments.equals(blend.data.enrolments)
 
 
-def test_serving_loads_no_training_code(saved):
+@pytest.mark.parametrize("method", ["blend", "content"])
+def test_serving_loads_no_training_code(saved, sample, method):
+    if method != "blend":
+        coursewise.fit(sample, method).save(saved)
     script = f"import coursewise, sys; coursewise.load({str(saved)!r}).recommend('L7'); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert "coursewise.ranking.network" in loaded

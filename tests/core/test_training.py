@@ -146,3 +146,12 @@ def test_bad_settings_are_named(sample):
         coursewise.fit(sample, "magic")
     with pytest.raises(coursewise.InputError, match=r"fusion\.alhpa"):
         coursewise.fit(sample, settings={"fusion": {"alhpa": 1}})
+
+
+def test_a_tiny_log_trains_no_ranker_however_many_folds_it_has():
+    rows = [
+        (f"u{learner}", f"{'ab'[learner % 2]}{(learner // 2 + step) % 6}") for learner in range(24) for step in range(3)
+    ]
+    model = coursewise.fit(coursewise.read(enrolments=pl.DataFrame(rows, ["learner_id", "course_id"], orient="row")))
+    assert model.summary.method == "linear"
+    assert {one.course_id[0] for one in model.recommend("u1", k=3)} == {"b"}

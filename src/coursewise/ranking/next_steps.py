@@ -9,7 +9,7 @@ from coursewise.curriculum.curriculum import Curriculum
 from coursewise.curriculum.outline import Outline
 from coursewise.data.arrays import owners_of, pair_keys, spans
 from coursewise.data.links import Links
-from coursewise.data.rows import added, links_from
+from coursewise.data.rows import links_from
 from coursewise.data.strongest import summed
 from coursewise.signals.base import CatalogueSources
 
@@ -71,4 +71,7 @@ def _next_in_subject(outline: Outline) -> Links:
 def find_rivals(neighbours: Links, curriculum: Curriculum) -> Links:
     """Each course to those that say nearly the same, or cannot be taken with it. Its targets are groups."""
     groups, alike = curriculum.groups, neighbours.keep(neighbours.weights >= _NEARLY_THE_SAME)
-    return added([replace(alike, targets=groups[alike.targets]), curriculum.bars.select(groups)], len(groups))
+    barred = curriculum.bars.select(groups)
+    rows = np.concatenate([owners_of(alike.starts), owners_of(barred.starts)])
+    targets = np.concatenate([groups[alike.targets], barred.targets])
+    return links_from(rows, targets, np.ones(len(rows), np.float32), len(groups))

@@ -56,7 +56,8 @@ def train_blend(job: Job) -> Trained:
         examples = joined([examples, labelled_examples(whole.features, job.learners.histories, pairs)])
     # Enrolments that are set aside are among the first fold's answers, so its signals have not seen them.
     checked = whole if aside.from_labels else held_out
-    if len(examples.sizes) < FEWEST_EXAMPLES:
+    # The folds of a tiny log make many examples out of the same few enrolments.
+    if min(len(examples.sizes), len(job.log.sample.courses) + len(pairs)) < FEWEST_EXAMPLES:
         note = "There are too few enrolments to train the ranker, so this model uses linear, helped by course content."
         trained = replace(assessed(job, "linear", whole.first_stage, checked.first_stage, aside), notes=(note,))
     else:
