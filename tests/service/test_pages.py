@@ -279,3 +279,48 @@ def test_a_catalogue_of_one_bare_course_serves(start, folder, method):
     client = start()
     assert courses_on(client.get("/")) == courses_on(client.get("/path?goal=A")) == ["A"]
     assert {client.get(address).status_code for address in ("/course?course=A", "/catalogue", "/admin")} == {200}
+
+
+def test_a_page_names_a_course_by_neither_its_alias_nor_its_key(serving):
+    client = serving(
+        {"course_id": "C_70001", "title": "Locks", "prerequisites": "", "hidden": True},
+        {"course_id": "C_70002", "title": "Safes", "prerequisites": "C_70001", "hidden": False},
+        {"course_id": "C_70003", "title": "Keys", "prerequisites": "", "hidden": False},
+        public=True,
+    )
+    for address, name in [
+        ("/course?course=C_70002", "an unlisted course"),
+        ("/course?course=C_70002&lang=zh", "未公开的课程"),
+        ("/path?goal=C_70002&lang=zh", "未公开的课程"),
+        ("/path?goal=C_70003&taken=C_70003", "Keys is taken"),
+    ]:
+        said = texts(page_of(client.get(address, headers=NO_KEY)), "main")[0]
+        assert name in said
+        assert not re.search("unlisted-|C_7", said)
+
+
+def test_a_course_is_drawn_with_the_concepts_that_it_speaks_of_and_no_bare_figure(serving):
+    concepts = "|".join([*(f"aside {n}" for n in range(30)), "variance"])
+    client = serving(
+        *(
+            {"course_id": name, "title": name, "description": "On variance.", "concepts": concepts, "credits": credits}
+            for name, credits in [("Chance", "3"), ("Risk", "3"), ("Luck", "4")]
+        )
+    )
+    page = page_of(client.get("/course?course=Chance"))
+    assert texts(page, ".is-entity span") == ["variance"]
+    assert "3" not in texts(page, ".is-entity span, .subject, .about")
+    assert "3" in texts(page, ".facts dd")
+
+
+def test_an_empty_list_gives_its_true_cause(reader):
+    def cause(query):
+        return texts(page_of(reader.get(f"/catalogue?{query}")), ".blank p")[0]
+
+    assert "zzqqxx" in cause("q=zzqqxx&where=level=Beginner")
+    assert "filters" in cause("after=AI+301&where=level=Beginner")
+    assert "requires this one" in cause("after=AI+420")
+
+
+def test_a_catalogue_with_no_enrolments_is_not_said_to_have_too_few(serving):
+    assert "too little data" not in serving({"course_id": "A"}).get("/admin").text

@@ -93,3 +93,41 @@ def test_a_learners_copied_link_holds_their_plan_and_not_who_they_are(site, visi
     friend.goto(link)
     expect(friend.locator("#borrowed")).to_be_visible()
     assert listed(friend) == listed(learner)
+
+
+def test_a_plan_with_no_ticks_is_shared_as_it_is(site, visitor, expect, card, listed):
+    student, adviser = visitor(), visitor()
+    adviser.goto(f"{site.address}path?goal=CS+330")
+    card(adviser, "CS 101").get_by_role("button", name="I took this").click()
+    student.goto(f"{site.address}path?goal=CS+330")
+    expect(student.locator("main")).to_have_attribute("aria-busy", "false")
+    student.get_by_role("link", name="Copy link").click()
+    for link in (student.locator("#sharing input").input_value(), student.evaluate("location.href")):
+        adviser.goto(link)
+        expect(adviser.locator("#borrowed")).to_be_visible()
+        assert listed(adviser) == listed(student)
+        expect(adviser.locator(".step.done")).to_have_count(0)
+
+
+def test_avoiding_a_course_and_adopting_ticks_can_be_undone(site, page, expect, card, listed):
+    page.goto(f"{site.address}path?goal=CS+330&taken=CS+101")
+    page.get_by_role("button", name="Add them to mine").click()
+    expect(page.locator("#borrowed")).to_be_hidden()
+    page.keyboard.press("u")
+    expect(page.locator("#borrowed")).to_be_visible()
+    before = listed(page)
+    card(page, "CS 201").get_by_role("link", name="Avoid").click()
+    expect(page.get_by_role("heading", name="Avoided")).to_be_visible()
+    page.keyboard.press("u")
+    expect(card(page, "CS 201").get_by_role("link", name="Avoid")).to_be_focused()
+    assert listed(page) == before
+    page.get_by_role("button", name="Use mine instead").click()
+    expect(page.locator(".step.done")).to_have_count(0)
+
+
+def test_a_step_that_is_done_takes_little_room_on_a_phone(site, visitor, listed):
+    page = visitor(viewport={"width": 375, "height": 667})
+    page.goto(f"{site.address}path?goal=CS+330&taken=CS+101")
+    listed(page)
+    done, to_do = (page.locator(f".step.{kind}").first.bounding_box()["height"] for kind in ("done", "open"))
+    assert done < 0.6 * to_do

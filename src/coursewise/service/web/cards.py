@@ -1,33 +1,42 @@
 """A course as the templates take it."""
 
+import re
 import zlib
 from typing import Any
 
 from fastapi import Request
 
 from coursewise.data.dataset import attributes_of
+from coursewise.explain.wording import LANGUAGES
 from coursewise.graph.entities import CONCEPTS
 from coursewise.model import Model
 from coursewise.requirements.logic import Course
 from coursewise.requirements.names import half_width
 from coursewise.service.context import course_of, is_visible
+from coursewise.service.web.rendering import WORDS, language_of
 from coursewise.service.web.shelf import MAIN_ATTRIBUTES, shelf_of
 
 _HUES = 8
 _MOST_TAGS = 3
+_FIGURE = re.compile(r"[\d\W]+")
 
 
 def card_of(request: Request, model: Model, course_id: str) -> dict[str, Any]:
     shelf, catalogue, row = shelf_of(model.fitted), model.catalogue, model.catalogue.row(course_id)
     course, home = course_of(request, model, course_id) | shelf.labels.row(row, named=True), shelf.home(row)
-    tags = [course[name][0] for name in dict.fromkeys([*MAIN_ATTRIBUTES, *shelf.filters]) if course.get(name)]
+    visible = is_visible(request, model, course_id)
+    if catalogue.courses["hidden"][row] and not visible:  # its id is an alias, which means nothing to a learner
+        course |= {"code": "", "title": WORDS["unlisted"][LANGUAGES.index(language_of(request))]}
+    firsts = {name: course[name][0] for name in [*MAIN_ATTRIBUTES, *shelf.filters] if course.get(name)}
+    # A tag has no label, and a bare figure could be anything.
+    tags = [tag for name, tag in firsts.items() if name in MAIN_ATTRIBUTES or not _FIGURE.fullmatch(tag)]
     tags = [tag for tag in tags[:_MOST_TAGS] if tag == tags[0] or tag not in course["providers"]]
     return course | {
         "row": row,
         "home": catalogue.ids[home],
         "description": catalogue.courses["description"][home],
         "prerequisites": course["prerequisites"] or catalogue.courses["prerequisites"][home],
-        "visible": is_visible(request, model, course_id),
+        "visible": visible,
         "tags": tags,
         "facts": {name: course[name] for name in attributes_of(catalogue.courses) if course[name] and name != CONCEPTS},
         "hue": zlib.crc32((tags or [course_id])[0].encode()) % _HUES,

@@ -97,10 +97,11 @@ class Visit:
         def plain(state: State) -> State:
             return state if state in LISTS.values() else State.PASSED if MEANINGS[state].credits else State.DISMISSED
 
-        return {
+        lists = {
             name: [course for course in states if plain(states[course]) is state and self.find(course)]
             for name, state in LISTS.items()
         }
+        return lists if any(lists.values()) else {"ticks": ["none"]}
 
     def missing(self, row: int) -> Logic[int]:
         """What the course asks for that the record and the ticks do not meet."""

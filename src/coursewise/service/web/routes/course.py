@@ -22,7 +22,7 @@ async def course(request: Request, address: Annotated[CourseAddress, Query()], p
     offered, home = catalogue.offered(), catalogue.ids[shelf.home(row)]
     successors, equivalents = shelf.successors(row, offered), shelf.equivalents(row)
     barring = np.diff(catalogue.curriculum.bars.into(catalogue.curriculum.groups[[row]]).starts)
-    namesakes = catalogue.outline.versions.get(row, ())
+    namesakes, keywords = catalogue.outline.versions.get(row, ()), model.keywords(home)
 
     def visible(rows: list[int]) -> list[str]:
         return [catalogue.ids[one] for one in rows if one != row and visit.find(catalogue.ids[one])]
@@ -31,9 +31,9 @@ async def course(request: Request, address: Annotated[CourseAddress, Query()], p
         "course.html",
         course_id=catalogue.ids[row],
         offered=offered[row],
-        keywords=model.keywords(home),
+        keywords=keywords,
         similar=model.similar(home, _SIMILAR, language=visit.language),
-        sides=neighbours_of(visit, row, successors),
+        sides=neighbours_of(visit, row, successors, keywords),
         successors=len(successors),
         related={
             "same_as": visible(equivalents),

@@ -65,19 +65,31 @@ function view({ href }) {
   address.showFields();
 }
 
+// Back does not take back a change to a plan, such as avoiding a course that it cannot do without, so Undo does.
+function adjust(control) {
+  const before = { href: location.href };
+  view(control);
+  if (address.isPlan) offerUndo("plan", control, () => view(before));
+}
+
 // The plan on the page goes into the address, so that the next one keeps as much of it as it can.
 function replan(control) {
-  view(control);
+  adjust(control);
   address.set({ previous: all("[data-term]").map(({ dataset }) => `${dataset.course}=${dataset.term}`) });
 }
 
 const own = () => address.remember({ borrowed: false });
 
-function adopt() {
-  const borrowed = address.shownProfile();
+function adopt(control) {
+  const [borrowed, before] = [address.shownProfile(), profile.read()];
   own();
   for (const list of profile.LISTS) for (const course of borrowed[list]) move([course], list);
   profile.change((mine) => ({ ...mine, interests: mine.interests || borrowed.interests }));
+  offerUndo("adopted", control, () => {
+    profile.change(() => before);
+    address.remember({ borrowed: true });
+    address.changeProfile(() => borrowed);
+  });
 }
 
 const CHANGES = {
@@ -88,7 +100,7 @@ const CHANGES = {
   restore: (control) => setDismissed(control, false),
   post: ({ dataset }) => post(dataset.address),
   more: view,
-  view,
+  view: adjust,
   replan,
   reset,
   own,

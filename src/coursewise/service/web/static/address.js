@@ -45,8 +45,14 @@ export const isSame = (one, other) => JSON.stringify(one) === JSON.stringify(oth
 export const isBorrowed = () => isPlan && history.state?.borrowed;
 export const shownProfile = () => (isBorrowed() ? inAddress() : profile.read());
 export const changeProfile = (edit) => (isBorrowed() ? set(edit(inAddress())) : profile.change(edit));
-export const holdProfile = () => isPlan && set(shownProfile());
+
+// Having no ticks is said too. Otherwise the address would be filled with those of whoever opens it.
+export function holdProfile() {
+  const shown = shownProfile();
+  if (isPlan) set({ ...shown, ticks: isSame(shown, profile.blank()) ? "none" : "" });
+}
 
 if (isPlan && history.state?.borrowed === undefined) {
-  remember({ borrowed: ![profile.blank(), profile.read()].some((own) => isSame(own, inAddress())) });
+  const holdsOne = parameters().has("ticks") || !isSame(inAddress(), profile.blank());
+  remember({ borrowed: holdsOne && !isSame(inAddress(), profile.read()) });
 }

@@ -70,7 +70,8 @@ export function focusAt({ region, selector, course, index, shown }) {
   const firstNew = selector === "[data-action=more]" && all("[data-item]", byId(region))[shown];
   const same = course && peers.find((peer) => peer.dataset.course === course);
   const control = (firstNew && firstNew.querySelector("h3 a, input, button")) || same || peers[index] || peers.at(-1);
-  (control || byId("find") || byId("main")).focus({ preventScroll: true });
+  // Never to a text field, where the key for Undo would be typed instead.
+  (control || byId(region).querySelector("a, button") || byId("main")).focus({ preventScroll: true });
 }
 
 function swap(old, fresh) {
