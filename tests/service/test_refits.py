@@ -43,7 +43,7 @@ def test_a_refit_takes_in_events_and_courses(client, folder):
 
 
 def test_a_change_to_a_course_can_be_discarded_after_a_refit(client, folder):
-    client.put("/api/course", json={"course_id": "AI 301", "title": "Renamed"})
+    client.put("/api/course", json={"course_id": "AI 301", "title": "Renamed", "campus": "North"})
     client.put("/api/course", json={"course_id": "BEE 1", "title": "Beekeeping"})
     refit(Config(folder=folder))
     client.swap()
@@ -51,6 +51,7 @@ def test_a_change_to_a_course_can_be_discarded_after_a_refit(client, folder):
         assert client.delete("/api/course/changes", params={"course": course}).status_code == 204
     assert client.ask("course", course="AI 301")["title"] == "Machine Learning"
     assert client.get("/api/course?course=BEE+1").status_code == 404
+    assert client.ids(where=["campus=North"]) == []
     assert "BEE 1" not in client.ids("search", q="beekeeping")
     assert "BEE 1" not in coursewise.load(folder).data.courses["course_id"]
 

@@ -98,6 +98,15 @@ def test_a_served_and_refitted_folder_of_format_1_opens_whole(released, start, t
     assert "STAT 100" not in coursewise.load(folder).history("L100")
 
 
+def test_a_served_folder_of_format_2_opens_whole(released, start):
+    """Its cache is left out of the archive, since no other code reads one."""
+    folder = released("format-2-served")
+    model = coursewise.load(folder)
+    assert (len(model.data.enrolments), len(model.learner_ids), len(model.programmes)) == (235, 40, 4)
+    assert (model.history("new"), model.history("L8")) == ({"BEE 1": "in_progress"}, {})
+    assert start().ask("course", course="BEE 1")["title"] == "养蜂"
+
+
 def test_a_format_1_folder_whose_database_was_elsewhere_asks_for_it(released, start, tmp_path):
     folder = released("format-1-served")
     moved = shutil.move(folder / "service/coursewise.db", tmp_path / "elsewhere.db")

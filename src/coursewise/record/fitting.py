@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import polars as pl
+import polars.selectors as cs
 
 from coursewise.data.dataset import Dataset
 from coursewise.recommender.changes import with_catalogue
@@ -51,11 +52,8 @@ def with_courses(fitted: Fitted, courses: pl.DataFrame) -> Fitted:
     if courses.equals(known):
         return fitted
     gone = known.join(courses, on="course_id", how="anti").select("course_id", "title", hidden=True)
-    blanks = {
-        name: pl.col(name).fill_null([] if kind == pl.List else "")
-        for name, kind in courses.schema.items()
-        if kind in (pl.List, pl.String)
-    }
-    rows = pl.concat([courses, gone], how="diagonal").with_columns(**blanks)
+    # An attribute that only a discarded change brought stays, empty.
+    rows = pl.concat([known.clear(), courses, gone], how="diagonal")
+    rows = rows.with_columns(cs.string().fill_null(""), cs.list().fill_null([]))
     ids = pl.concat([known["course_id"], courses["course_id"]]).unique(maintain_order=True)
     return with_catalogue(fitted, ids.to_frame().join(rows, on="course_id", maintain_order="left"))
