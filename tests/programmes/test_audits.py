@@ -1,8 +1,11 @@
+import json
 from datetime import date
 
 import polars as pl
 import pytest
+from typer.testing import CliRunner
 
+from coursewise.cli.app import app
 from coursewise.errors import InputError
 
 COURSES = {f"C{at}": {"credits": "6"} for at in range(1, 7)} | {"X1": {"credits": "6", "same_as": "C1"}}
@@ -91,3 +94,41 @@ def test_courses_that_count_are_favoured_and_say_so(blend):
     counting = {one.course_id for one in favoured if one.counts_for}
     assert len(counting) > len(counting & {one.course_id for one in plain})
     assert all(one.reason.startswith("Counts toward") == bool(one.counts_for) for one in favoured)
+
+
+def test_a_course_that_is_compulsory_elsewhere_is_no_option(fit):
+    audit = fit(COURSES, ("Core", "all", "C2|C3 or C4"), ("Electives", "1", "C2|C3|C5")).audit("P")
+    assert [one.options for one in audit] == [("C2", "C3", "C4"), ("C3", "C5")]
+
+
+def test_an_audit_says_which_compulsory_courses_cannot_be_taken(fit):
+    courses = {"A1": {"hidden": "true"}, "A2": {"hidden": "true"}, "B1": {"exclusions": "B2"}, "B2": "", "C1": ""}
+    retired, barred = fit(courses, ("Core", "all", "A1|A2 or C1|B1")).audit("P", taken=["B2"]).notes
+    assert "no longer offered: A1." in retired
+    assert "already taken: B1." in barred
+
+
+@pytest.fixture(scope="module")
+def two_roles(fit):
+    places = pl.DataFrame({"learner_id": "ann", "programme": ["P", "Q"], "due": "2999-01-01"})
+    log = pl.DataFrame({"learner_id": ["ann"], "course_id": ["C2"], "status": ["passed"]})
+    rows = ("Core", "all", "(C2 and C3) or C4"), ("Q", "Basics", "all", "C5")
+    return fit(COURSES, *rows, enrolments=log, learner_programmes=places)
+
+
+def test_a_passed_half_of_a_pair_is_not_still_needed(two_roles):
+    assert two_roles.audit_many("P")["still_needed"].to_list() == [["C3 or C4"]]
+
+
+def test_a_course_with_an_alternative_is_not_called_required(two_roles):
+    reasons = {one.course_id: one.reason for one in two_roles.recommend("ann", k=3)}
+    assert {course: "2999" in reason for course, reason in reasons.items()} == {"C3": False, "C4": False, "C5": True}
+
+
+def test_the_command_audits_each_of_a_learners_programmes(two_roles, tmp_path):
+    two_roles.save(tmp_path / "model")
+    arguments = ["audit", str(tmp_path / "model"), "--learner", "ann"]
+    lines = CliRunner().invoke(app, [*arguments, "--json"]).stdout.splitlines()
+    assert [json.loads(line)["programme"] for line in lines] == ["P", "Q"]
+    CliRunner().invoke(app, [*arguments, "--output", str(tmp_path / "audit.csv")])
+    assert pl.read_csv(tmp_path / "audit.csv")["programme"].to_list() == ["P", "Q"]

@@ -116,6 +116,12 @@ def test_programmes_follow_a_changed_course_and_a_save(fit, tmp_path):
         ("修满60学分，大三学生", [Standing(60, 2)]),
         ("Junior standing is recommended; one year of physics; 100 hours of clinical work", []),
         ("Graduate standing. May be repeated for 12 units.", []),
+        ("1.5 units of high school algebra and 1 unit of high school geometry", []),
+        ("Open to juniors and seniors", [Standing(years=2)]),
+        ("Not open to seniors", []),
+        ("Undergraduates must be seniors", [Standing(years=3)]),
+        ("Completion of third year.", [Standing(years=3)]),
+        ("Completion of first-year chemistry", []),
     ],
 )
 def test_conditions_of_standing(text, standings):

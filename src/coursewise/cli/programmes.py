@@ -21,7 +21,7 @@ _OPTIONS_PRINTED = 8
 
 def audit(
     folder: options.ModelFolder,
-    programme: Annotated[str | None, typer.Option(metavar="NAME", help="By default, the learner's own.")] = None,
+    programme: Annotated[str | None, typer.Option(metavar="NAME", help="By default, each of the learner's.")] = None,
     learner: options.Learner = None,
     taken: options.Taken = None,
     waived: options.Waived = None,
@@ -32,6 +32,8 @@ def audit(
     database: options.Database = None,
 ) -> None:
     """Show what a learner still lacks for a programme. Each requirement is met, in progress or open."""
+    import polars as pl
+
     from coursewise.cli.output import check_output, show
     from coursewise.model import load
 
@@ -49,16 +51,24 @@ def audit(
             cohort["overdue"].sum(),
         )
         return
-    result = model.audit(programme, learner, taken=taken or (), waived=waived or (), language=language)
-    if not model.programmes_of(learner):
+    own = model.programmes_of(learner)
+    names: list[str | None] = [*own] if own and programme is None else [programme]
+    results = [model.audit(name, learner, taken=taken or (), waived=waived or (), language=language) for name in names]
+    if not own:
         note_new_learner(model, learner)
-    if as_json and output is None:
-        _print_json(_audit_record(result))
-        return
-    if output is None:
-        print_audit(result)
-    else:
-        show(result.to_frame().drop("planned"), as_json, output)
+    if output is not None:
+        frames = (one.to_frame().drop("planned").with_columns(programme=pl.lit(one.programme)) for one in results)
+        show(pl.concat(frames), as_json, output)
+    for result in results:
+        if as_json and output is None:
+            _print_json(_audit_record(result))
+            continue
+        if output is None:
+            print_audit(result)
+        _log_status(result)
+
+
+def _log_status(result: "Audit") -> None:
     due = f" It {'was' if result.overdue else 'is'} due on {result.due}." if result.due else ""
     logger.info("%s is %s.%s", result.programme, "overdue" if result.overdue else result.status.replace("_", " "), due)
     for note in result.notes:

@@ -36,6 +36,12 @@ class Block:
     def needs_every_entry(self) -> bool:
         return self.unit != "credits" and self.amount >= len(self.entries)
 
+    @cached_property
+    def compulsory(self) -> frozenset[int]:
+        """The courses without which it cannot be met."""
+        choices = (entry.options for entry in self.entries if entry.options and self.needs_every_entry)
+        return frozenset(row for first, *others in choices for row in set(first).intersection(*others))
+
 
 @dataclass(frozen=True, eq=False)
 class Programme:

@@ -15,11 +15,13 @@ _YEAR = "|".join(_YEARS)
 _MENTION = re.compile(
     rf"(?<![\w.])(?P<amount>[0-9]{{1,3}}|{'|'.join(_AMOUNTS)})\+?\s?(?:(?:semester|quarter|earned|completed) )?"
     r"(?:uocs?|units?|credits|credit (?:hours|points)|hours|ects|cp)"
-    r"(?![a-z]| (?:of )?(?:work|clinic|practic|field|exper|per |a week))"
+    r"(?![a-z]| (?:of )?(?:work|clinic|practic|field|exper|per |a week|high.school|secondary))"
     r"|(?P<chinese>[0-9]{1,3})\s?个?学分"
     rf"|\b(?P<year>{_YEAR})\b(?:\W+(?:or|and|year|level|class|higher|above|graduate|undergraduate|{_YEAR})\b)*"
     r"\W+(?:standing|status|(?<=year )students|(?<=s )only)\b"
-    rf"|(?:restricted|limited|open only) to (?P<limited>{_YEAR})\b|(?P<chinese_year>大[一二三四]|[一二三四]年级)"
+    rf"|(?:(?:restricted|limited|(?<!not )open(?: only)?) to|must be(?: an?)?) (?P<limited>{_YEAR})\b"
+    rf"|completion of (?:the )?(?:academic )?(?P<completed>{_YEAR}).year\b(?=\s*(?:$|[.;,]|in |or |and |is ))"
+    r"|(?P<chinese_year>大[一二三四]|[一二三四]年级)"
 )
 _NO_DEMAND = re.compile(
     r"recommend|prefer|maximum|at most|up to|(?:more|fewer|less) than|not (?:open|available)|repeat|建议|不超过"
@@ -57,5 +59,6 @@ def standings_in(text: str) -> tuple[Standing, ...]:
 def _standing(mention: re.Match[str]) -> Standing:
     if amount := mention["amount"] or mention["chinese"]:
         return Standing(credits=_AMOUNTS.get(amount) or int(amount))
-    year = mention["year"] or mention["limited"] or mention["chinese_year"]
-    return Standing(years=next(done for done, names in enumerate(_YEARS) if re.fullmatch(names, year)))
+    year = mention["year"] or mention["limited"] or mention["completed"] or mention["chinese_year"]
+    before = next(done for done, names in enumerate(_YEARS) if re.fullmatch(names, year))
+    return Standing(years=before + bool(mention["completed"]))

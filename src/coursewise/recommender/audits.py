@@ -66,7 +66,13 @@ def audit(
     result.due = enrolled.get(result.programme)
     result.overdue = _is_overdue(result.status, result.due)
     entries = (block.entries[at] for block in tally.programme.blocks for at in tally.open_entries(block))
-    notes = {"retired": [name for entry in entries for name in entry.unknown], "set_aside": list(map(repr, unknown))}
+    closed, offered = tally.out_of_reach(), tally.situation.offered
+    notes = {
+        "retired": [name for entry in entries for name in entry.unknown],
+        "withdrawn": wording.ids_of(row for row in closed if not offered[row]),
+        "barred": wording.ids_of(row for row in closed if offered[row]),
+        "set_aside": list(map(repr, unknown)),
+    }
     result.notes = tuple(wording.say(phrase, wording.listed(names)) for phrase, names in notes.items() if names)
     return result
 
@@ -107,8 +113,9 @@ def _summary(tally: Tally, catalogue: Catalogue) -> tuple[str, int, int, list[st
     for block in filter(tally.missing, blocks):
         if block.needs_every_entry:
             entries = (block.entries[at] for at in tally.open_entries(block))
-            ways = ([" + ".join(wording.ids_of(one)) for one in entry.options] or entry.unknown for entry in entries)
-            needed += [wording.listed(some, "either") for some in ways]
+            for entry in entries:
+                ways = [" + ".join(wording.ids_of(tally.left_of(one) or one)) for one in entry.options]
+                needed.append(wording.listed(ways or entry.unknown, "either"))
         else:
             needed.append(wording.say("amount_of", wording.amount(tally.missing(block), block.unit), block.name))
     named = (

@@ -27,13 +27,15 @@ class Wanted:
     """What a learner's open requirements ask for."""
 
     counts_for: dict[int, tuple[str, str]]  # each course to a programme and its requirement
-    due: dict[int, date]  # the compulsory courses of a programme that has a due date
+    due: dict[int, date]  # the courses of compulsory entries, in a programme that has a due date
+    choices: set[int]  # those of them that have an alternative, and so are not called required
 
     def noted(self, result: Recommendation, catalogue: Catalogue, language: Language | None) -> Recommendation:
         if (row := catalogue.rows[result.course_id]) not in self.counts_for:
             return result
         programme, requirement = self.counts_for[row]
-        opening = counting_sentence(programme, requirement, self.due.get(row), language or catalogue.language)
+        due = None if row in self.choices else self.due.get(row)
+        opening = counting_sentence(programme, requirement, due, language or catalogue.language)
         return replace(result, reason=opening + result.reason, counts_for=requirement)
 
 
@@ -52,7 +54,7 @@ def wanted_by(fitted: Fitted, histories: Histories, enrolled: Sequence[Enrolled]
         ordered = sorted(chosen, key=lambda name: own.get(name) or date.max)
         tallies = [(tally_of(fitted, histories.between(line, line + 1), name), own.get(name)) for name in ordered]
         if (key := tuple((tally.likeness, due) for tally, due in tallies)) not in shared:
-            wanted = shared[key] = Wanted({}, {})
+            wanted = shared[key] = Wanted({}, {}, set())
             for tally, due in tallies:
                 for block in sorted(tally.programme.blocks, key=lambda block: not block.needs_every_entry):
                     for row in tally.options(block):
@@ -61,6 +63,7 @@ def wanted_by(fitted: Fitted, histories: Histories, enrolled: Sequence[Enrolled]
                             wanted.counts_for[row] = tally.programme.name, block.name
                         if is_due and due:
                             wanted.due[row] = due
+                            wanted.choices.update({row} - block.compulsory)
         found[line] = shared[key]
     return found
 
@@ -79,7 +82,7 @@ def rank_favouring(
     lists = Lists(np.full(shape, -1, np.int32), np.full(shape, -np.inf, np.float32))
     for own, lines in alike.items():
         some = histories.select(np.array(lines))
-        requests = _requests(request, own or Wanted({}, {}), only)
+        requests = _requests(request, own or Wanted({}, {}, set()), only)
         parts = [rank(fitted.scorer, fitted.catalogue.curriculum, some, one, shape[1]) for one in requests]
         for part, later in zip(parts[-2::-1], parts[:0:-1], strict=True):  # so that scores still fall along a list
             part.scores[:] = np.where(part.courses >= 0, np.maximum(part.scores, later.scores[:, :1]), -np.inf)

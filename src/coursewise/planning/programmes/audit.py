@@ -3,8 +3,10 @@
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import get_args
 
+from coursewise.curriculum.entries import Option
 from coursewise.curriculum.programmes import Block, Programme
 from coursewise.planning.programmes.assignment import SLACK, Held, Progress, assign, progress_of
 from coursewise.planning.programmes.counting import Counting, Use
@@ -91,13 +93,32 @@ class Tally:
 
     def options(self, block: Block) -> list[int]:
         """The courses that the learner could still take for it."""
+        others = (other for other in self.programme.blocks if other is not block)
+        reserved = {row for other in others for row in other.compulsory} - block.compulsory  # a course counts once
         found: dict[int, None] = {}
         for at in self.open_entries(block):
-            for option in block.entries[at].options:
-                left = [row for row in option if row not in self.held]
+            for option in filter(reserved.isdisjoint, block.entries[at].options):
+                left = self.left_of(option)
                 if all(map(self.situation.is_available, left)) and not self.cap_against(Use(block, at, option)):
                     found |= dict.fromkeys(left)
         return list(found)
+
+    def left_of(self, option: Option) -> list[int]:
+        return [row for row in option if row not in self.held]
+
+    def out_of_reach(self) -> list[int]:
+        """The retired or barred courses of the compulsory entries that nothing else can fill."""
+        found: dict[int, None] = {}
+        for block in self.programme.blocks:
+            for at in self.open_entries(block) if block.needs_every_entry else ():
+                closed = [list(filter(self._is_closed, self.left_of(one))) for one in block.entries[at].options]
+                if all(closed):
+                    found |= dict.fromkeys(chain(*closed))
+        return list(found)
+
+    def _is_closed(self, row: int) -> bool:
+        same = self.situation.curriculum.members.row(self.situation.group(row))[0].tolist()
+        return not any(map(self.situation.is_available, same))
 
     def audit(self, ids: Sequence[str]) -> Audit:
         def courses(block: Block, progress: Progress) -> tuple[str, ...]:

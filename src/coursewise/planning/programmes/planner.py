@@ -22,7 +22,10 @@ from coursewise.requirements.logic import courses_in, is_met
 
 MOST_ALTERNATIVES = 5
 _CHANGE = 150  # the dislike of a course that the previous plan lacked, and the cost of moving one that it had
-_FINAL_WORK = re.compile(r"\b(?:thesis|dissertation|capstone|final.year project)\b|毕业(?:设计|论文)", re.IGNORECASE)
+_FINAL_WORK = re.compile(
+    r"\b(?:thesis|dissertation|capstone|(?:final.year|senior) (?:project|design|seminar|research))\b|毕业(?:设计|论文)",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -121,7 +124,8 @@ class _Presenter:
 
     def _named(self, tally: Tally, requirement: str) -> str:
         several = len(self.problem.programmes) > 1
-        return self.wording.say("of_programme", tally.programme.name, requirement) if several else requirement
+        say = self.wording.say
+        return say("of_programme", tally.programme.name, requirement) if several else say("requirement", requirement)
 
     def _heading(self, term: int) -> str:
         pace = self.problem.pace

@@ -12,6 +12,7 @@ _PHRASES = {
     "amount_of": ("{0} of {1}", "“{1}”的 {0}"),
     "term": ("Term {0}", "第 {0} 学期"),
     "named_term": ("Year {0}, {1}", "第 {0} 年 {1}"),
+    "requirement": ("{0}", "“{0}”"),
     "of_programme": ("{1} ({0})", "{0}的“{1}”"),
     # The workbook
     "study_plan": ("Study plan", "学习计划"),
@@ -61,6 +62,14 @@ _PHRASES = {
         "修过 {0} 便不能修 {1}，故先修 {1}。请确认两门课均可计入。",
     ),
     "retired": ("The programme names what the catalogue lacks: {0}.", "培养方案中的 {0} 不在课程目录中。"),
+    "withdrawn": (
+        "Still required, but no longer offered: {0}. Waive what the learner need not take, or change the programme.",
+        "{0} 仍为必修，但目前未开设。请标为免修，或修改培养方案。",
+    ),
+    "barred": (
+        "Still required, but barred by a course already taken: {0}. Waive what that course replaces.",
+        "{0} 仍为必修，但与已修课程互斥。如可替代，请标为免修。",
+    ),
     # What is unmet
     "short": ("{0} is {1} short: {2}.", "{0}还差 {1}：{2}。"),
     "goal_unmet": ("The goal {0} cannot be planned: {1}.", "无法安排目标课程 {0}：{1}。"),
