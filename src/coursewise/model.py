@@ -243,8 +243,9 @@ class Model:
         meets everything, it meets the most that can be, and `unmet` says what is left and why.
         """
         history, unknown = stated_history(self.fitted, self._history(learner), taken, waived, states)
-        programmes = self.programmes_of(learner) if programme is None else several(programme)
-        return plan(self.fitted, history, list(map(str, programmes)), interests, language, options, unknown)
+        enrolled = self.programmes_of(learner)
+        programmes = list(map(str, enrolled if programme is None else several(programme)))
+        return plan(self.fitted, history, programmes, enrolled, interests, language, options, unknown)
 
     def with_course(self, course: Mapping[str, object]) -> "Model":
         """A model with this course added, or changed in the fields given. It needs no refit."""

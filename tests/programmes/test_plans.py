@@ -1,3 +1,4 @@
+import polars as pl
 import pytest
 
 from coursewise.errors import InputError
@@ -90,7 +91,7 @@ def test_a_partial_plan_says_what_is_unmet_and_why(fit, cell, why):
     assert len(plan) == 1
     assert unmet.startswith("Core is 2 courses short: the catalogue lacks OLD 1; ")
     assert why in unmet
-    assert chinese.unmet[0].startswith("Core还差 2 门课：课程目录中没有 OLD 1；")
+    assert chinese.unmet[0].startswith("“Core”还差 2 门课：课程目录中没有 OLD 1；")
 
 
 def test_interests_choose_the_electives(blend):
@@ -143,3 +144,19 @@ def test_past_its_time_a_plan_is_whole_and_says_so(blend):
 def test_bad_options_are_refused(fit, wrong):
     with pytest.raises(InputError):
         fit({"A1": {"terms": "T1"}}, ("R", "all", "A1")).plan(**{"programme": "P"} | wrong)
+
+
+@pytest.mark.parametrize(("dues", "first"), [(["2020-01-01", "2999-01-01"], "A 301"), ([None, "2020-01-01"], "B 101")])
+def test_the_programme_that_is_due_first_is_planned_first(fit, dues, first):
+    places = pl.DataFrame({"learner_id": "ann", "programme": ["P", "Q"], "due": dues})
+    log = pl.DataFrame({"learner_id": ["ann"], "course_id": ["C 101"]})
+    rows = ("R", "all", "A 301"), ("Q", "R", "all", "B 101")
+    model = fit({"A 301": "", "B 101": "", "C 101": ""}, *rows, enrolments=log, learner_programmes=places)
+    plan = model.plan(learner="ann", courses_per_term=1)
+    assert plan[0].course_id == first
+    assert [audit.overdue for audit in plan.audits] == [due == "2020-01-01" for due in dues]
+
+
+def test_a_senior_project_comes_last(fit):
+    model = fit({"E 301": {"title": "Senior Design Lab"}, "E 402": {"title": "Antennas"}}, ("R", "all", "E*"))
+    assert terms_of(model.plan("P", courses_per_term=1)) == {"E 402": 1, "E 301": 2}

@@ -70,7 +70,8 @@ class _Sheet:
 
     def progress(self, audit: Audit) -> None:
         self._row += 1
-        self._across(self._say("progress_in", audit.programme), "heading", height=20)
+        heading = self._say("progress_by" if audit.due else "progress_in", audit.programme, audit.due)
+        self._across(heading, "heading", height=20)
         self._cells(self._say("requirement_columns").split("|"), "columns")
         for one in audit:
             passed, now, planned = map(self._say("comma").join, (one.passed, one.in_progress, one.planned))

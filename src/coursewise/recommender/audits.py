@@ -63,8 +63,7 @@ def audit(
     wording = PlanWording(checked_language(fitted.catalogue, language), fitted.catalogue.ids)
     tally = tally_of(fitted, history, programme)
     result = tally.audit(wording.ids)
-    result.due = enrolled.get(result.programme)
-    result.overdue = _is_overdue(result.status, result.due)
+    set_due(result, enrolled)
     entries = (block.entries[at] for block in tally.programme.blocks for at in tally.open_entries(block))
     closed, offered = tally.out_of_reach(), tally.situation.offered
     notes = {
@@ -75,6 +74,11 @@ def audit(
     }
     result.notes = tuple(wording.say(phrase, wording.listed(names)) for phrase, names in notes.items() if names)
     return result
+
+
+def set_due(result: Audit, enrolled: Enrolled) -> None:
+    result.due = enrolled.get(result.programme)
+    result.overdue = _is_overdue(result.status, result.due)
 
 
 def cohort_of(

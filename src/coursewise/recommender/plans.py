@@ -4,6 +4,7 @@ import re
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from datetime import date
 from math import inf
 from numbers import Integral, Real
 from typing import TypedDict
@@ -21,7 +22,7 @@ from coursewise.planning.programmes.results import Plan
 from coursewise.planning.programmes.wording import PlanWording
 from coursewise.planning.situation import Situation
 from coursewise.ranking.pipeline import score_pairs
-from coursewise.recommender.audits import counting_of
+from coursewise.recommender.audits import Enrolled, counting_of, set_due
 from coursewise.recommender.catalogue import Catalogue, several
 from coursewise.recommender.fitted import Fitted
 from coursewise.recommender.paths import MOST_GOALS, appeal_of, by_group, checked_language
@@ -45,6 +46,7 @@ def plan(
     fitted: Fitted,
     history: Histories,
     programmes: Sequence[str],
+    enrolled: Enrolled,
     interests: str,
     language: Language | None,
     options: PlanOptions,
@@ -58,12 +60,14 @@ def plan(
     previous = options.get("previous")
     if previous is None and (problem.pins or problem.situation.excluded) and (programmes or options.get("goals")):
         plain = options | PlanOptions(pin=None, exclude=(), seconds=seconds / 2)
-        previous = plan(fitted, history, programmes, interests, language, plain)
+        previous = plan(fitted, history, programmes, enrolled, interests, language, plain)
     if isinstance(previous, list):
         previous = {step.course_id: step.term for step in previous}
     dislike, earlier = _dislike(fitted, problem, interests), _terms(catalogue, previous or {}, inf)
-    preferences = Preferences(dislike, earlier, fitted.knowledge.advice)
+    preferences = Preferences(dislike, earlier, fitted.knowledge.advice, _urgency(problem, enrolled))
     result = plan_terms(problem, preferences, wording, deadline)
+    for audit in result.audits:
+        set_due(audit, enrolled)
     if unknown:
         result.unknown = unknown
         result.notes += (wording.say("set_aside", wording.listed(map(repr, unknown))),)
@@ -122,6 +126,14 @@ def _positive(name: str, value: float, least: float = 0) -> float:
     if not isinstance(value, Real) or not least <= value <= 10_000:
         raise InputError(f"{name} is {value!r}. Use a number from {least} to 10,000.")
     return float(value)
+
+
+def _urgency(problem: Problem, enrolled: Enrolled) -> dict[int, int]:
+    """For each course, how many of the other programmes are due later than the first that lists it."""
+    dates = {programme: enrolled.get(programme.name) or date.max for programme in problem.programmes}
+    latest_first = sorted(dates, key=dates.__getitem__, reverse=True)
+    later = {programme: sum(other > due for other in dates.values()) for programme, due in dates.items()}
+    return {row: later[programme] for programme in latest_first for row in programme.rows}
 
 
 def _dislike(fitted: Fitted, problem: Problem, interests: str) -> dict[int, float]:

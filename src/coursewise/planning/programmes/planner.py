@@ -22,6 +22,7 @@ from coursewise.requirements.logic import courses_in, is_met
 
 MOST_ALTERNATIVES = 5
 _CHANGE = 150  # the dislike of a course that the previous plan lacked, and the cost of moving one that it had
+_URGENT = 8  # the cost of a term's delay to a course that is due sooner: more than any level's
 _FINAL_WORK = re.compile(
     r"\b(?:thesis|dissertation|capstone|(?:final.year|senior) (?:project|design|seminar|research))\b|毕业(?:设计|论文)",
     re.IGNORECASE,
@@ -35,6 +36,7 @@ class Preferences:
     dislike: Mapping[int, float]
     previous: Terms
     advice: Links
+    urgency: Mapping[int, int]  # higher for the courses of a programme that is due sooner
 
     def search(self, problem: Problem, deadline: float) -> Search:
         changes = {row: _CHANGE * (row not in self.previous) for row in self.dislike if self.previous}
@@ -44,10 +46,10 @@ class Preferences:
         )
 
     def _lateness(self, problem: Problem, row: int, term: int) -> float:
-        """Lower levels go first, and a thesis last."""
+        """What is due sooner goes first, then lower levels, and a thesis last."""
         level = float(problem.outline.levels[row])
         haste = -1 if _FINAL_WORK.search(problem.titles[row]) else 3 if isnan(level) else max(6 - level, 0.5)
-        return haste * term + _CHANGE * (self.previous.get(row, term) != term)
+        return (haste + _URGENT * self.urgency.get(row, 0)) * term + _CHANGE * (self.previous.get(row, term) != term)
 
 
 def plan_terms(problem: Problem, preferences: Preferences, wording: PlanWording, deadline: float) -> Plan:

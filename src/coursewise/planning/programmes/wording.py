@@ -22,6 +22,7 @@ _PHRASES = {
     "unmet": ("What this plan cannot meet", "本计划无法满足的要求"),
     "notes": ("Notes", "说明"),
     "progress_in": ("Progress in {0}", "{0}的完成情况"),
+    "progress_by": ("Progress in {0}, due on {1}", "{0}的完成情况（截止日期 {1}）"),
     "step_columns": ("Course|Title|Credits|Why|To check|Or instead", "课程|名称|学分|原因|需确认|可改选"),
     "requirement_columns": (
         "Status|Requirement|Done|Planned|Passed|In progress",
