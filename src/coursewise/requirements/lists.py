@@ -112,9 +112,9 @@ def _settle_commas(terms: list[Term], inquiry: Inquiry) -> None:
             stop - start > 1
             and terms[start].link is Link.COMMA_OR
             and stop < len(terms)
-            and terms[stop].link is Link.AND
+            and terms[stop].link in (Link.AND, Link.COMMA_AND)
         ):
-            for term in terms[start + 1 : stop]:  # "A, or B, C and D"
+            for term in terms[start + 1 : stop + 1]:  # "A, or B, C and D"
                 term.link = Link.AND
         elif stop - start > 1:
             for one, other in pairwise(terms[start:stop]):
