@@ -271,6 +271,7 @@ Must have received credit for one of BIO 101, BIO 102 => BIO 101 | BIO 102
 BIO 101 and BIO 102, or, completion of BIO 103, BIO 104 and BIO 105 => (BIO 101 & BIO 102) | (BIO 103 & BIO 104 & BIO 105)
 MCB 100, and BIO 350, BIO 300, or equivalent => MCB 100 & (BIO 350 | BIO 300)
 BIO 101 and BIO 102, or, completion of BIO 103, BIO 104, and BIO 105 => (BIO 101 & BIO 102) | (BIO 103 & BIO 104 & BIO 105)
+Approval required. Courses in the BIO 274A-B-C series may be taken out of sequence. BIO 101 is required. => BIO 101
 BIO 101. Courses in the BIO 274A-B-C series may be taken out of sequence. => BIO 101
 """
 CHINESE = """

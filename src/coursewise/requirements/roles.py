@@ -49,7 +49,8 @@ def assign_roles(tokens: list[Token], masked: str, exclusions: list[Exclusion]) 
                 if marker.kind in _ROLES:
                     _apply_marker(part, at)
         text = masked[sentence[0].start : sentence[-1].stop]
-        if _is_remark(text, named) if sentence[0] is not tokens[0] else _ABOUT_ORDER.search(text):
+        about_order = _ABOUT_ORDER.search(text) and not _DEMAND.search(text)
+        if about_order or (sentence[0] is not tokens[0] and _is_remark(text, named)):
             _govern(sentence, Role.CONDITION)
         named = True
 
