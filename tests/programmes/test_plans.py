@@ -160,3 +160,20 @@ def test_the_programme_that_is_due_first_is_planned_first(fit, dues, first):
 def test_a_senior_project_comes_last(fit):
     model = fit({"E 301": {"title": "Senior Design Lab"}, "E 402": {"title": "Antennas"}}, ("R", "all", "E*"))
     assert terms_of(model.plan("P", courses_per_term=1)) == {"E 402": 1, "E 301": 2}
+
+
+@pytest.mark.parametrize(("title", "term"), [("Senior Thesis", 7), ("Senior Project Management", 1)])
+def test_a_title_can_ask_for_senior_standing(fit, title, term):
+    assert terms_of(fit({"E 499": {"title": title, "credits": "3"}}, ("R", "all", "E 499")).plan("P")) == {
+        "E 499": term
+    }
+
+
+def test_a_new_subject_is_not_begun_at_an_advanced_level(fit):
+    courses = {"ART 405": {"title": "Brazil"}, "HIST 105": {"title": "Europe"}, "HIST 410": {"title": "Africa"}}
+    assert terms_of(fit(courses, ("R", "1", "*")).plan("P")) == {"HIST 105": 1}
+
+
+def test_a_misspelt_prerequisite_is_named_however_far_back(fit):
+    courses = {"CS 101": {"hidden": "true"}, "CS 201": "CS 101 or CS 1022", "CS 301": "CS 201"}
+    assert "the catalogue lacks CS 1022" in fit(courses, ("R", "all", "CS 301")).plan("P").unmet[0]

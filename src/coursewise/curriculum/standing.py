@@ -29,6 +29,10 @@ _NO_DEMAND = re.compile(
 _PART_OF_IT = re.compile(r"\binclud|of which|其中")
 _ALTERNATIVE = re.compile(r"\bor\b|或")
 _SENTENCE_END = re.compile(r"\.(?![0-9])|[;。；\n]")
+_SENIOR_WORK = re.compile(
+    r"\bsenior (?:honou?rs )?(?:thesis|capstone|design|project|seminar|research)\b(?! (?:manage|lead|engineer))",
+    re.IGNORECASE,
+)
 
 
 class Standing(NamedTuple):
@@ -54,6 +58,11 @@ def standings_in(text: str) -> tuple[Standing, ...]:
             found[-1] = Standing(max(found[-1].credits, asked.credits), max(found[-1].years, asked.years))
         end = mention.end()
     return tuple(found)
+
+
+def standings_by_title(title: str) -> tuple[Standing, ...]:
+    """A catalogue seldom spells out that a "Senior Thesis" is for seniors."""
+    return (Standing(years=3),) if _SENIOR_WORK.search(title) else ()
 
 
 def _standing(mention: re.Match[str]) -> Standing:

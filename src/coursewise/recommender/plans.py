@@ -28,6 +28,7 @@ from coursewise.recommender.fitted import Fitted
 from coursewise.recommender.paths import MOST_GOALS, appeal_of, by_group, checked_language
 
 SECONDS = 1.4
+_ADVANCED = 3  # a level
 MOST_PROGRAMMES, MOST_TERMS_A_YEAR, LAST_PIN = 5, 12, 60
 
 
@@ -146,10 +147,13 @@ def _dislike(fitted: Fitted, problem: Problem, interests: str) -> dict[int, floa
     scores = score_pairs(scorer, situation.history, np.zeros_like(scored), scored)
     appeal = appeal_of(fitted, situation.history, scored, scores, interests)
     avoided = avoided_courses(catalogue.curriculum, rows, problem.compulsory, catalogue.titles, catalogue.outline)
-    offerings = catalogue.offerings
+    offerings, outline = catalogue.offerings, catalogue.outline
+    studied = set(outline.subjects[list(situation.held.values())].tolist())
 
     def drawbacks(row: int) -> float:
         unscheduled = bool(offerings.calendar) and not offerings.term_names[row]
-        return 25 * (row in avoided) + 25 * (situation.group(row) in situation.known) + 5 * unscheduled
+        # An advanced course that names no prerequisite is still no way into a new subject.
+        abrupt = outline.levels[row] >= _ADVANCED and not problem.needs[row] and outline.subjects[row] not in studied
+        return 25 * (row in avoided) + 25 * (situation.group(row) in situation.known) + 5 * (unscheduled + bool(abrupt))
 
     return {row: 10 * (1.5 - appeal[row]) + drawbacks(row) for row in rows}

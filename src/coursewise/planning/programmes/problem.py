@@ -10,7 +10,7 @@ import numpy as np
 
 from coursewise.curriculum.outline import Outline
 from coursewise.curriculum.programmes import Programme
-from coursewise.curriculum.standing import Standing, standings_in
+from coursewise.curriculum.standing import Standing, standings_by_title, standings_in
 from coursewise.curriculum.structure import reachable
 from coursewise.planning.programmes.assignment import SLACK
 from coursewise.planning.programmes.counting import Counting
@@ -157,6 +157,8 @@ class Problem:
 
         def first_term(row: int) -> int:
             standings = standings_in(self.written[row])
+            if not standings and offerings.has_credits:
+                standings = standings_by_title(self.titles[row])
             # In "CS 101 or junior standing", the plan takes the course.
             instead = standings and standings_in(situation.curriculum.waivers[row]) == standings
             return 1 if instead and situation.curriculum.logic(row) else 1 + min(map(wait, standings), default=0)

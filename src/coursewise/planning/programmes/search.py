@@ -7,7 +7,7 @@ for as long as the relaxed program finds that other courses might do better.
 
 import time
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from math import ceil, gcd, inf
 
@@ -21,6 +21,7 @@ _CREDIT = 50_000  # the cost of a course's usual credits, far above all that pre
 _BARRED_PAIR = 60  # a catalogue often states an exclusion on only one of its two courses
 _AGAINST_ADVICE = 30  # more than a few terms of lateness, and less than a change to the previous plan
 _LEAST_SECONDS = 0.3  # for a choice of courses without which there is no plan at all
+_TIDYING = 0.15  # the share of the time that is kept for the order of the chosen courses
 _WIDENINGS = 2  # of the shortlist, before every course is considered
 _LESS = 0.005  # credits
 
@@ -34,8 +35,10 @@ class Search:
     advice: Links  # each course to those that are best taken first
     deadline: float  # on the monotonic clock
     proven: bool = True
+    _kept: float = field(default=0, init=False)
 
     def run(self) -> Terms:
+        self._kept = min(max(self._left(), 0) * _TIDYING, 1)
         pool, widenings = shortlist(self.problem, self.earliest, self.dislike), 0
         best = self._shortest(pool, None)
         while len(pool) < len(self.earliest) and self._has_time() and (promising := self._promising(best)):
@@ -46,7 +49,8 @@ class Search:
         return self._tidy(best.terms)
 
     def _left(self) -> float:
-        return self.deadline - time.monotonic()
+        """For choosing courses. Some time is kept back to put them in a good order."""
+        return self.deadline - self._kept - time.monotonic()
 
     @cached_property
     def _step(self) -> float:
@@ -143,7 +147,7 @@ class Search:
             form.program.at_least([(variable, 1)], 1)
         advised = ((first, row) for row in best for first in self.advice.row(row)[0].tolist() if first in best)
         disorder = {form.out_of_order(*pair): _AGAINST_ADVICE for pair in advised}
-        found, _ = form.solve(form.term_costs(self.lateness) | disorder, min(max(self._left(), 0.1), 1))
+        found, _ = form.solve(form.term_costs(self.lateness) | disorder, min(max(self._left() + self._kept, 0.1), 1))
         return found.terms if found else best
 
     def _form(self, rows: Collection[int], horizon: int | None, relaxed: bool) -> Formulation:

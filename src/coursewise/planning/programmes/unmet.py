@@ -136,6 +136,7 @@ class Explainer:
         if not causes and all(one.concurrent for one in blockers[row]):
             return "is_apart", ""
         why = self._sentence(causes or [(("is_apart", ""), behind[-1])])
-        if unknown := self.problem.situation.curriculum.unknown[row]:  # perhaps a slip for the course that would do
-            why += self.wording.say("semicolon") + self.wording.say("is_unknown", unknown)
+        lacked = (self.problem.situation.curriculum.unknown[one] for one in behind if one == row or blockers[one])
+        if unknown := dict.fromkeys(filter(None, lacked)):  # perhaps a slip for the course that would do
+            why += self.wording.say("semicolon") + self.wording.say("is_unknown", self.wording.listed(unknown))
         return "is_blocked", why
