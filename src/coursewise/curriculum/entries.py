@@ -20,6 +20,9 @@ _OR = re.compile(r"\s+or\s+|\s*或者?\s*", re.IGNORECASE)
 _FORMULA = re.compile(r"\b(?:and|or|of)\b|[&+(和与或]", re.IGNORECASE)
 _RANGE = re.compile(r"(\D*?)\s*([0-9]+)[A-Z]?\s*(?:[-–—~至]|to|through)\s*(?:\1\s*)?([0-9]+)[A-Z]?", re.IGNORECASE)
 _LEVEL = re.compile(r"(?<=[0-9])[xX]{2,}$")  # as in CS 4xx
+_NAMED_LEVEL = re.compile(r"(\D*?)\s*([1-9])(0{2,3})[- ]level(?: courses?)?", re.IGNORECASE)
+_UPWARD = re.compile(r"(\D+?)\s*([0-9]+)(?:[- ]level)?\s*(?:\+|(?:or|and) (?:above|higher)|及?以上)", re.IGNORECASE)
+_EXCEPT = re.compile(r",?\s+(?:except(?: for)?|excluding|but not|other than)\s+|[,，]?\s*不含\s*", re.IGNORECASE)
 
 Option = tuple[int, ...]  # the rows of courses that count together
 
@@ -53,8 +56,12 @@ class EntryReader:
     def _entries(self, text: str) -> list[Entry]:
         if (row := self._named(text)) is not None:
             return [Entry(((row,),))]
+        if len(halves := _EXCEPT.split(text, maxsplit=1)) > 1:
+            spared = {row for entry in self.entries(halves[1]) for option in entry.options for row in option}
+            kept = [one for one in self.entries(halves[0]) if spared.isdisjoint(chain(*one.options))]
+            return kept or [Entry((), (text,))]
         if "=" not in text and not _FORMULA.search(text) and len(listed := re.split(r"[,，、]", text)) > 1:
-            return self.entries("|".join(listed))
+            return self.entries("|".join(self._with_subjects(listed)))
         if rows := self._matching(text):
             return [Entry(((row,),), matched=True) for row in rows]
         logic = self._logic(text)
@@ -64,6 +71,14 @@ class EntryReader:
         known = (sorted(map(self._rows.__getitem__, way)) for way in ways if way <= self._rows.keys())
         unknown = (one.key for one in courses_in(logic) if one.key not in self._rows)
         return [Entry(tuple(dict.fromkeys(map(tuple, known))), tuple(dict.fromkeys(unknown)))]
+
+    def _with_subjects(self, listed: list[str]) -> Iterator[str]:
+        """A bare number borrows the subject before it, as in "CS 225, 233"."""
+        subject = ""
+        for text in map(str.strip, listed):
+            if not text[:1].isdigit():
+                subject = re.split("[0-9]", text)[0]
+            yield subject + text if text[:1].isdigit() and self._named(text) is None else text
 
     def _logic(self, text: str) -> Logic[str]:
         choices = _OR.split(text)
@@ -86,7 +101,7 @@ class EntryReader:
         return self._titled.get(_plain(text)) if course is None else self._rows[course]
 
     def _matching(self, text: str) -> list[int]:
-        text = half_width(text)
+        text = _as_range(half_width(text))
         if text.count("=") == 1:
             name, _, value = map(_plain, text.partition("="))
             column = next((one for one in attributes_of(self._courses) if _plain(one) == name), None)
@@ -126,6 +141,15 @@ class EntryReader:
 
 def _plain(text: str) -> str:
     return re.sub(r"[\s_-]", "", half_width(text).lower())
+
+
+def _as_range(text: str) -> str:
+    """Turns "CS 400-level" into "CS 400-499", and "CS 400 or above" into "CS 400-999"."""
+    if level := _NAMED_LEVEL.fullmatch(text):
+        return f"{level[1]} {level[2]}{level[3]}-{level[2]}{'9' * len(level[3])}"
+    if upward := _UPWARD.fullmatch(text):
+        return f"{upward[1]} {upward[2]}-{'9' * len(upward[2])}"
+    return text
 
 
 def _ways(logic: Logic[str]) -> Iterator[frozenset[str]]:
