@@ -87,7 +87,9 @@ def test_an_open_model_outlives_its_files(blend, other, saved):
 def test_serving_loads_no_training_code(saved, sample, method):
     if method != "blend":
         coursewise.fit(sample, method).save(saved)
-    script = f"import coursewise, sys; coursewise.load({str(saved)!r}).recommend('L7'); print(*sys.modules)"
+    # Numba imports scipy.linalg, which in some versions brings scipy.sparse.
+    script = "import sys, scipy.linalg; before = set(sys.modules); import coursewise; "
+    script += f"coursewise.load({str(saved)!r}).recommend('L7'); print(*sys.modules.keys() - before)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert "coursewise.ranking.network" in loaded
     assert not {"coursewise.training", "gensim", "pydantic", "scipy.sparse", "sqlalchemy", "torch"} & set(loaded)

@@ -115,16 +115,16 @@ def _write_generation(generation: Path, entries: Mapping[str, Any], files: Mappi
     _write(generation / MANIFEST, json.dumps(manifest, indent=1).encode())
 
 
-def _serialised(value: Any) -> memoryview:
+def _serialised(value: Any) -> bytes:
     buffer = io.BytesIO()
     if isinstance(value, np.ndarray):
         np.save(buffer, np.require(value, requirements="C"), allow_pickle=False)
     else:
         pl.DataFrame(value).write_parquet(buffer)
-    return buffer.getbuffer()
+    return buffer.getvalue()
 
 
-def _write(path: Path, content: bytes | memoryview) -> int:
+def _write(path: Path, content: bytes) -> int:
     """Returns the checksum. Python does the writing, so that a full disk is always an `OSError`."""
     with path.open("wb") as file:
         file.write(content)

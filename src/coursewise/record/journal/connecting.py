@@ -52,7 +52,7 @@ def engine_for(url: URL, writable: bool = True, **options: Any) -> Engine:
         path = Path(url.database or "")
         is_frozen = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
         address = f"{path.as_uri()}?{'immutable=1' if is_frozen else 'mode=rw'}"
-        return create_engine(url, creator=lambda: sqlite3.connect(address, PATIENCE, uri=True), **options)
+        return create_engine(url, creator=lambda: sqlite3.connect(address, timeout=PATIENCE, uri=True), **options)
     if sqlite3.sqlite_version_info < OLDEST_SQLITE:
         raise CoursewiseError(
             f"The service needs SQLite {'.'.join(map(str, OLDEST_SQLITE))} or later, and this Python has "
