@@ -4,6 +4,7 @@ python benchmarks/next_course.py DATA --peers PYTHON [--rectools PYTHON] [--sets
 """
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 from common import ndcg, read_set, run_peer, table, timed, warm_up
@@ -21,18 +22,22 @@ def compare(folder: Path, peers: Path, rectools: Path | None) -> None:
         seconds[name] = took
         print(f"{folder.name:8} {name:24} NDCG@10 {ndcg(lists, wanted):.4f} {took:7.2f} s", flush=True)
 
-    def ours(name, repeats, **options):
-        report(name, *timed(lambda: coursewise.fit(data, **options).recommend_many(learners), repeats))
+    def ours(name, repeats, tables=data, **options):
+        report(name, *timed(lambda: coursewise.fit(tables, **options).recommend_many(learners), repeats))
 
     for name, method in (("irspack EASE", "ease"), ("implicit ALS", "als")):
         peer = run_peer(peers, "collaborative.py", data, learners, method, "3" if folder.name == "xuetang" else "1")
         report(name, peer["lists"], peer["seconds"])
     ours("popular", 1, method="popular")
-    ours("linear, settings given", 3, settings=coursewise.fit(data, "linear").settings)
+    settings = coursewise.fit(data, "linear").settings
+    # The peers are given no course text, and have no search, reasons or rules to build from it.
+    bare = replace(data, courses=coursewise.read(courses=data.courses.select("course_id")).courses)
+    ours("linear, ids alone", 3, bare, settings=settings)
+    ours("linear, settings given", 3, settings=settings)
     ours("linear", 3, method="linear")
     ours("blend", 1)
     ratios = [("linear, settings given", "irspack EASE"), ("linear, settings given", "implicit ALS")]
-    ratios += [("linear", "implicit ALS"), ("blend", "implicit ALS")]
+    ratios += [("linear, ids alone", "irspack EASE"), ("linear", "implicit ALS"), ("blend", "implicit ALS")]
     if rectools and folder.name == "xuetang":
         epoch = run_peer(rectools, "rectools_models.py", data, learners, "epoch")["seconds"]
         print(f"{folder.name:8} one SASRec epoch took {epoch:.0f} s")

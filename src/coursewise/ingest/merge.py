@@ -37,7 +37,10 @@ def merge_marked(rows: pl.DataFrame, repeated: pl.Series) -> pl.DataFrame:
 
 
 def _ranks(ids: pl.Series) -> pl.Series:
-    return ids.cast(pl.Enum(ids.unique().sort())).to_physical()
+    """The streaming engine does both steps on every core."""
+    column = ids.to_frame().lazy()
+    distinct = column.unique().collect(engine="streaming").to_series().sort()
+    return column.select(pl.first().cast(pl.Enum(distinct)).to_physical()).collect(engine="streaming").to_series()
 
 
 def _merged(rows: pl.DataFrame) -> pl.DataFrame:
