@@ -4,7 +4,7 @@ import subprocess
 import sys
 import time
 import uuid
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from urllib.parse import urlencode
 
 import httpx
@@ -12,6 +12,7 @@ import polars as pl
 import pytest
 import sqlalchemy
 from fastapi.testclient import TestClient
+from filelock import FileLock
 
 import coursewise
 from coursewise.cli import main
@@ -40,15 +41,18 @@ def folder(saved, tmp_path):
 
 @pytest.fixture(scope="session")
 def traces():
+    def content(path):
+        return pl.read_parquet(path).write_json().encode() if path.suffix == ".parquet" else path.read_bytes()
+
     def files_with(folder, learner):
         """The files that hold the id, compressed or not."""
-        return [
-            path.name
-            for path in folder.rglob("*")
-            if path.is_file()
-            and learner.encode()
-            in (pl.read_parquet(path).write_json().encode() if path.suffix == ".parquet" else path.read_bytes())
-        ]
+        lock = folder / "service" / "model.lock"
+        try:
+            # A running worker may be replacing its copy of the model.
+            with FileLock(lock) if lock.exists() else nullcontext():
+                return [path.name for path in folder.rglob("*") if path.is_file() and learner.encode() in content(path)]
+        except FileNotFoundError:  # a note was renamed into place
+            return files_with(folder, learner)
 
     return files_with
 
