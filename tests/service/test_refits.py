@@ -1,3 +1,4 @@
+import shutil
 from contextlib import suppress
 from dataclasses import replace
 
@@ -174,3 +175,15 @@ def test_a_model_from_a_cluster_serves_histories_and_is_never_refitted_without_i
     refit(Config(folder=folder), only_erasures=True)
     assert coursewise.load(folder).summary == summary
     assert traces(folder, PRIVATE) == []
+
+
+def test_a_model_that_is_copied_in_file_by_file_serves_once_it_is_whole(client, folder, small, tmp_path):
+    coursewise.fit(small, "popular").save(elsewhere := tmp_path / "fitted elsewhere")
+    shutil.copy(elsewhere / "manifest.json", folder)
+    client.swap()
+    assert client.ask("status")["held_back"]
+
+    shutil.copytree(parts := next(elsewhere.glob("parts-*")), folder / parts.name)
+    client.swap()
+    status = client.ask("status")
+    assert (status["held_back"], status["summary"]["method"]) == (None, "popular")

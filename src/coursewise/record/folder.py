@@ -90,6 +90,15 @@ def current_generation(folder: Path) -> str:
         return ""
 
 
+def file_stamps(folder: Path, generation: str) -> frozenset[tuple[str, int, int]]:
+    """The name, size and time of each of a generation's files, which change while it is being copied in."""
+    try:
+        files = [(path.name, path.stat()) for path in (folder / generation).iterdir()] if generation else []
+    except OSError:
+        files = []
+    return frozenset((name, status.st_size, status.st_ctime_ns) for name, status in files)
+
+
 def read_folder(folder: Path) -> Contents:
     """Check and read every file. None stays open or mapped: on Windows that would keep an erasure from deleting it."""
     version, body = _read_manifest(folder)

@@ -13,7 +13,7 @@ from coursewise.errors import CoursewiseError, ModelError
 from coursewise.recommender.fitted import Fitted
 from coursewise.record.export import Export
 from coursewise.record.fitting import holds_erased
-from coursewise.record.folder import DamagedError, current_generation, service_home
+from coursewise.record.folder import DamagedError, current_generation, file_stamps, service_home
 from coursewise.record.journal import Journal, scrub_unused
 from coursewise.record.notes import read_note, write_note
 from coursewise.record.record import Entries, Record
@@ -43,7 +43,7 @@ class ModelStore:
     def __init__(self, folder: Path, check: Check = lambda export, fitted: None) -> None:
         self._folder, self._check, home = folder, check, service_home(folder)
         self._copy, self._note, self._lock = home / "model", home / "model.json", FileLock(home / "model.lock")
-        self._refused: tuple[str, str] | None = None  # a generation, and why
+        self._refused: tuple[object, str] | None = None  # a generation with its files as they stood, and why
 
     def info(self) -> ModelInfo | None:
         return read_note(self._note, ModelInfo)
@@ -99,7 +99,8 @@ class ModelStore:
             info, generation = self.info(), current_generation(self._folder)
             if info is not None and info.source == generation:
                 return None
-            if self._refused is not None and self._refused[0] == generation != "" and not force:
+            offer = generation, file_stamps(self._folder, generation)
+            if generation and self._refused is not None and self._refused[0] == offer and not force:
                 return self._refused[1]
             try:
                 offered = read_saved(self._folder)
@@ -111,9 +112,9 @@ class ModelStore:
             except ModelError as error:
                 if info is None:
                     raise
-                if self._refused != (generation, str(error)):
+                if self._refused != (offer, str(error)):
                     logger.warning("The earlier model keeps serving. %s", error)
-                self._refused = generation, str(error)
+                self._refused = offer, str(error)
                 return str(error)
         return None
 
