@@ -73,7 +73,7 @@ def test_an_order_is_no_advice_between_runs_of_a_title_or_unrelated_courses(cata
     reruns = catalogue({"C0": {"title": "Circuits"}, "C1": {"title": "Circuits"}, "C2": ""})
     assert not len(advice_of(reruns, learners).targets)
     for similar_to, advised in ((0, [0]), (2, [])):
-        similar = Links.from_padded(np.array([[1], [similar_to], [1]]), np.ones((3, 1)))
+        similar = Links(np.arange(4), np.int32([1, similar_to, 1]), np.ones(3, np.float32))
         assert advice_of(catalogue({"C0": "", "C1": "", "C2": ""}), learners, similar).targets.tolist() == advised
 
 

@@ -124,7 +124,7 @@ def test_training_keeps_the_epoch_that_validates_best():
 
 
 def test_a_new_course_starts_from_its_neighbours(model):
-    grown = model.with_added(Links.from_padded(np.int32([[0, 4], [COURSES, -1]]), np.ones((2, 2))))
+    grown = model.with_added(Links(np.array([0, 2, 3]), np.int32([0, 4, COURSES]), np.ones(3, np.float32)))
     scores = grown.score(histories_of([[8], [COURSES]]))
     assert scores[0, COURSES] == pytest.approx(scores[0, [0, 4]].mean(), abs=1e-4)
     assert scores[0, COURSES + 1] < scores[0, COURSES]

@@ -52,6 +52,10 @@ class Curriculum:
         size = len(self.groups)
         return links_from(self.groups, np.arange(size), np.ones(size, np.float32), size)
 
+    def members_of(self, group: int) -> list[int]:
+        rows: list[int] = self.members.row(group)[0].tolist()
+        return rows
+
     @cached_property
     def nodes(self) -> Ints:
         """The node of each row and clause."""

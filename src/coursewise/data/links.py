@@ -44,12 +44,6 @@ class Links:
         return cls(np.zeros(rows + 1, np.int64), np.empty(0, np.int32), np.empty(0, np.float32))
 
     @classmethod
-    def from_padded(cls, targets: Ints, weights: Floats) -> Self:
-        """From two tables of one shape, in which a target of -1 is padding."""
-        real = targets >= 0
-        return cls(starts_of(real.sum(axis=1)), targets[real].astype(np.int32), weights[real].astype(np.float32))
-
-    @classmethod
     def stacked(cls, parts: Sequence[Self]) -> Self:
         """The rows of all `parts`, in order."""
         return cls(

@@ -16,7 +16,7 @@ def why_unavailable(goal: int, situation: Situation, wording: Wording) -> str:
         return wording.say("goal_barred", wording.names(goal), wording.names(situation.barred[group]))
     if group in situation.excluded:
         return wording.say("goal_excluded", wording.names(goal))
-    others = [row for row in situation.curriculum.members.row(group)[0].tolist() if situation.offered[row]]
+    others = [row for row in situation.curriculum.members_of(group) if situation.offered[row]]
     same = wording.say("same_as", wording.names(*others)) if others else ""
     return wording.say("goal_not_offered", wording.names(goal)) + same
 

@@ -27,6 +27,10 @@ class Situation:
     def group(self, row: int) -> int:
         return int(self.curriculum.nodes[row])
 
+    def equivalents(self, row: int) -> list[int]:
+        """The courses of its group, itself among them."""
+        return self.curriculum.members_of(self.group(row))
+
     @cached_property
     def held(self) -> dict[int, int]:
         """Each group with credit, and the course that gave it: a finished one, if any."""
@@ -74,7 +78,7 @@ class Situation:
             named = [one.key for one in courses_in(curriculum.logic(row))]
             for other in named:
                 if (group := self.group(other)) not in found:
-                    members = curriculum.members.row(group)[0].tolist()
+                    members = curriculum.members_of(group)
                     on_offer = [one for one in dict.fromkeys([other, *members]) if self.offered[one]]
                     distinct = {(curriculum.program(one), curriculum.restricted[one]): one for one in on_offer[::-1]}
                     found[group] = list(distinct.values()) or [other]

@@ -8,7 +8,7 @@ from coursewise.data.arrays import Ints
 from coursewise.data.links import Rows
 from coursewise.data.states import CREDITS
 from coursewise.kernels import inner_kernel, kernel
-from coursewise.ranking.shortlist import Eligibility, Lists
+from coursewise.ranking.shortlist import Eligibility, Lists, empty_lists
 from coursewise.ranking.suitability import LAST_RESORT, Guide, Records, linked
 from coursewise.signals.recent import RecentHistories
 
@@ -29,7 +29,7 @@ def arrange(
 ) -> Lists:
     """Up to `k` of each row of `ranked`, with one course for each value of `repeats`."""
     shape = (len(ranked.courses), min(k, ranked.courses.shape[1]))
-    lists = Lists(np.full(shape, -1, np.int32), np.full(shape, -np.inf, np.float32))
+    lists = empty_lists(shape)
     _arrange(ranked, sharing, repeats, eligible, *guided, lists)
     return lists
 

@@ -39,6 +39,10 @@ class Lists(NamedTuple):
     scores: Floats
 
 
+def empty_lists(shape: tuple[int, int]) -> Lists:
+    return Lists(np.full(shape, -1, np.int32), np.full(shape, -np.inf, np.float32))
+
+
 def chained(parts: list[Lists], k: int) -> Lists:
     """The first `k` of each learner's parts, one after the other, with scores that never rise."""
     courses, scores = map(np.hstack, zip(*parts, strict=True))
@@ -64,7 +68,7 @@ def shortlist(
     """
     widths = np.full(len(recent.starts) - 1, width)
     shape = (len(widths), width if isinstance(width, int) else int(width.max(initial=1)))
-    lists = Lists(np.full(shape, -1, np.int32), np.full(shape, -np.inf, np.float32))
+    lists = empty_lists(shape)
     _fill(links, dense, prior, recent, eligible, listed, *guided, widths, lists)
     return lists
 

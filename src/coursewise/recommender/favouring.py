@@ -12,7 +12,7 @@ from coursewise.errors import InputError
 from coursewise.explain.wording import Language, counting_sentence
 from coursewise.ranking.pipeline import rank
 from coursewise.ranking.request import Request
-from coursewise.ranking.shortlist import Lists, chained
+from coursewise.ranking.shortlist import Lists, chained, empty_lists
 from coursewise.recommender.audits import Enrolled, tally_of
 from coursewise.recommender.catalogue import Catalogue, several
 from coursewise.recommender.fitted import Fitted
@@ -79,7 +79,7 @@ def rank_favouring(
     for line, own in enumerate(wanted):
         alike[own].append(line)
     shape = len(wanted), min(k, len(request.allowed))
-    lists = Lists(np.full(shape, -1, np.int32), np.full(shape, -np.inf, np.float32))
+    lists = empty_lists(shape)
     for own, lines in alike.items():
         some = histories.select(np.array(lines))
         requests = _requests(request, own or Wanted({}, {}, set()), only)

@@ -42,8 +42,7 @@ def holds_erased(record: Record, fitted: Fitted) -> bool:
         return False
     if fitted.erasures is not None and fitted.erasures < len(record.journal.erased):
         return True
-    data = record.export.tables()
-    return record.journal.without_erased(data) is not data
+    return record.names_erased()
 
 
 def with_courses(fitted: Fitted, courses: pl.DataFrame) -> Fitted:

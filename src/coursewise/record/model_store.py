@@ -104,7 +104,7 @@ class ModelStore:
                 return self._refused[1]
             try:
                 offered = read_saved(self._folder)
-                if info is not None and _names_erased(offered.export, journal.changes()):
+                if info is not None and Record(offered.export, journal.changes()).names_erased():
                     write_note(self._note, info.model_copy(update={"erasures": 0}))
                 if not force and (why := self.why_held_back(offered.export)):
                     raise ModelError(why)
@@ -184,11 +184,7 @@ class ModelStore:
             offered = read_saved(self._folder)
         except DamagedError:
             return write_saved(self._folder, *self.open()[1].opened(entries), over=generation)
-        if _names_erased(offered.export, entries):
+        if Record(offered.export, entries).names_erased():
             export = offered.export.with_tables(entries.without_erased(offered.export.tables()))
             write_saved(self._folder, export, None, over=offered.generation)
         return None
-
-
-def _names_erased(export: Export, entries: Entries) -> bool:
-    return bool(entries.erased) and entries.without_erased(data := export.tables()) is not data

@@ -84,6 +84,10 @@ class Record:
         not_taken = data.not_taken.join(enrolments, on=PAIR_SCHEMA.names(), how="anti", maintain_order="left")
         return replace(data, enrolments=enrolments, not_taken=not_taken)
 
+    def names_erased(self) -> bool:
+        """Whether the export still names an erased learner."""
+        return bool(self.journal.erased) and self.journal.without_erased(data := self.export.tables()) is not data
+
     def history(self, fitted: Fitted, learner: str | None) -> Histories:
         """Empty for None, and for a learner who is unknown or erased."""
         if learner is None or self.journal.is_erased(learner):

@@ -10,7 +10,7 @@ from coursewise.requirements.grammar import Reader
 from coursewise.requirements.logic import NOTHING, Course, Logic, all_of, any_of, courses_in, is_met, replace_courses
 from coursewise.requirements.passage import Passage
 from coursewise.requirements.requirement import Requirement
-from coursewise.requirements.tokens import Token, units
+from coursewise.requirements.tokens import Token, substitution_at, units
 from coursewise.requirements.vocabulary import DEMANDS, NOTHING_NEEDED, OPEN_TO_ALL, RESTRICTION, Kind, Role
 from coursewise.requirements.wording import Wording, analyse
 
@@ -114,7 +114,7 @@ def _without_remarks(wording: Wording, passage: Passage) -> tuple[list[Token], s
 def _with_substitutes(logic: Logic[str], wording: Wording, passage: Passage, inquiry: Inquiry) -> Logic[str]:
     """After "A may be substituted for B", A is an alternative wherever B is required."""
     for clause in units(wording.tokens, (Kind.STOP, Kind.SEMICOLON)):
-        at = next((at for at, one in enumerate(clause) if one.kind in (Kind.REPLACES, Kind.REPLACED_BY)), None)
+        at = substitution_at(clause)
         if at is None or any(token.kind in (Kind.WAIVER, Kind.ASIDE) for token in clause):
             continue
         sides = [_logic(side, passage, inquiry, (Role.SUBSTITUTION,)) for side in (clause[:at], clause[at + 1 :])]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from coursewise.requirements.exclusions import Exclusion
-from coursewise.requirements.tokens import SEPARATORS, WORDS, Token, has_course, units
+from coursewise.requirements.tokens import SEPARATORS, WORDS, Token, has_course, substitution_at, units
 from coursewise.requirements.vocabulary import Kind, Role
 
 _ROLES = {
@@ -85,7 +85,7 @@ def _apply_labels(sentence: list[Token]) -> None:
 
 
 def _mark_substitution(clause: list[Token]) -> None:
-    at = next((at for at, one in enumerate(clause) if one.kind in (Kind.REPLACES, Kind.REPLACED_BY)), None)
+    at = substitution_at(clause)
     if at is not None:
         opened = [
             start + 1 for start, one in enumerate(clause[:at]) if one.kind is Kind.OPEN and _is_open(clause, start, at)

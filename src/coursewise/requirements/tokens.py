@@ -76,6 +76,11 @@ def units(tokens: list[Token], separators: Collection[Kind]) -> Iterator[list[To
         yield unit
 
 
+def substitution_at(clause: list[Token]) -> int | None:
+    """Where the clause says that one course may stand in for another."""
+    return next((at for at, one in enumerate(clause) if one.kind in (Kind.REPLACES, Kind.REPLACED_BY)), None)
+
+
 def has_course(tokens: list[Token]) -> bool:
     return any(token.kind is Kind.COURSE for token in tokens)
 

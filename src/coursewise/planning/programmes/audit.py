@@ -18,16 +18,13 @@ STATUSES: tuple[Status, ...] = get_args(Status)
 
 def held_in(situation: Situation, planned: Iterable[int] = ()) -> dict[int, Held]:
     """A taken course counts as any of its equivalents, and a planned one as those that are not on offer."""
-    members = situation.curriculum.members
     held: dict[int, Held] = {}
     for row in planned:
-        same = (
-            one for one in members.row(situation.group(row))[0].tolist() if one == row or not situation.offered[one]
-        )
+        same = (one for one in situation.equivalents(row) if one == row or not situation.offered[one])
         held |= dict.fromkeys(same, Held(row, Progress.PLANNED))
     for group, row in situation.held.items():
         progress = Progress.IN_PROGRESS if group in situation.in_progress else Progress.PASSED
-        held |= dict.fromkeys(members.row(group)[0].tolist(), Held(row, progress))
+        held |= dict.fromkeys(situation.curriculum.members_of(group), Held(row, progress))
     return held
 
 
@@ -117,8 +114,7 @@ class Tally:
         return list(found)
 
     def _is_closed(self, row: int) -> bool:
-        same = self.situation.curriculum.members.row(self.situation.group(row))[0].tolist()
-        return not any(map(self.situation.is_available, same))
+        return not any(map(self.situation.is_available, self.situation.equivalents(row)))
 
     def audit(self, ids: Sequence[str]) -> Audit:
         def courses(block: Block, progress: Progress) -> tuple[str, ...]:

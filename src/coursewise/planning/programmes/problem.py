@@ -63,8 +63,7 @@ class Problem:
 
     def on_offer(self, row: int) -> list[int]:
         """The course and its equivalents, as far as they are offered; failing that, the course."""
-        same = self.situation.curriculum.members.row(self.situation.group(row))[0].tolist()
-        return [one for one in same if self.situation.offered[one]] or [row]
+        return [one for one in self.situation.equivalents(row) if self.situation.offered[one]] or [row]
 
     @cached_property
     def compulsory(self) -> set[int]:
@@ -118,7 +117,7 @@ class Problem:
         curriculum, bars = self.situation.curriculum, defaultdict(set)
         for row in filter((curriculum.bars.lengths[curriculum.groups] > 0).item, self.needs):
             for group in curriculum.bars.row(self.situation.group(row))[0].tolist():
-                bars[row].update(self.needs.keys() & curriculum.members.row(group)[0].tolist())
+                bars[row].update(self.needs.keys() & curriculum.members_of(group))
         return bars
 
     def exclude_each_other(self, one: int, other: int) -> bool:

@@ -74,8 +74,7 @@ class Shelf:
     def equivalents(self, row: int) -> list[int]:
         """The listings of one course, this one among them."""
         curriculum = self.catalogue.curriculum
-        rows: list[int] = curriculum.members.row(curriculum.groups[row])[0].tolist()
-        return rows
+        return curriculum.members_of(curriculum.groups[row])
 
     def home(self, row: int) -> int:
         """The listing that describes this course: itself, unless it only points to an equivalent."""
