@@ -24,8 +24,8 @@ from service import sampled_learners, serving, under_load
 from sqlalchemy import insert, select
 
 import coursewise
+from coursewise.data.times import DAY
 from coursewise.record.journal import Journal, open_journal
-from coursewise.record.journal.credit import DAY
 from coursewise.record.journal.list_ids import ListIds
 from coursewise.record.journal.schema import lists
 

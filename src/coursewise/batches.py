@@ -12,14 +12,13 @@ from typing import Any, Self, Unpack
 
 import polars as pl
 
+from coursewise.data.times import DAY
 from coursewise.errors import InputError
 from coursewise.explain.wording import Language
 from coursewise.model import Model, load
 from coursewise.recommender.described import described
-from coursewise.recommender.learners import warn_of_new
 from coursewise.recommender.rules import Rules
 from coursewise.record.journal import Journal, open_journal
-from coursewise.record.journal.credit import DAY
 from coursewise.record.journal.entering import enter
 from coursewise.record.journal.impressions import Sent, has_log, record_sent, sent_since
 from coursewise.record.journal.list_ids import ListIds
@@ -124,7 +123,8 @@ def open_batch(
         if journal and model.experiment and not dry_run:  # so that what a new export holds counts as before this batch
             ModelStore(Path(folder)).take_up(journal)
         ids = model.roster.recipients(learners)
-        warn_of_new(model.roster.recipients(None), ids)
+        if learners is not None:
+            model.roster.warn_of_new(ids)
         batch = Batch.of(model, journal, ids, k, rotate_days, dry_run, time.time(), **asked)
         rows = batch.rows(attributes, course_url, service_url)
         batch.enter()

@@ -8,10 +8,10 @@ import sqlalchemy
 from alembic import command
 from alembic.config import Config
 
+from coursewise.data.times import DAY
 from coursewise.record.events import Event
 from coursewise.record.journal import Journal
 from coursewise.record.journal.connecting import VERSION_TABLE, checked_url
-from coursewise.record.journal.credit import DAY
 from coursewise.record.journal.impressions import Exposure, Report, add_exposures, add_reports
 from coursewise.record.journal.list_ids import ListIds
 from coursewise.record.journal.retention import periods_of, prune_some, set_periods

@@ -87,7 +87,6 @@ def recommend(
     from coursewise.progress import stage
     from coursewise.recommender.described import described
     from coursewise.recommender.filters import boost_in, reserve_in
-    from coursewise.recommender.learners import warn_of_new
 
     if sum(map(bool, (learner is not None or taken or waived or after, learners, everyone))) > 1:
         raise InputError(
@@ -153,5 +152,6 @@ def recommend(
     model = loaded()
     with stage("Ranking"):
         rows = model.recommend_many(ids, k, **asked)
-    warn_of_new(model.roster.recipients(None), model.roster.recipients(ids))
+    if ids is not None:
+        model.roster.warn_of_new(model.roster.recipients(ids))
     show(described(rows, model.catalogue, attributes, course_url), as_json, output)

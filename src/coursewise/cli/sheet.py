@@ -13,6 +13,7 @@ import polars as pl
 from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_rowcol_to_cell
 
+from coursewise.data.times import DAY
 from coursewise.errors import InputError
 
 _MOST_ROWS = 1_048_575  # below the header
@@ -59,7 +60,7 @@ def _cell(value: pl.Expr, kind: pl.DataType, style: str) -> pl.Expr:
     if kind == pl.Boolean:
         form, value = ' t="b"' + form, value.cast(pl.UInt8)
     elif kind in (pl.Date, pl.Datetime):
-        value = value.dt.epoch("ms") / 86_400_000 + _DAY_OF_1970
+        value = value.dt.epoch("ms") / (1000 * DAY) + _DAY_OF_1970
     elif kind.is_numeric():
         value = pl.when(value.is_finite()).then(value)
     else:

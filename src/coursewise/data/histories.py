@@ -9,8 +9,7 @@ import polars as pl
 
 from coursewise.data.arrays import Bools, Bytes, Doubles, Floats, Ints, Offsets, owners_of, pair_keys, spans, starts_of
 from coursewise.data.states import CODES, EVIDENCE, State, rated_low, stay_below
-
-MICROSECONDS_A_DAY = 86_400e6
+from coursewise.data.times import DAY
 
 
 @dataclass(frozen=True)
@@ -85,7 +84,7 @@ def index_enrolments(
         states[low] = np.array([CODES[rated_low(state)] for state in State], np.uint8)[states[low]]
     moved = pl.any_horizontal(pl.col(name).ne_missing(pl.col(name).shift()) for name in ("timestamp", "position"))
     steps = enrolments.select(moved.cum_sum().cast(pl.Int32)).to_series().to_numpy(writable=True)
-    days = (enrolments["timestamp"].to_physical() / MICROSECONDS_A_DAY).to_numpy(writable=True)
+    days = (enrolments["timestamp"].to_physical() / (DAY * 1e6)).to_numpy(writable=True)
     starts = starts_of(learners["len"].to_numpy())
     histories = Histories(starts, places_in(enrolments["course_id"], course_ids), states, steps, days)
     return learners["value"].alias("learner_id"), histories

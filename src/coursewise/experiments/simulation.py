@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from coursewise.data.times import DAY
 from coursewise.experiments.definition import USUAL_LIFT
 from coursewise.experiments.folder import Experiments
 from coursewise.experiments.results import Results
@@ -26,7 +27,7 @@ def simulate_experiment(folder: Path, courses: list[str], seed: int = 0) -> Resu
     if NAME in (experiments := Experiments(folder)).names():
         return experiments.results(NAME)
     rng, stopped = np.random.default_rng(seed), time.time()
-    started = stopped - DAYS * 86_400
+    started = stopped - DAYS * DAY
     experiment = Experiment(NAME, _ARMS, USUAL_LIFT, started, stopped, simulated=True)
     arms, keenness = rng.integers(len(_ARMS), size=LEARNERS), rng.gamma(2, 1 / 2, LEARNERS)
     click_rate, enrol_rate, completing = _TRUTH[arms].T

@@ -3,6 +3,7 @@
 import polars as pl
 
 from coursewise.data.dataset import TIME_TYPE
+from coursewise.data.times import DAY
 from coursewise.ingest.reading import Reading
 from coursewise.ingest.table import text
 from coursewise.ingest.terms import MONTHS, term_starts
@@ -88,7 +89,7 @@ def _from_numbers(numbers: pl.Series) -> pl.Series:
     number = pl.col(numbers.name)
     microseconds = (
         pl.when(number.is_between(*_EXCEL_DAYS))
-        .then(((number - _EXCEL_DAYS_TO_1970) * 86_400).round() * 1e6)
+        .then(((number - _EXCEL_DAYS_TO_1970) * DAY).round() * 1e6)
         .when(number.is_between(1e8, 1e11))
         .then(number * 1e6)
         .when(number.is_between(1e11, 1e13))

@@ -17,7 +17,6 @@ from coursewise.planning.programmes.wording import PlanWording
 from coursewise.planning.situation import Situation
 from coursewise.recommender.catalogue import Catalogue
 from coursewise.recommender.fitted import Fitted
-from coursewise.recommender.paths import checked_language
 
 Enrolled = Mapping[str, date | None]  # a learner's programmes, and when each is due
 
@@ -60,7 +59,7 @@ def audit(
             own = f"The learner is in {' and '.join(enrolled)}" if enrolled else "None is known for this learner"
             raise InputError(f"Name the programme to audit. {own}.")
         [programme] = enrolled
-    wording = PlanWording(checked_language(fitted.catalogue, language), fitted.catalogue.ids)
+    wording = PlanWording(fitted.catalogue.checked_language(language), fitted.catalogue.ids)
     tally = tally_of(fitted, history, programme)
     result = tally.audit(wording.ids)
     set_due(result, enrolled)

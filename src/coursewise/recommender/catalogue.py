@@ -16,6 +16,7 @@ from coursewise.data.aliases import spelling
 from coursewise.data.arrays import Bools, Doubles, Ints
 from coursewise.data.dataset import IMAGE, attributes_of, details_of, values_of
 from coursewise.data.ids import clean_id
+from coursewise.data.times import seconds_of
 from coursewise.data.urls import safe_url
 from coursewise.errors import InputError, UnknownCourseError
 from coursewise.explain.wording import LANGUAGES, Language
@@ -60,10 +61,10 @@ class Catalogue:
         """That of most titles."""
         return "zh" if 2 * self.courses["title"].str.contains(r"\p{Han}").sum() > len(self.courses) else "en"
 
-    def reason_language(self, asked: Language | None) -> Language:
+    def checked_language(self, asked: Language | None) -> Language:
         """The language asked for, or else the catalogue's."""
         if (language := asked or self.language) not in LANGUAGES:
-            raise InputError(f"Reasons come in {' or '.join(LANGUAGES)}, not in {language!r}.")
+            raise InputError(f"Answers come in {' or '.join(LANGUAGES)}, not in {language!r}.")
         return language
 
     def row(self, course_id: object) -> int:
@@ -73,10 +74,14 @@ class Catalogue:
 
     def find(self, typed: str) -> str | None:
         """The id for an id or a code as people type it, such as "cs225"."""
-        return typed if typed in self.rows else self._names.resolve(typed.strip())
+        return typed if typed in self.rows else self.names.resolve(typed.strip())
+
+    def row_named(self, typed: object) -> int:
+        """As `row`, for whatever `find` accepts."""
+        return self.row(self.find(str(typed)) or typed)
 
     @cached_property
-    def _names(self) -> Names:
+    def names(self) -> Names:
         return Names(self.courses)
 
     @cached_property
@@ -110,7 +115,7 @@ class Catalogue:
 
     @cached_property
     def _offered_until(self) -> Doubles:
-        ends = (pl.col("available_until").dt.epoch("us") / 1e6).fill_null(np.inf)
+        ends = seconds_of(pl.col("available_until")).fill_null(np.inf)
         return self.courses.select(pl.when("hidden").then(-np.inf).otherwise(ends)).to_series().to_numpy()
 
     @cached_property

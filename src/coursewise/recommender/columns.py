@@ -12,7 +12,7 @@ from coursewise.data.arrays import Bools, Doubles, Ints
 from coursewise.data.dataset import attributes_of, details_of, values_of
 from coursewise.errors import InputError, did_you_mean
 from coursewise.graph.entities import entity_key
-from coursewise.recommender.quantities import DAY, Quantity, read_quantity
+from coursewise.recommender.quantities import DATE, Quantity, read_quantity
 
 _BOUND = re.compile(r"([<>]=?)\s*(.*)", re.DOTALL)
 _COMPARISONS = {"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
@@ -54,7 +54,7 @@ class Column:
     @cached_property
     def first_days(self) -> Doubles:
         """Each course's earliest date, in days since 1970; NaN if it has none."""
-        days, dated = np.full(self._size, np.nan), self._measured.dimensions == DAY
+        days, dated = np.full(self._size, np.nan), self._measured.dimensions == DATE
         np.fmin.at(days, self._measured.rows[dated], self._measured.lows[dated])
         return days
 
@@ -80,7 +80,7 @@ class Column:
         kept = np.ones(len(measured.rows), bool)
         for sign, text in bounds:
             limit = self._limit(f"{self.name}{sign}{text}", read_quantity(text))
-            plain = (measured.dimensions == "") & (limit.unit != DAY)  # taken to be in the limit's unit
+            plain = (measured.dimensions == "") & (limit.unit != DATE)  # taken to be in the limit's unit
             values = (measured.lows if "<" in sign else measured.highs) / np.where(plain, 1, limit.scale)
             kept &= _COMPARISONS[sign](values, limit.low) & (plain | (measured.dimensions == limit.dimension))
         mask[measured.rows[kept]] = True
@@ -94,8 +94,8 @@ class Column:
         if not units:
             raise InputError(f"The filter {condition!r} is a range, but {self.name} holds no numbers or dates.")
         named = sorted(units.keys() - {""})
-        if (limit.unit == DAY) != (DAY in units):
-            held = "dates, so compare it with one like 2027-03-01" if DAY in units else "numbers, not dates"
+        if (limit.unit == DATE) != (DATE in units):
+            held = "dates, so compare it with one like 2027-03-01" if DATE in units else "numbers, not dates"
             raise InputError(f"The filter {condition!r} cannot be used: {self.name} holds {held}.")
         if not limit.unit and len(named) == 1:
             return limit._replace(unit=named[0])

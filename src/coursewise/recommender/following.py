@@ -32,10 +32,9 @@ class After:
 
     @classmethod
     def of(cls, fitted: Fitted, typed: str, history: Histories) -> Self:
-        catalogue = fitted.catalogue
-        course = catalogue.find(typed) or typed
-        state = states_in(history, catalogue.ids).get(course)
-        return cls(catalogue.row(course), state not in (State.IN_PROGRESS, State.PASSED, State.WAIVED))
+        catalogue, row = fitted.catalogue, fitted.catalogue.row_named(typed)
+        state = states_in(history, catalogue.ids).get(catalogue.ids[row])
+        return cls(row, state not in (State.IN_PROGRESS, State.PASSED, State.WAIVED))
 
     def added_to(self, fitted: Fitted, history: Histories) -> Histories:
         return _with_course(fitted, history, self.row) if self.is_assumed else history

@@ -1,6 +1,5 @@
 """The learners that a model knows."""
 
-import logging
 from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -17,8 +16,7 @@ from coursewise.data.histories import Histories, index_enrolments
 from coursewise.data.ids import clean_id
 from coursewise.data.report import MOODLE_UPLOAD
 from coursewise.data.states import MEANINGS, STATE_TYPE, State, stay_below
-
-logger = logging.getLogger(__name__)
+from coursewise.data.times import seconds_of
 
 _STATES = list(State)
 
@@ -109,17 +107,12 @@ def index_learners(data: Dataset, liked_from: float) -> Learners:
     """The learners and staff of `data`."""
     rows = _with_staff(data)
     states = rows["state"].to_physical().cast(pl.UInt8)
-    state_at = rows.select(seconds_of(pl.coalesce("state_at", "timestamp"))).to_series()
+    state_at = rows.select(seconds_of(pl.coalesce("state_at", "timestamp")).fill_null(np.nan)).to_series()
     reported = Reported(states.to_numpy(), rows["rating"].to_numpy(), state_at.to_numpy())
     ids, histories = index_enrolments(rows, data.courses["course_id"], liked_from)
     lower_case = data.report.layout == MOODLE_UPLOAD and ids.equals(ids.str.to_lowercase())
     liked_from = -np.inf if stay_below(rows["rating"], liked_from) else liked_from
     return Learners(ids, histories, reported, liked_from, lower_case, data.learner_programmes)
-
-
-def seconds_of(moments: pl.Expr) -> pl.Expr:
-    """Since 1970; NaN where unknown."""
-    return (moments.dt.epoch("us") / 1e6).fill_null(np.nan)
 
 
 def rows_among(ids: pl.Series, wanted: pl.Series) -> Ints:
@@ -128,11 +121,6 @@ def rows_among(ids: pl.Series, wanted: pl.Series) -> Ints:
         return np.full(len(wanted), -1, np.int32)
     places = ids.search_sorted(wanted).clip(upper_bound=len(ids) - 1)
     return np.where((ids.gather(places) == wanted).fill_null(False).to_numpy(), places.to_numpy().astype(np.int32), -1)
-
-
-def warn_of_new(known: pl.Series, asked: pl.Series) -> None:
-    if unknown := np.count_nonzero(rows_among(known, asked) < 0):
-        logger.warning("Learners not in the fitted data are treated as new: %d of %d.", unknown, len(asked))
 
 
 def states_in(history: Histories, course_ids: list[str]) -> dict[str, State]:

@@ -58,7 +58,7 @@ def recommend(
     lists, labels = rank_steered(fitted, ranking, request, rules, exposure)
     page = suitable(*page_of(lists, offset)) if after else page_of(lists, offset)
     results = _explained(fitted, history, page, request, interests, language, wanted[0], after)
-    results = labelled(results, labels[0, offset:], fitted.catalogue.reason_language(language))
+    results = labelled(results, labels[0, offset:], fitted.catalogue.checked_language(language))
     if request.interest is None:
         return results
     return [_with_way(fitted, history, one, rules) for one in results]
@@ -98,7 +98,7 @@ def recommend_many(
         rows = rows.with_columns(reason_column(fitted, histories, lists.courses, request, interests, language, wanted))
     if not rules.get("reserve"):
         return rows
-    return labelled_rows(rows, labels[lists.courses >= 0], fitted.catalogue.reason_language(language))
+    return labelled_rows(rows, labels[lists.courses >= 0], fitted.catalogue.checked_language(language))
 
 
 def rank_scores(

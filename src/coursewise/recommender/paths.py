@@ -9,7 +9,7 @@ from coursewise.data.arrays import Floats, Ints
 from coursewise.data.histories import Histories
 from coursewise.data.states import CLOSES
 from coursewise.errors import InputError
-from coursewise.explain.wording import LANGUAGES, Language
+from coursewise.explain.wording import Language
 from coursewise.planning.detours import avoided_courses
 from coursewise.planning.path import Path
 from coursewise.planning.planner import plan_path
@@ -33,7 +33,7 @@ def path(
     unknown: tuple[str, ...] = (),
 ) -> Path:
     catalogue, curriculum = fitted.catalogue, fitted.catalogue.curriculum
-    wording = Wording(checked_language(catalogue, language), catalogue.ids)
+    wording = Wording(catalogue.checked_language(language), catalogue.ids)
     aims, excluded = by_group(catalogue, goals), by_group(catalogue, exclude)
     if not 1 <= len(aims) <= MOST_GOALS:
         raise InputError(f"A path takes from 1 to {MOST_GOALS} goals, not {len(aims):,}.")
@@ -43,17 +43,11 @@ def path(
     return plan_path(situation, avoided, interest, fitted.knowledge.advice, catalogue.titles, wording, unknown)
 
 
-def checked_language(catalogue: Catalogue, language: Language | None) -> Language:
-    if (language := language or catalogue.language) not in LANGUAGES:
-        raise InputError(f"Paths and plans come in {' or '.join(LANGUAGES)}, not in {language!r}.")
-    return language
-
-
 def by_group(catalogue: Catalogue, codes: Iterable[str]) -> dict[int, int]:
     """The first row named of each group of equivalents."""
     rows: dict[int, int] = {}
     for code in several(codes):
-        row = catalogue.row(catalogue.find(str(code)) or code)
+        row = catalogue.row_named(code)
         rows.setdefault(int(catalogue.curriculum.groups[row]), row)
     return rows
 

@@ -25,7 +25,7 @@ from coursewise.ranking.pipeline import score_pairs
 from coursewise.recommender.audits import Enrolled, counting_of, set_due
 from coursewise.recommender.catalogue import Catalogue, several
 from coursewise.recommender.fitted import Fitted
-from coursewise.recommender.paths import MOST_GOALS, appeal_of, by_group, checked_language
+from coursewise.recommender.paths import MOST_GOALS, appeal_of, by_group
 
 SECONDS = 1.4
 _ADVANCED = 3  # a level
@@ -56,7 +56,7 @@ def plan(
     for name in options.keys() - PlanOptions.__optional_keys__:
         raise TypeError(f"A plan has no option {name!r}.{did_you_mean(name, PlanOptions.__optional_keys__)}")
     catalogue, seconds = fitted.catalogue, _positive("seconds", options.get("seconds", SECONDS))
-    deadline, wording = time.monotonic() + seconds, PlanWording(checked_language(catalogue, language), catalogue.ids)
+    deadline, wording = time.monotonic() + seconds, PlanWording(catalogue.checked_language(language), catalogue.ids)
     problem = _problem(fitted, history, programmes, options)
     previous = options.get("previous")
     if previous is None and (problem.pins or problem.situation.excluded) and (programmes or options.get("goals")):
@@ -105,7 +105,7 @@ def _terms(catalogue: Catalogue, terms: Mapping[str, int], last: float) -> Terms
     for course, term in terms.items():
         if not isinstance(term, Integral) or not 1 <= term <= last:
             raise InputError(f"The term of {course!r} is {term!r}. Use a number from 1 to {LAST_PIN}.")
-    return {catalogue.row(catalogue.find(str(course)) or course): int(term) for course, term in terms.items()}
+    return {catalogue.row_named(course): int(term) for course, term in terms.items()}
 
 
 def _pace(offerings: Offerings, options: PlanOptions) -> Pace:

@@ -7,10 +7,12 @@ from datetime import date
 from math import inf
 from typing import NamedTuple
 
-DAY, MINUTE = "a date", "minutes"  # the units that all dates, and all lengths of time, are converted to
+from coursewise.data.times import DAY
+
+DATE, MINUTE = "a date", "minutes"  # the units that all dates, and all lengths of time, are converted to
 
 _DATE = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)(?!\d)")
-_TODAY = re.compile(r"today(?:\s*([-+ ])\s*(\d{1,5}))?")  # in a URL, an unescaped + arrives as a space
+_TODATE = re.compile(r"today(?:\s*([-+ ])\s*(\d{1,5}))?")  # in a URL, an unescaped + arrives as a space
 _NUMBER = re.compile(r"(?:^-)?(?:\d{1,3}(?:[ '’]\d{3})+(?!\d)(?:[.,]\d+)?|\d+(?:[.,]\d+)*|\.\d+)")
 _THROUGH = re.compile(r"[-–—~至到]|\b(?:to|or)\b")
 _HEDGES = re.compile(r"\b(?:about|approx\w*|around|from|only|total)\b|[约起+\s.,()]")
@@ -55,7 +57,7 @@ class Quantity(NamedTuple):
 
 def today() -> int:
     """Days since 1970, in UTC."""
-    return int(time.time() // 86_400)
+    return int(time.time() // DAY)
 
 
 def read_quantity(written: str) -> Quantity | None:
@@ -63,16 +65,16 @@ def read_quantity(written: str) -> Quantity | None:
     text = unicodedata.normalize("NFKC", written).casefold().strip()
     if _FREE.match(text):
         return Quantity(0, 0)
-    if found := _TODAY.fullmatch(text):
+    if found := _TODATE.fullmatch(text):
         day = today() + int(found[2] or 0) * (-1 if found[1] == "-" else 1)
-        return Quantity(day, day, DAY)
+        return Quantity(day, day, DATE)
     if found := _CLOCK.fullmatch(text):
         minutes = int(found[1]) * 60 + int(found[2]) + int(found[3] or 0) / 60
         return Quantity(minutes, minutes, "minute")
     try:
         if found := _DATE.match(text):
             day = (date(*map(int, found.groups())) - date(1970, 1, 1)).days
-            return Quantity(day, day, DAY)
+            return Quantity(day, day, DATE)
         return _with_unit(text)
     except ValueError:  # 30 February, or 1.2.3
         return None

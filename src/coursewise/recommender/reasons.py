@@ -29,7 +29,7 @@ def reason_column(
     wanted: Sequence[Wanted | None],
 ) -> pl.Series:
     """The reason for each course of `lists`, row after row, as `recommend` words it."""
-    language, facts = fitted.catalogue.reason_language(language), fitted.facts()
+    language, facts = fitted.catalogue.checked_language(language), fitted.facts()
     cells_a_learner = lists.shape[1] * (1 + len(histories.courses) // max(len(histories), 1))
     size = 1 + _CELLS_AT_ONCE // max(cells_a_learner, 1)
     reasons = pl.Series("reason", dtype=pl.String)

@@ -66,7 +66,7 @@ def recommendations(
     `assumed` is in the history only for this request, so no reason says that the learner took it.
     """
     curriculum, titled = catalogue.curriculum, catalogue.outline.versions
-    language = catalogue.reason_language(language)
+    language = catalogue.checked_language(language)
     states: dict[str, Standing] = {} if history is None else {**states_in(history, catalogue.ids)}
     if assumed is not None:
         states[assumed] = "assumed"

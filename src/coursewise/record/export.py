@@ -12,6 +12,7 @@ import polars as pl
 from coursewise.data.aliases import UNKNOWN, Aliases, aliases_in
 from coursewise.data.dataset import COURSE_ALIAS_SCHEMA, COURSE_SCHEMA, LEARNER_ALIAS_SCHEMA, Dataset
 from coursewise.data.report import ReadReport
+from coursewise.data.times import seconds_of
 from coursewise.recommender.fitted import RemoteLog
 from coursewise.record.events import ExportTimes
 
@@ -51,7 +52,7 @@ class Export:
         )
 
     def arriving_at(self, moment: float) -> Self:
-        seconds = pl.col("timestamp").dt.epoch("us") / 1e6
+        seconds = seconds_of(pl.col("timestamp"))
         # A log may hold registrations for a term that is yet to begin.
         log_end = self.tables().enrolments.select(seconds.filter(seconds <= moment).max()).item()
         return replace(self, times=ExportTimes(moment, log_end or 0.0))

@@ -10,11 +10,11 @@ import polars as pl
 from coursewise.data.dataset import ENROLMENT_ORDER, ENROLMENT_SCHEMA, PAIR_SCHEMA, TIME_TYPE
 from coursewise.data.histories import Histories
 from coursewise.data.states import CODES, State, rated_low
+from coursewise.data.times import DAY, seconds_of
 from coursewise.recommender.fitted import Fitted
-from coursewise.recommender.learners import Learners, seconds_of
+from coursewise.recommender.learners import Learners
 from coursewise.record.events import Event, ExportTimes, Row, is_withdrawn, settle, still_seen
 
-_DAY = 86_400
 _STATES = list(State)
 _PAIR = PAIR_SCHEMA.names()
 
@@ -27,7 +27,7 @@ def exported_rows(learners: Learners, learner: str) -> dict[int, Row]:
     span = slice(histories.starts[place], histories.starts[place + 1])
     columns = histories.courses, reported.states, reported.ratings, histories.days, reported.state_at
     return {
-        course: Row(_STATES[code], rating, began * _DAY, state_at)
+        course: Row(_STATES[code], rating, began * DAY, state_at)
         for course, code, rating, began, state_at in zip(*(column[span].tolist() for column in columns), strict=True)
     }
 
@@ -77,7 +77,7 @@ def history_after(
         np.array(order, np.int32),
         np.array([CODES[state] for state in states], np.uint8),
         np.array([steps[keys[course]] * learners.ordered for course in order], np.int32),
-        np.array([rows[course].began / _DAY if dated else nan for course in order], np.float64),
+        np.array([rows[course].began / DAY if dated else nan for course in order], np.float64),
     )
 
 
@@ -97,8 +97,8 @@ def enrolments_after(
     known = touched.join(enrolments, on=_PAIR, how="left", maintain_order="left").select(
         "state",
         pl.col("rating").fill_null(nan),
-        seconds_of(pl.col("timestamp")),
-        seconds_of(pl.coalesce("state_at", "timestamp")),
+        seconds_of(pl.col("timestamp")).fill_null(nan),
+        seconds_of(pl.coalesce("state_at", "timestamp")).fill_null(nan),
         "position",
     )
     settled = []

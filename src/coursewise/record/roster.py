@@ -1,5 +1,6 @@
 """The learners of a record as one fit sees them: their ids, histories, programmes and arms."""
 
+import logging
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
@@ -15,6 +16,8 @@ from coursewise.recommender.fitted import Fitted
 from coursewise.recommender.learners import rows_among
 from coursewise.record.fitting import methods_lacking
 from coursewise.record.record import Record
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +88,11 @@ class Roster:
         known = self.everyone[0]
         # A newcomer may have a programme before any course.
         return pl.concat([known, self.ids(self.due_dates)]).unique().sort() if self.due_dates else known
+
+    def warn_of_new(self, ids: pl.Series) -> None:
+        without_courses = ids.filter(self.histories(ids).lengths == 0)
+        if new := sum(not self.programmes_of(learner) for learner in without_courses):
+            logger.warning("Learners not in the fitted data are treated as new: %d of %d.", new, len(ids))
 
     def require_learners(self) -> None:
         """A model without its learners must not pass off a starter list as theirs."""

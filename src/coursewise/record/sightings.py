@@ -2,18 +2,13 @@
 
 import polars as pl
 
+from coursewise.data.dataset import PAIR_SCHEMA
 from coursewise.data.states import State
+from coursewise.data.times import end_of, seconds_of
 from coursewise.record.export import Export
 
-_PAIR = ["learner_id", "course_id"]
+_PAIR = PAIR_SCHEMA.names()
 _ENROLLED = [State.IN_PROGRESS, State.PASSED, State.FAILED, State.DROPPED]
-_DAY = 86_400
-
-
-def latest_time(stated: pl.Expr, reported: pl.Expr | float) -> pl.Expr:
-    """A date stands for its whole day, and a time for its whole second, up to the moment that it was `reported`."""
-    length = pl.when(stated % _DAY == 0).then(_DAY).when(stated % 1 == 0).then(1).otherwise(0)
-    return pl.min_horizontal(stated + length, reported)
 
 
 def sightings_in(export: Export, before: Export, learners: pl.Series) -> pl.DataFrame:
@@ -37,8 +32,7 @@ def sightings_in(export: Export, before: Export, learners: pl.Series) -> pl.Data
             ),
         ]
     )
-    seconds, arrived = pl.col("at").dt.epoch("us") / 1e6, export.times.arrived
+    seconds, arrived = seconds_of(pl.col("at")), export.times.arrived
     stated = pl.when(seconds <= arrived).then(seconds)  # a later date is that of a term, and not of the registration
-    return found.select(
-        *_PAIR, "kind", earliest=stated.fill_null(before.times.arrived), latest=latest_time(stated, arrived)
-    )
+    earliest, latest = stated.fill_null(before.times.arrived), pl.min_horizontal(end_of(stated), arrived)
+    return found.select(*_PAIR, "kind", earliest=earliest, latest=latest)

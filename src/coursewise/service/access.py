@@ -15,6 +15,7 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
 from coursewise.data.ids import clean_id
+from coursewise.data.times import DAY
 from coursewise.errors import InputError
 from coursewise.record.notes import read_note, write_note
 
@@ -115,7 +116,7 @@ def by_link(keys: Keys, learner: str, expires: str, signature: str) -> Caller:
         return Caller(Role.NOBODY, refusal="altered")
     if int(expires) < time.time():
         return Caller(Role.NOBODY, refusal="expired")
-    if int(expires) > time.time() + LONGEST_LINK_DAYS * 86_400:
+    if int(expires) > time.time() + LONGEST_LINK_DAYS * DAY:
         return Caller(Role.NOBODY, refusal="endless")
     return Caller(Role.VISITOR, {"learner": learner, "expires": expires, "signature": signature} if learner else {})
 

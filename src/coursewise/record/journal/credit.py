@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, Row, bindparam, delete, insert, select
 
 from coursewise.data.states import State
+from coursewise.data.times import DAY, end_of
 from coursewise.record.journal.schema import actions, events, lists, state
 from coursewise.record.journal.totals import add_to_totals
 
-DAY = 86_400
 OUTCOMES = ("enrol", "complete")
 
 Pair = tuple[str, str]  # a learner and a course
@@ -60,7 +60,7 @@ def outcomes_in_events(connection: Connection, pairs: Collection[Pair]) -> Outco
     outcomes: Outcomes = defaultdict(dict)
     for event in outcome_events(connection, pairs):
         times = outcomes[event.learner_id, event.course_id]
-        times.setdefault(event.kind, _latest_meant_by(event.happened, event.received))
+        times.setdefault(event.kind, min(end_of(event.happened), event.received))
         if (event.seen or "").startswith((State.IN_PROGRESS, State.PASSED)):
             times["enrol"] = -inf
     return outcomes
@@ -86,11 +86,6 @@ def outcome_events(connection: Connection, pairs: Collection[Pair]) -> list[Row[
     """The enrolments and completions of these learners in these courses, oldest first."""
     query = select(events).where(events.c.kind.in_(OUTCOMES)).order_by(events.c.happened)
     return [row for row in _of_learners(connection, query, pairs) if (row.learner_id, row.course_id) in pairs]
-
-
-def _latest_meant_by(moment: float, known_at: float) -> float:
-    """A bare date stands for its whole day, and a time in whole seconds for its whole second."""
-    return min(moment + (DAY if moment % DAY == 0 else 1 if moment % 1 == 0 else 0), known_at)
 
 
 def _encounters(

@@ -23,10 +23,10 @@ from sqlalchemy import (
     update,
 )
 
+from coursewise.data.times import end_of
 from coursewise.errors import InputError, did_you_mean
 from coursewise.recommender.arms import Arm, Experiment
 from coursewise.record.journal.schema import actions, events, experiments, exposures, sightings
-from coursewise.record.sightings import latest_time
 
 if TYPE_CHECKING:
     from coursewise.record.journal.journal import Journal
@@ -128,7 +128,7 @@ def outcomes(journal: "Journal") -> pl.DataFrame:
     columns = events.c.learner_id, events.c.course_id, events.c.happened.label("earliest"), events.c.received
     query = select(*columns, enrols.label("enrols"), completes.label("completes"))
     posted = _frame(journal, query.where(((kind == "enrol") & enrols) | completes))
-    posted = posted.with_columns(latest=latest_time(pl.col("earliest"), pl.col("received"))).drop("received")
+    posted = posted.with_columns(latest=pl.min_horizontal(end_of(pl.col("earliest")), "received")).drop("received")
     exported = _frame(journal, select(sightings))
     exported = exported.with_columns(enrols=pl.col("kind") == "enrol", completes=pl.col("kind") == "complete")
     return pl.concat([posted, exported.select(posted.columns)])

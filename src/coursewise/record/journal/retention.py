@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from sqlalchemy import bindparam, delete, exists, select, update
 
+from coursewise.data.times import DAY
 from coursewise.errors import InputError
-from coursewise.record.journal.credit import DAY
 from coursewise.record.journal.journal import Journal
 from coursewise.record.journal.schema import actions, exposures, lists, state
 

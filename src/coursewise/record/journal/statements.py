@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select
 
 from coursewise.data.aliases import LEARNER_KINDS, spelling
+from coursewise.data.times import DAY
 from coursewise.errors import CoursewiseError
 from coursewise.record.events import Event, Kind
 from coursewise.record.journal.credit import update_credits
@@ -58,7 +59,7 @@ def add_statements(journal: Journal, rows: Sequence[StoredStatement], voided: Se
 def retry_unmatched(journal: Journal, matched: Callable[[StoredStatement], StoredStatement]) -> None:
     """Store what can be `matched` by now. Delete what has waited too long, or belongs to an erased learner."""
     number, is_waiting = statements.c.statement_id, statements.c.status.in_(WAITING)
-    oldest, last = time.time() - WAITING_DAYS * 86_400, ""
+    oldest, last = time.time() - WAITING_DAYS * DAY, ""
     while True:
         with journal.reading() as connection:
             query = select(statements).where(is_waiting, number > last).order_by(number).limit(_CHUNK)

@@ -8,13 +8,14 @@ from typing import Annotated, Any
 import polars as pl
 from fastapi import APIRouter, Body, Request
 
+from coursewise.data.times import DAY
 from coursewise.errors import InputError
 from coursewise.ingest.headers import snake_case
 from coursewise.model import Model
 from coursewise.recommender.changes import changed_courses
 from coursewise.record.events import Event
 from coursewise.record.export import learner_tables
-from coursewise.record.journal.credit import DAY, OUTCOMES
+from coursewise.record.journal.credit import OUTCOMES
 from coursewise.record.journal.impressions import Report, add_reports
 from coursewise.record.journal.list_ids import Listed
 from coursewise.record.journal.statements import erase_aliases, waiting_under

@@ -45,7 +45,7 @@ def card_of(request: Request, model: Model, course_id: str) -> dict[str, Any]:
 def split_at_courses(model: Model, text: str) -> list[tuple[str, str]]:
     """The text in pieces, each with the id of the course that it names, or with ""."""
     pieces, done = [], 0
-    for start, stop, named, certain in shelf_of(model.fitted).names.mentions(half_width(text)):
+    for start, stop, named, certain in model.catalogue.names.mentions(half_width(text)):
         if isinstance(named, Course) and named.key in model.catalogue.rows and (certain or stop - start == len(text)):
             pieces += [(text[done:start], ""), (text[start:stop], named.key)]
             done = stop

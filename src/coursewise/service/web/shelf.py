@@ -13,7 +13,6 @@ from coursewise.data.dataset import attributes_of
 from coursewise.graph.entities import CONCEPTS
 from coursewise.recommender.catalogue import Catalogue
 from coursewise.recommender.fitted import Fitted
-from coursewise.requirements.names import Names
 from coursewise.search.names import PROVIDERS
 
 MOST_FILTERS = 4
@@ -37,10 +36,6 @@ class Shelf:
         values = {name: courses[name].explode().drop_nulls().unique().sort() for name in names}
         useful = [name for name in names if 2 <= len(values[name]) <= MOST_CHOICES]
         return {name: values[name].to_list() for name in useful[:MOST_FILTERS]}
-
-    @cached_property
-    def names(self) -> Names:
-        return Names(self.catalogue.courses)
 
     @cached_property
     def labels(self) -> pl.DataFrame:

@@ -59,7 +59,7 @@ class Visit:
         return course
 
     def group(self, course: str) -> int:
-        return int(self.catalogue.curriculum.groups[self.catalogue.rows[course]])
+        return self.catalogue.groups[self.catalogue.rows[course]]
 
     def on_record(self, course: str) -> State | None:
         """The credit that the record has for this course or an equivalent."""
