@@ -92,10 +92,25 @@ def test_a_worker_that_is_killed_loses_nothing(client, export, sample, tmp_path)
     assert agreement(lists, coursewise.fit(sample, "linear").recommend_many()) > 0.999
 
 
-def test_places_are_reserved_on_a_cluster_too(client, sample, tmp_path):
-    (log := tmp_path / "log").mkdir()
+@pytest.fixture
+def log(sample, tmp_path):
+    (folder := tmp_path / "log").mkdir()
     rows = sample.enrolments.select("learner_id", "course_id", "timestamp", "rating", status=pl.col("state").cast(str))
-    rows.write_parquet(log / "enrolments.parquet")
+    rows.write_parquet(folder / "enrolments.parquet")
+    return folder
+
+
+def test_each_learner_gets_the_list_of_their_arm(client, sample, log, tmp_path):
+    (usual := coursewise.fit(sample, "linear")).save(folder := tmp_path / "model")
+    arms = [{"method": "nothing"}, {"method": "popular"}, {"method": "content"}, {"rules": {"exclude": ["CS 101"]}}]
+    coursewise.Experiments(folder).start("trial", arms)
+    for option, model in (([], coursewise.load(folder)), (["--no-experiment"], usual)):
+        asked = ["--cluster", client.scheduler.address, "--enrolments", log, "--output", tmp_path / "lists.parquet"]
+        assert run("recommend", folder, "--all", *asked, *option) == 0
+        assert agreement(pl.read_parquet(tmp_path / "lists.parquet"), model.recommend_many()) > 0.999
+
+
+def test_places_are_reserved_on_a_cluster_too(client, sample, log, tmp_path):
     model = coursewise.fit(sample, "linear").with_course({"course_id": "BEE 1", "title": "Beekeeping"})
     model.save(tmp_path / "model")
     lists = recommend_on_cluster(client.scheduler.address, tmp_path / "model", log, reserve={"new": 1}).collect()

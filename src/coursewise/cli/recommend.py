@@ -112,9 +112,8 @@ def recommend(
             raise InputError("--cluster goes with --all and without --reasons, and --enrolments with both.")
         parts = output if output is not None and not output.suffix else None
         check_output(None if parts else output)
-        ranked = recommend_on_cluster(
-            cluster, folder, enrolments, parts, k, interests=interests, database=database, **rules
-        )
+        more: dict[str, Any] = {"interests": interests, "database": database, "no_experiment": no_experiment, **rules}
+        ranked = recommend_on_cluster(cluster, folder, enrolments, parts, k, **more)
         if parts is None:
             show(ranked.collect(), as_json, output)
         return

@@ -12,10 +12,12 @@ from coursewise.data.dataset import Dataset
 from coursewise.errors import InputError
 from coursewise.model import load
 from coursewise.progress import stage
-from coursewise.recommender.lists import recommend_many
+from coursewise.recommender.fitted import Fitted
 from coursewise.recommender.rules import Rules
 from coursewise.record.fitting import with_learners
+from coursewise.record.ranking import recommend_many
 from coursewise.record.record import Entries
+from coursewise.record.roster import Roster
 from coursewise.record.storage import open_record
 
 
@@ -28,6 +30,7 @@ def recommend_on_cluster(
     *,
     interests: str = "",
     database: str | None = None,
+    no_experiment: bool = False,
     **rules: Unpack[Rules],
 ) -> pl.LazyFrame:
     """`recommend_many` on a Dask cluster, for every learner in a log.
@@ -38,10 +41,11 @@ def recommend_on_cluster(
         log: A folder of Parquet files. By default, the one that the model was fitted on.
         output: A new or empty folder. The workers then write Parquet files there, and no rows pass through the client.
         database: As for `load`.
+        no_experiment: Give the usual lists, and not those of each learner's arm in a running experiment.
         k, interests, rules: As for `recommend`.
     """
     folder, target = Path(model).resolve(), None if output is None else Path(output).resolve()
-    loaded = load(folder, database)
+    loaded = load(folder, database).without_experiment() if no_experiment else load(folder, database)
     fitted_log = loaded.summary.log
     if (log := log or (fitted_log.folder if fitted_log else None)) is None:
         raise InputError("This model was not fitted on a cluster. Name the folder of Parquet files with --enrolments.")
@@ -62,13 +66,18 @@ def recommend_on_cluster(
 
 
 def _rank_shard(folder: Path, journal: Entries, shard: Dataset, k: int, interests: str, rules: Rules) -> pl.DataFrame:
+    """The shard's learners take the place of the model's own, in the fit of every arm."""
     record, fitted = open_record(folder, journal)
-    due_dates = fitted.learners.due_dates
-    fitted = with_learners(fitted, shard, record.export.settings["liked_from"])
+
+    def with_shard(one: Fitted) -> Fitted:
+        data = replace(shard, learner_programmes=one.learners.programmes)
+        one = with_learners(one, data, record.export.settings["liked_from"])
+        return replace(one, summary=replace(one.summary, log=None))
+
+    fitted = with_shard(fitted).with_others(with_shard)
     events = {learner: own for learner, own in journal.events.items() if fitted.learners.row_of(learner) >= 0}
-    ids, histories = replace(record, journal=replace(journal, events=events)).learners(fitted)
-    enrolled = [due_dates.get(learner, {}) for learner in ids]
-    return recommend_many(fitted, ids, histories, enrolled, interests, k, False, None, rules, journal.exposure)
+    roster = Roster(replace(record, journal=replace(journal, events=events)), fitted)
+    return recommend_many(roster, roster.everyone[0].alias("learner_id"), k, interests=interests, **rules)
 
 
 def _write(rows: pl.DataFrame, path: Path) -> None:
