@@ -21,19 +21,19 @@ from coursewise.graph.knowledge import KnowledgeGraph
 from coursewise.planning.path import Path as LearningPath
 from coursewise.planning.programmes.results import Audit, Plan
 from coursewise.recommender import lists
-from coursewise.recommender.arms import Arm, Experiment, rules_for, uncounted_lists
+from coursewise.recommender.arms import Arm, Experiment, uncounted_lists
 from coursewise.recommender.audits import audit, audit_cohort, cohort_of
 from coursewise.recommender.catalogue import Catalogue, several
 from coursewise.recommender.fitted import Fitted, Summary
-from coursewise.recommender.following import After
 from coursewise.recommender.learners import states_in
 from coursewise.recommender.paths import path
 from coursewise.recommender.plans import PlanOptions, plan
+from coursewise.recommender.questions import answer
 from coursewise.recommender.results import Recommendation
 from coursewise.recommender.rules import Rules
 from coursewise.recommender.search import SearchResults, search
 from coursewise.recommender.similar import similar, similar_all
-from coursewise.recommender.stated import States, Taken, stated_history, warn_of_unknown
+from coursewise.recommender.stated import States, Taken, stated_history
 from coursewise.record.export import Export
 from coursewise.record.fitting import fit_record, with_course
 from coursewise.record.identity import find_course, find_learner
@@ -157,14 +157,10 @@ class Model:
             language: That of the reasons, "en" or "zh". By default, that of most titles.
             rules: Filters, boosts and the like; see `Rules`.
         """
-        if arm := self.arm_of(learner):
+        if self.arm_of(learner):
             self._warn_of_arms()
-        roster, rules = self.roster.in_arm(arm), rules_for(arm, self.fitted, rules)
-        history, unknown = stated_history(roster.fitted, roster.history(learner), taken, waived, states)
-        warn_of_unknown(unknown)
-        enrolled, exposure = self.programmes_of(learner), self.record.journal.exposure
-        start = None if after is None else After.of(roster.fitted, after, history)
-        return lists.recommend(roster.fitted, history, enrolled, interests, k, offset, language, rules, exposure, start)
+        stated = taken, waived, states
+        return answer([self.roster.question(learner, stated, interests, after, k, offset, language, rules)])[0]
 
     def recommend_many(
         self,

@@ -1,5 +1,6 @@
 """Learners' histories as flat arrays: the only thing that a signal knows about a learner."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -21,6 +22,15 @@ class Histories:
     states: Bytes
     steps: Ints  # never falls within a learner; entries with one value are one unordered step
     days: Doubles  # since 1970, NaN where unknown
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        """The learners of each part, one after the other."""
+        if len(parts) == 1:
+            return parts[0]
+        columns = [(part.lengths, part.courses, part.states, part.steps, part.days) for part in parts]
+        lengths, *entries = map(np.concatenate, zip(*columns, strict=True))
+        return cls(starts_of(lengths), *entries)
 
     def __len__(self) -> int:
         return len(self.starts) - 1

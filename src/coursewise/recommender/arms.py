@@ -13,7 +13,7 @@ from coursewise.errors import InputError
 from coursewise.recommender.catalogue import several
 from coursewise.recommender.filters import by_attribute
 from coursewise.recommender.fitted import Fitted
-from coursewise.recommender.lists import recommend
+from coursewise.recommender.questions import Criteria, Question, answer
 from coursewise.recommender.rules import Rules
 
 CURRENT, POPULAR, NOTHING = "current", "popular", "nothing"  # the methods that need no fit of their own
@@ -94,7 +94,7 @@ def uncounted_lists(experiment: Experiment) -> str:
 
 def check_rules(fitted: Fitted, rules: Mapping[str, Any]) -> None:
     """By making a list with them."""
-    recommend(fitted, fitted.learners.history(None), {}, "", 1, 0, None, cast(Rules, rules), {})
+    answer([Question(Criteria(fitted, cast(Rules, rules), k=1), fitted.learners.history(None), {})])
 
 
 def _usable_part(fitted: Fitted, name: str, rule: Any) -> Any:

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from coursewise.data.aliases import spelling
-from coursewise.data.arrays import Bytes, Doubles, Floats, Ints, starts_of
+from coursewise.data.arrays import Bytes, Doubles, Floats, Ints
 from coursewise.data.dataset import ENROLMENT_ORDER, ENROLMENT_SCHEMA, Dataset
 from coursewise.data.histories import Histories, index_enrolments
 from coursewise.data.ids import clean_id
@@ -92,11 +92,7 @@ class Learners:
         """Everyone's id and history, with these in place of their own. Those with an empty one are left out."""
         if not changed:
             return self.ids, self.histories
-        parts = [self.histories, *changed.values()]
-        columns = (
-            np.concatenate([getattr(part, name) for part in parts]) for name in ("courses", "states", "steps", "days")
-        )
-        joined = Histories(starts_of(np.concatenate([part.lengths for part in parts])), *columns)
+        joined = Histories.joined([self.histories, *changed.values()])
         ids = pl.concat([self.ids, pl.Series(list(changed), dtype=pl.String)])
         kept = np.flatnonzero(ids.is_last_distinct().to_numpy() & (joined.lengths > 0))
         kept = kept[ids.gather(kept).arg_sort().to_numpy()]

@@ -10,10 +10,15 @@ import polars as pl
 
 from coursewise.data.histories import Histories
 from coursewise.errors import InputError
-from coursewise.recommender.arms import Arm, Experiment, fitted_for
+from coursewise.explain.wording import Language
+from coursewise.recommender.arms import Arm, Experiment, fitted_for, rules_for
 from coursewise.recommender.catalogue import several
 from coursewise.recommender.fitted import Fitted
+from coursewise.recommender.following import After
 from coursewise.recommender.learners import rows_among
+from coursewise.recommender.questions import Criteria, Question
+from coursewise.recommender.rules import Rules
+from coursewise.recommender.stated import States, Taken, stated_history, warn_of_unknown
 from coursewise.record.fitting import methods_lacking
 from coursewise.record.record import Record
 
@@ -65,6 +70,27 @@ class Roster:
             return self.record.history(self.fitted, None)
         self.require_learners()
         return self.record.history(self.fitted, self.fitted.learners.spelling(learner))
+
+    def question(
+        self,
+        learner: str | None,
+        stated: tuple[Taken, Taken, States | None],
+        interests: str,
+        after: str | None,
+        k: int,
+        offset: int,
+        language: Language | None,
+        rules: Rules,
+    ) -> Question:
+        """What `Model.recommend` asks: for the learner's record with the `stated` courses, and as their arm has it."""
+        arm = self.arm_of(learner)
+        own = self.in_arm(arm)
+        history, unknown = stated_history(own.fitted, own.history(learner), *stated)
+        warn_of_unknown(unknown)
+        start = None if after is None else After.of(own.fitted, after, history)
+        rules, exposure = rules_for(arm, self.fitted, rules), self.record.journal.exposure
+        criteria = Criteria(own.fitted, rules, k, offset, interests, language, start, exposure)
+        return Question(criteria, history, self.programmes_of(learner))
 
     def histories(self, ids: pl.Series) -> Histories:
         if len(ids):

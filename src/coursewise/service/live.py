@@ -17,6 +17,7 @@ from coursewise.record.events import Event
 from coursewise.record.journal import OutageError, open_journal
 from coursewise.record.record import Entries
 from coursewise.service.config import Config
+from coursewise.service.gathering import Gatherer, answer_together
 from coursewise.service.list_log import ListLog
 from coursewise.service.scheduler import Scheduler
 from coursewise.service.snapshot import Snapshot
@@ -52,6 +53,7 @@ class Live:
         self.database_up = True
         self.snapshot = self._loaded(replace(self.journal.changes(), exposure=self.journal.exposure()))
         self._readers = ThreadPoolExecutor(4)  # their own, so that a database that hangs holds up nothing else
+        self.answers = Gatherer(answer_together)
         self._probing = False
         self._changing, self._swapping = asyncio.Lock(), asyncio.Lock()
 

@@ -7,7 +7,6 @@ so it needs no state on the server, and holds across events, workers and model s
 import base64
 import binascii
 import zlib
-from collections.abc import Callable
 
 from coursewise.errors import InputError
 from coursewise.recommender.results import Recommendation
@@ -16,24 +15,25 @@ DEEPEST = 1000
 _MARK = 4  # bytes
 LONGEST_CURSOR = 2 * _MARK * DEEPEST
 
-Lister = Callable[..., list[Recommendation]]  # takes k and offset
 
+class Window:
+    """The part of a list that a request asks for: `length` courses from `offset` on hold its page."""
 
-def page_of(listing: Lister, k: int, offset: int = 0, cursor: str = "") -> tuple[list[Recommendation], str | None]:
-    """A page, and the cursor of the next if there may be one."""
-    shown = _marks_in(cursor)
-    if cursor and offset:
-        raise InputError("Page with a cursor or with an offset, not both.")
-    if len(shown) + offset >= DEEPEST:
-        raise InputError(f"A list ends after {DEEPEST:,} courses.")
-    k = min(k, DEEPEST - len(shown) - offset)
-    page = listing(k=len(shown) + k, offset=offset)
-    if shown:
-        seen = set(shown)
-        page = [one for one in page if _mark(one) not in seen][:k]
-    if offset or len(page) < k or len(shown) + k == DEEPEST:
-        return page, None
-    return page, base64.urlsafe_b64encode(b"".join([*shown, *map(_mark, page)])).decode().rstrip("=")
+    def __init__(self, k: int, offset: int = 0, cursor: str = "") -> None:
+        self._shown, self.offset = _marks_in(cursor), offset
+        if cursor and offset:
+            raise InputError("Page with a cursor or with an offset, not both.")
+        if len(self._shown) + offset >= DEEPEST:
+            raise InputError(f"A list ends after {DEEPEST:,} courses.")
+        self.length = min(len(self._shown) + k, DEEPEST - offset)
+
+    def page_of(self, listed: list[Recommendation]) -> tuple[list[Recommendation], str | None]:
+        """The page, and the cursor of the next if there may be one."""
+        seen, k = set(self._shown), self.length - len(self._shown)
+        page = [one for one in listed if _mark(one) not in seen][:k] if seen else listed
+        if self.offset or len(page) < k or self.length == DEEPEST:
+            return page, None
+        return page, base64.urlsafe_b64encode(b"".join([*self._shown, *map(_mark, page)])).decode().rstrip("=")
 
 
 def _mark(recommendation: Recommendation) -> bytes:

@@ -1,12 +1,16 @@
 """Routes that recommend and look up. Most lists take under a millisecond, so they are made on the event loop."""
 
 import asyncio
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
 
+from coursewise.recommender.questions import answer
+from coursewise.recommender.results import Recommendation
+from coursewise.recommender.rules import Rules
 from coursewise.recommender.search import SearchResults
 from coursewise.record.journal.list_ids import Source
 from coursewise.service.access import Role
@@ -25,7 +29,7 @@ from coursewise.service.context import (
     with_urls,
 )
 from coursewise.service.live import View
-from coursewise.service.paging import Lister, page_of
+from coursewise.service.paging import Window
 from coursewise.service.steering import standing_reserve
 
 router = APIRouter(prefix="/api", tags=["Read"], dependencies=needs(Role.VISITOR))
@@ -36,15 +40,26 @@ async def recommendations(request: Request, asked: Annotated[Next, Query()]) -> 
     """What to take next, for a learner or for an anonymous history."""
     view = await view_of(request, asked.learner)
     stated = stated_in(request, view, asked)
-    listing = partial(view.model.recommend, view.learner, states=stated.terms, interests=asked.interests)
-    listing = partial(listing, reserve=standing_reserve(request, view.model.fitted))  # the request's own overrides it
-    if asked.after is not None:
-        after = find_visible(request, view.model, asked.after) or asked.after
+    if (after := asked.after) is not None:
+        after = find_visible(request, view.model, after) or after
         require_visible(request, view.model, after)
-        listing = partial(listing, after=after)
-    if asked.interests:  # each locked match has a path planned to it
-        return await asyncio.to_thread(_page, request, view, asked, listing, "recommendations", stated.unknown)
-    return _page(request, view, asked, listing, "recommendations", stated.unknown)
+    window, rules = _window_and_rules(request, view, asked)
+    rules.setdefault("reserve", standing_reserve(request, view.model.fitted))
+    question = view.model.roster.question(
+        view.learner,
+        ((), (), stated.terms),
+        asked.interests,
+        after,
+        window.length,
+        window.offset,
+        asked.language,
+        rules,
+    )
+    if asked.interests:  # it can take long, since each locked match has a path planned to it
+        [listed] = await asyncio.to_thread(answer, [question])
+    else:
+        listed = await live_of(request).answers.submit(question)
+    return _page(request, view, window, listed, "recommendations", stated.unknown)
 
 
 @router.post("/recommendations", response_model=Page)
@@ -58,14 +73,14 @@ async def similar(request: Request, asked: Annotated[Similar, Query()]) -> Respo
     """The courses most like this one."""
     view = await _view_for(request, asked)
     require_visible(request, view.model, asked.course)
-    return _page(request, view, asked, partial(view.model.similar, asked.course), "similar")
+    return _looked_up(request, view, asked, partial(view.model.similar, asked.course), "similar")
 
 
 @router.get("/search", response_model=Page)
 async def search(request: Request, asked: Annotated[Search, Query()]) -> Response:
     """The courses that match a topic, title, code, teacher or school, even one that is half typed."""
     view = await _view_for(request, asked)
-    return _page(request, view, asked, partial(view.model.search, asked.q, ended=asked.ended), "search")
+    return _looked_up(request, view, asked, partial(view.model.search, asked.q, ended=asked.ended), "search")
 
 
 @router.get("/path")
@@ -101,12 +116,29 @@ async def _view_for(request: Request, asked: Lookup) -> View:
     return replace(view, learner=view.model.fitted.learners.spelling(asked.learner))
 
 
-def _page(
-    request: Request, view: View, asked: Listing, listing: Lister, source: Source, unknown: tuple[str, ...] = ()
+def _looked_up(
+    request: Request, view: View, asked: Lookup, listing: Callable[..., list[Recommendation]], source: Source
 ) -> Response:
-    ruled = partial(listing, language=asked.language, **asked.rules())
+    window, rules = _window_and_rules(request, view, asked)
+    listed = listing(k=window.length, offset=window.offset, language=asked.language, **rules)
+    return _page(request, view, window, listed, source)
+
+
+def _window_and_rules(request: Request, view: View, asked: Listing) -> tuple[Window, Rules]:
+    rules = asked.rules()
     require_visible(request, view.model, *asked.courses())
-    items, following = page_of(ruled, asked.k, asked.offset, asked.cursor)
+    return Window(asked.k, asked.offset, asked.cursor), rules
+
+
+def _page(
+    request: Request,
+    view: View,
+    window: Window,
+    listed: list[Recommendation],
+    source: Source,
+    unknown: tuple[str, ...] = (),
+) -> Response:
+    items, following = window.page_of(listed)
     note = items.note if isinstance(items, SearchResults) else ""
     experiment = enter_experiment(request, view) if source == "recommendations" else None
     list_id = live_of(request).log.issue(view.learner, [item.course_id for item in items], source, experiment)
