@@ -3,6 +3,7 @@ import pytest
 
 from coursewise.curriculum.advice import advisory_links, with_stated_advice
 from coursewise.curriculum.build import build_curriculum
+from coursewise.curriculum.conditions import check_eligibility
 from coursewise.data.links import Links
 from coursewise.data.states import State
 
@@ -89,7 +90,7 @@ def test_an_order_is_no_advice_between_runs_of_a_title_or_unrelated_courses(cata
     ],
 )
 def test_a_welcome_is_not_a_condition(catalogue, text, shown):
-    assert bool(build_curriculum(catalogue({"C0": text})).conditions(0)) == shown
+    assert bool(check_eligibility(build_curriculum(catalogue({"C0": text})), 0, "en")) == shown
 
 
 @pytest.mark.parametrize(

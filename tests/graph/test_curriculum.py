@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from coursewise.curriculum.build import build_curriculum
+from coursewise.curriculum.conditions import check_eligibility
 from coursewise.data.states import MEANINGS, State
 from coursewise.requirements import read_prerequisites
 
@@ -61,7 +62,7 @@ def test_a_course_is_open_once_its_corequisites_are(standing, catalogue):
     cells = {"M1": "", "M2": "M1", "P1": {"corequisites": "M2"}, "L1": {"corequisites": "P1"}}
     assert standing(cells, [])[0] == {"M2", "P1", "L1"}
     assert standing(cells, ["M1"])[0] == set()
-    assert build_curriculum(catalogue(cells)).conditions(2) == "take with or after M2"
+    assert check_eligibility(build_curriculum(catalogue(cells)), 2, "en", corequisites=True) == "take with or after M2"
 
 
 def test_the_corequisite_of_a_course_in_progress_is_still_offered(standing):
@@ -79,7 +80,7 @@ def test_a_choice_too_large_for_clauses_is_met_by_its_courses(standing):
 def test_missing_names_only_what_is_left(catalogue):
     curriculum = build_curriculum(catalogue({"C0": "", "C1": "", "C2": "", "C3": "C0; C1 or C2; junior standing"}))
     assert curriculum.missing(3, [0]) == "C1 or C2"
-    assert curriculum.conditions(3) == "junior standing"
+    assert check_eligibility(curriculum, 3, "en") == "junior standing"
 
 
 def test_a_retired_code_neither_locks_nor_opens(standing, catalogue):
@@ -88,7 +89,7 @@ def test_a_retired_code_neither_locks_nor_opens(standing, catalogue):
     assert standing(cells, ["C0"])[0] == {"C4"}
     assert standing(cells | {"C5": "C0 or C99"}, ["C2"]) == ({"C3", "C4"}, set())
     curriculum = build_curriculum(catalogue(cells))
-    assert curriculum.conditions(1) == "not in the catalogue: C99"
+    assert check_eligibility(curriculum, 1, "en") == "not in the catalogue: C99"
     assert any("C99" in note for note in curriculum.notes)
 
 
@@ -102,7 +103,7 @@ def test_courses_that_may_be_taken_with_each_other_are_open(catalogue):
     cells = {"C0": "Credit or concurrent registration in C1", "C1": "Credit or concurrent registration in C0"}
     curriculum = build_curriculum(catalogue(cells))
     assert not curriculum.gated.any()
-    assert curriculum.conditions(0) == "take with or after C1"
+    assert check_eligibility(curriculum, 0, "en", corequisites=True) == "take with or after C1"
     assert not any("cycle" in note for note in curriculum.notes)
 
 

@@ -324,3 +324,18 @@ def test_an_empty_list_gives_its_true_cause(reader):
 
 def test_a_catalogue_with_no_enrolments_is_not_said_to_have_too_few(serving):
     assert "too little data" not in serving({"course_id": "A"}).get("/admin").text
+
+
+def test_a_card_words_corequisites_once_and_shows_no_lone_term_or_waiver(serving):
+    client = serving(
+        {"course_id": "ART 101", "title": "Drawing", "terms": "T1|T2|T3"},
+        {"course_id": "ART 102", "title": "Colour", "terms": "T2"},
+        {"course_id": "ART 103", "title": "Studio", "corequisites": "ART 101 or ART 102", "terms": "T1|T2"},
+        {"course_id": "ART 201", "title": "Portraits", "prerequisites": "ART 101 or equivalent", "terms": "T1|T3"},
+    )
+    page = page_of(client.get("/"))
+    assert sorted(texts(page, ".card .subject")) == ["", "", "T2"]
+    assert texts(page, ".card .foot .meta") == ["Take with or after: ART 101 or ART 102"]
+    opened = page_of(client.post("/", json={"taken": ["ART 101"]}))
+    assert opened.css('[data-course="ART 201"]')
+    assert not opened.css(".card .caution")

@@ -111,21 +111,14 @@ class Curriculum:
             return ""
         return describe(self.logic(row, known), self.ids.item)
 
-    def conditions(self, row: int) -> str:
-        """What does not lock the course, to be shown as "check eligibility"; empty when there is nothing."""
-        return self._conditions[row]
+    @cached_property
+    def has_corequisites(self) -> Bools:
+        return (self.corequisites != "").to_numpy()
 
     @cached_property
-    def _conditions(self) -> list[str]:
-        def remark(opening: str, texts: pl.Series) -> pl.Expr:
-            return pl.when(texts != "").then(opening + texts)
-
-        remarks = (
-            remark("", self.stated_conditions),
-            remark("take with or after ", self.corequisites),
-            remark("not in the catalogue: ", self.unknown),
-        )
-        return pl.select(pl.concat_str(remarks, separator="; ", ignore_nulls=True)).to_series().to_list()
+    def has_conditions(self) -> Bools:
+        """Whether a course's rule holds anything that does not lock it."""
+        return ((self.stated_conditions != "") | (self.unknown != "")).to_numpy() | self.has_corequisites
 
 
 def _rows(links: Links) -> Rows:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping, Sequence
 from math import inf
 
+from coursewise.curriculum.conditions import check_eligibility
 from coursewise.curriculum.structure import reachable
 from coursewise.data.links import Links
 from coursewise.errors import InputError
@@ -103,13 +104,12 @@ def _steps(
         helpful = [one for one in advised if situation.is_available(one) and situation.group(one) not in planned]
         helpful = [one for one in helpful if situation.group(one) not in situation.known]
         concurrent = {one.key for one in courses_in(needs[row]) if one.concurrent}
-        unknown = curriculum.unknown[row] and wording.say("unknown_codes", curriculum.unknown[row])
         yield Step(
             course_id=wording.ids[row],
             title=titles[row],
             stage=stages[row],
             open=stages[row] == 1,
-            conditions=wording.say("semicolon").join(filter(None, (curriculum.stated_conditions[row], unknown))),
+            conditions=check_eligibility(curriculum, row, wording.language, locked=bool(relies_on[row])),
             advisory=wording.ids_of(helpful[:SUGGESTIONS_A_STEP]),
             needed_for=wording.ids_of(needed_for[row]),
             corequisites=wording.ids_of(one for one in relies_on[row] if one in concurrent),

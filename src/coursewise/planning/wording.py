@@ -25,7 +25,6 @@ _PHRASES = {
         "此路径可行，但备选方案过多，未能证明它是最短的。",
     ),
     "set_aside": ("Not in the catalogue, so set aside: {0}.", "课程目录中没有 {0}，已略过。"),
-    "unknown_codes": ("not in the catalogue: {0}", "课程目录中没有：{0}"),
     # Errors
     "goal_not_offered": ("{0} is not on offer.", "{0} 目前未开设。"),
     "same_as": (" It is the same as {0}.", "它与 {0} 是同一门课。"),

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
+from coursewise.curriculum.conditions import check_eligibility, lacks_corequisites
 from coursewise.data.arrays import Bools, Floats, Ints
 from coursewise.data.histories import Histories
 from coursewise.explain.evidence import Evidence
@@ -70,22 +71,26 @@ def recommendations(
     states: dict[str, Standing] = {} if history is None else {**states_in(history, catalogue.ids)}
     if assumed is not None:
         states[assumed] = "assumed"
-    known = curriculum.known(history) if history and include_locked else ()
-    return [
-        Recommendation(
+    needs_known = include_locked or curriculum.has_corequisites[rows].any()
+    known = curriculum.known(history) if history and needs_known else ()
+
+    def result(row: int, score: float, facts: Evidence) -> Recommendation:
+        missing = curriculum.missing(row, known) if include_locked else ""
+        alongside = curriculum.has_corequisites[row] and (not known or lacks_corequisites(curriculum, row, known))
+        return Recommendation(
             catalogue.ids[row],
             catalogue.titles[row],
             score,
             sentence(facts, states.get(facts.course_id or ""), catalogue.title_of, language),
             facts,
-            curriculum.conditions(row),
-            curriculum.missing(row, known) if include_locked else "",
+            check_eligibility(curriculum, row, language, locked=bool(missing), corequisites=alongside),
+            missing,
             versions=_versions(catalogue, row, listable) if listable is not None and row in titled else (),
             url=catalogue.urls[row],
             attributes=catalogue.attributes(row),
         )
-        for row, score, facts in zip(rows.tolist(), scores.tolist(), evidence, strict=True)
-    ]
+
+    return list(map(result, rows.tolist(), scores.tolist(), evidence))
 
 
 def _versions(catalogue: Catalogue, row: int, listable: Bools) -> tuple[str, ...]:

@@ -58,7 +58,7 @@ def test_a_plans_address_gives_the_same_plan_elsewhere_and_leaves_that_visitors_
     adviser.locator("#actions").get_by_role("button", name="I took this").click()
 
     adviser.goto(student.evaluate("location.href"))
-    expect(adviser.get_by_text("This plan came with its own ticks")).to_be_visible()
+    expect(adviser.get_by_text("This link includes a list of completed courses")).to_be_visible()
     assert listed(adviser) == listed(student)
     adviser.locator(".step.open").first.get_by_role("button", name="I took this").click()
     expect(adviser.locator(".record .chip")).to_have_count(4)

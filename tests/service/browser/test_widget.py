@@ -226,9 +226,6 @@ def test_a_waiver_is_not_shown_without_its_prerequisite(site, embed, page, expec
         fields = {"course_id": course, "title": course, "prerequisites": f"CS 101 or equivalent.{more}"}
         site.put("/api/course", json=fields).raise_for_status()
     query = "taken=CS+101&only=X+201&only=X+202&any_level=true"
-    assert all(
-        "or equivalent" in one["check_eligibility"] for one in site.get(f"/api/recommendations?{query}").json()["items"]
-    )
     one = embed(page, widget(query=query))
     expect(one.get_by_role("link")).to_have_count(2)
     expect(one.locator("[part=condition]")).to_have_text("Check eligibility: Junior standing required")

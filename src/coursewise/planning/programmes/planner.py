@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from math import inf, isnan
 
+from coursewise.curriculum.conditions import check_eligibility
 from coursewise.curriculum.offerings import term_key
 from coursewise.data.links import Links
 from coursewise.planning.programmes.audit import Tally, held_in
@@ -145,9 +146,8 @@ class _Presenter:
             row in problem.situation.goals and not counts and wording.say("goal"),
             later and wording.say("placement" if spared and not counts else "needed", wording.names(*later)),
         )
-        unknown = curriculum.excused[row] and wording.say("unknown_codes", curriculum.excused[row])
-        stated = curriculum.stated_conditions[row]
-        stated = "" if stated == curriculum.waivers[row] or curriculum.placement(row) else stated
+        # The plan holds the prerequisites, so schooling or a waiver in their place is nothing to check.
+        is_settled = curriculum.stated_conditions[row] == curriculum.waivers[row] or curriculum.placement(row)
         return PlanStep(
             course_id=wording.ids[row],
             title=problem.titles[row],
@@ -157,7 +157,7 @@ class _Presenter:
             counts_for=counts[0][1] if counts else None,
             needed_for=wording.ids_of(later),
             reason=wording.say("space").join(str(reason) for reason in reasons if reason),
-            conditions=wording.say("semicolon").join(filter(None, (stated, unknown))),
+            conditions=check_eligibility(curriculum, row, wording.language, stated=not is_settled),
             pinned=row in problem.pins,
             alternatives=wording.ids_of(self._alternatives(row, counts[0][0]) if counts else ()),
         )

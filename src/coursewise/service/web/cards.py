@@ -27,8 +27,9 @@ def card_of(request: Request, model: Model, course_id: str) -> dict[str, Any]:
     if catalogue.courses["hidden"][row] and not visible:  # its id is an alias, which means nothing to a learner
         course |= {"code": "", "title": WORDS["unlisted"][LANGUAGES.index(language_of(request))]}
     firsts = {name: course[name][0] for name in [*MAIN_ATTRIBUTES, *shelf.filters] if course.get(name)}
-    # A tag has no label, and a bare figure could be anything.
-    tags = [tag for name, tag in firsts.items() if name in MAIN_ATTRIBUTES or not _FIGURE.fullmatch(tag)]
+    # A tag has no label, so a bare figure could be anything, and one term of three would pass for the only one.
+    plain = {name for name, tag in firsts.items() if len(course[name]) == 1 and not _FIGURE.fullmatch(tag)}
+    tags = [tag for name, tag in firsts.items() if name in MAIN_ATTRIBUTES or name in plain]
     tags = [tag for tag in tags[:_MOST_TAGS] if tag == tags[0] or tag not in course["providers"]]
     return course | {
         "row": row,

@@ -30,13 +30,13 @@ def neighbours_of(visit: Visit, row: int, successors: list[int], keywords: Seque
     """What is drawn before the course and after it. Whatever has no order goes where there is room."""
     ids, home = visit.catalogue.ids, visit.shelf.home(row)
     before, after = list(_required(visit, row)), [Neighbour(ids[one], f"{REQUIRES}_by") for one in successors]
-    others = []
+    others, terms = [], visit.catalogue.offerings.term_names[row]
     for edge in visit.model.graph.neighbourhood(home, _EDGES).iter_rows(named=True):
         outward = (edge["head"], edge["head_kind"]) == (ids[home], COURSE)
         name, kind = (edge["tail"], edge["tail_kind"]) if outward else (edge["head"], edge["head_kind"])
         if kind != COURSE:
-            # A cross-listing has a department of its own, and equal credits connect nothing.
-            if kind == CONCEPTS or (row == home and kind != "credits"):
+            # A cross-listing has a department of its own, and equal credits or terms connect nothing.
+            if kind == CONCEPTS or (row == home and kind != "credits" and name not in terms):
                 others.append(Neighbour(name, edge["relation"], is_course=False))
         elif edge["relation"] not in (REQUIRES, SAME_AS):
             (before if outward else after).append(Neighbour(name, edge["relation"] + ("" if outward else "_by")))

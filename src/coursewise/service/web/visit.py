@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from fastapi import Request, Response
 
+from coursewise.curriculum.conditions import check_eligibility
 from coursewise.data.histories import Histories
 from coursewise.data.states import MEANINGS, State
 from coursewise.recommender.fitted import Fitted
@@ -13,7 +14,7 @@ from coursewise.recommender.results import Recommendation
 from coursewise.recommender.search import SearchResults
 from coursewise.recommender.stated import stated_history
 from coursewise.record.journal.list_ids import Source
-from coursewise.requirements.logic import Logic
+from coursewise.requirements.logic import Logic, courses_in
 from coursewise.service.access import RefusalError
 from coursewise.service.context import caller_of, find_visible, live_of, view_of
 from coursewise.service.live import View
@@ -112,6 +113,9 @@ class Visit:
         """What the course asks for that the record and the ticks do not meet."""
         return self.catalogue.curriculum.logic(row, self._known)
 
+    def conditions(self, row: int, locked: bool) -> str:
+        return check_eligibility(self.catalogue.curriculum, row, self.language, locked=locked)
+
     @cached_property
     def _known(self) -> frozenset[int]:
         return self.catalogue.curriculum.known(self.history)
@@ -137,6 +141,7 @@ class Visit:
             "curriculum": self.catalogue.curriculum,
             "card": cache(partial(card_of, self.request, self.model)),
             "split_at_courses": partial(split_at_courses, self.model),
+            "courses_in": courses_in,
             "stale": self.view.stale,
         }
         return render(self.request, template, **shared, **values)

@@ -59,7 +59,7 @@ def _rules_in(catalogue: Catalogue) -> dict[str, int]:
     curriculum = catalogue.curriculum
     having = {
         "prerequisites": np.diff(curriculum.requires.starts) > 0,
-        "corequisites": (curriculum.corequisites != "").to_numpy(),
+        "corequisites": curriculum.has_corequisites,
         "exclusions": np.isin(curriculum.groups, curriculum.bars.targets),
         "equivalents": np.bincount(curriculum.groups)[curriculum.groups] > 1,
         "unknown_codes": (curriculum.unknown != "").to_numpy(),

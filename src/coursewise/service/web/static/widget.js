@@ -17,8 +17,6 @@
     next: { route: "recommendations", count: 1, courseAs: "after" },
   };
   const IMPERSONAL = ["starter", "popular", "foundation", "catalogue"];
-  // "or equivalent" qualifies prerequisites that a card does not show, and means nothing without them.
-  const WAIVER = /^(or |或)/i;
   const WORDS = {
     en: {
       recommended: "Recommended for you", similar: "Similar courses", next: "Your next step",
@@ -264,13 +262,12 @@
       const badge = reserved && element("span", { part: "badge" }, words[reserved]);
       // The badge says it already.
       const reason = reserved ? item.reason.replace(new RegExp(`^${words[reserved]}[.。]\\s*`), "") : item.reason;
-      const toCheck = item.check_eligibility.split("; ").filter((one) => !WAIVER.test(one)).join("; ");
       return [
         image,
         paragraph("facts", badge, badge && " ", [...new Set(facts.filter(Boolean))].join(" · ")),
         paragraph("reason", reason),
         paragraph("condition", item.missing && words.missing + item.missing),
-        paragraph("condition", toCheck && words.check_eligibility + toCheck),
+        paragraph("condition", item.check_eligibility && words.check_eligibility + item.check_eligibility),
       ];
     }
   }

@@ -1,0 +1,57 @@
+"""`check_eligibility` holds what this learner has to check, in words that stand by themselves."""
+
+import polars as pl
+import pytest
+
+import coursewise
+
+RULES = {
+    "ART 101": "",
+    "ART 102": "",
+    "ART 201": "ART 101 or equivalent",
+    "ART 202": "Junior standing; ART 101 or consent of instructor",
+    "ART 203": "ART 101 or ART 199",
+    "ART 204": "ART 101 and ART 199",
+    "ART 205": "Credit or concurrent registration in ART 102",
+    "ART 206": "Prerequisite: 24 units of credit",
+    "ART 207": "ART 101 or ART 102 with a mark of at least 70",
+}
+
+
+@pytest.fixture(scope="module")
+def model():
+    courses = pl.DataFrame({"course_id": list(RULES), "prerequisites": list(RULES.values())})
+    return coursewise.fit(coursewise.read(courses=courses.with_columns(title="Painting " + pl.col("course_id"))))
+
+
+def to_check(results):
+    return {one.course_id: one.check_eligibility for one in results if one.check_eligibility}
+
+
+def test_what_the_learner_has_met_is_not_to_be_checked(model):
+    assert to_check(model.recommend(taken=["ART 101", "ART 102"])) == {
+        "ART 202": "Junior standing",
+        "ART 204": "not in the catalogue: ART 199",
+        "ART 206": "24 units of credit",
+        "ART 207": "in place of a prerequisite: ART 102 with a mark of at least 70",
+    }
+
+
+def test_a_locked_course_and_a_step_of_a_path_name_the_other_ways_in(model):
+    locked = to_check(model.recommend(include_locked=True))
+    assert locked["ART 201"] == "in place of a prerequisite: equivalent"
+    assert locked["ART 202"] == "Junior standing; in place of a prerequisite: consent of instructor"
+    assert locked["ART 203"] == "not in the catalogue: ART 199"
+    assert locked["ART 205"] == "take with or after ART 102"
+    assert model.path("ART 202")[-1].conditions == locked["ART 202"]
+    assert model.plan(goals=["ART 202"])[-1].conditions == "Junior standing"
+
+
+def test_no_list_holds_a_clause_that_has_lost_its_start(model):
+    found = [*model.search("painting"), *model.similar("ART 101")]
+    assert "ART 201" in {one.course_id for one in found}
+    assert not any("or equivalent" in text or "or consent" in text for text in to_check(found).values())
+
+
+def test_our_own_words_are_in_the_language_asked_for(model):
+    assert to_check(model.recommend(language="zh"))["ART 205"] == "需同时或先修读 ART 102"
