@@ -53,7 +53,7 @@ class Live:
         self.database_up = True
         self.snapshot = self._loaded(replace(self.journal.changes(), exposure=self.journal.exposure()))
         self._readers = ThreadPoolExecutor(4)  # their own, so that a database that hangs holds up nothing else
-        self.answers = Gatherer(answer_together)
+        self.answers, self._look_ups = Gatherer(answer_together), Gatherer(self._look_up_together)
         self._probing = False
         self._changing, self._swapping = asyncio.Lock(), asyncio.Lock()
 
@@ -183,8 +183,12 @@ class Live:
     async def _look_up(self, learner: str | None) -> tuple[int, list[Event]]:
         if self.journal.embedded:  # SQLite answers in less time than a thread takes to wake
             return self.journal.look_up(learner)
-        looking = asyncio.wrap_future(self._readers.submit(self.journal.look_up, learner))
-        return await asyncio.wait_for(looking, READ_SECONDS)
+        async with asyncio.timeout(READ_SECONDS):
+            return await self._look_ups.submit(learner)
+
+    async def _look_up_together(self, learners: list[str | None]) -> list[tuple[int, list[Event]]]:
+        async with asyncio.timeout(READ_SECONDS):  # a query that hangs must not hold up those after it
+            return await asyncio.wrap_future(self._readers.submit(self.journal.look_up_together, learners))
 
     async def _advance(self, following: Callable[[], Snapshot]) -> None:
         async with self._changing:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from threading import Lock
 from typing import Any
 
-from sqlalchemy import URL, Connection, bindparam, delete, func, insert, select, text, update
+from sqlalchemy import URL, Connection, any_, bindparam, delete, func, insert, select, text, update
 from sqlalchemy.dialects import sqlite
 
 from coursewise.data.ids import clean_id
@@ -20,16 +20,11 @@ from coursewise.record.journal.schema import courses, erasures, events, metadata
 from coursewise.record.journal.totals import read_exposure
 from coursewise.record.record import Entries, digest, digests
 
-_EVENT = [events.c[name] for name in Event._fields]
 _IN_ORDER = events.c.happened, events.c.number
-_LOOK_UP = (
-    select(state.c.revision, *_EVENT)
-    .select_from(state.outerjoin(events, events.c.learner_id == bindparam("learner")))
-    .order_by(*_IN_ORDER)
-)
-_SQLITE_LOOK_UP = str(_LOOK_UP.compile(dialect=sqlite.dialect()))
-
-
+_LOOK_UP = select(state.c.revision, *(events.c[name] for name in Event._fields)).order_by(*_IN_ORDER)
+_LOOK_UP_ONE = _LOOK_UP.outerjoin_from(state, events, events.c.learner_id == bindparam("learner"))
+_SQLITE_LOOK_UP = str(_LOOK_UP_ONE.compile(dialect=sqlite.dialect()))
+_POSTGRES_LOOK_UP = _LOOK_UP.outerjoin_from(state, events, events.c.learner_id == any_(bindparam("learners")))
 _CANNOT_WRITE = "The database cannot be written: it is away or busy, or its disk is full. Try again shortly."
 
 
@@ -60,12 +55,15 @@ class Journal:
     def look_up(self, learner: str | None) -> tuple[int, list[Event]]:
         """The revision and a learner's events, oldest first. It is the one query that a request makes."""
         if self._kept_open is None:
-            with self.reading() as connection:
-                rows: Sequence[Any] = connection.execute(_LOOK_UP, {"learner": learner}).all()
-        else:
-            with outages(), self._one_thread:
-                rows = self._kept_open.execute(_SQLITE_LOOK_UP, [learner]).fetchall()
-        return rows[0][0], [Event._make(row[1:]) for row in rows if row[1] is not None]
+            return self.look_up_together([learner])[0]
+        with outages(), self._one_thread:
+            return _found(self._kept_open.execute(_SQLITE_LOOK_UP, [learner]).fetchall(), learner)
+
+    def look_up_together(self, learners: list[str | None]) -> list[tuple[int, list[Event]]]:
+        """`look_up` for a few learners in one query, on PostgreSQL."""
+        with self.reading() as connection:
+            rows = connection.execute(_POSTGRES_LOOK_UP, {"learners": [one for one in learners if one]}).all()
+        return [_found(rows, learner) for learner in learners]
 
     def entries(self) -> Entries:
         """Everything, events included."""
@@ -224,3 +222,8 @@ class Journal:
             self.failing = True
             raise
         self.failing = False
+
+
+def _found(rows: Sequence[Any], learner: str | None) -> tuple[int, list[Event]]:
+    """Each row is the revision and an event. Where there is no event, one row holds the revision and nulls."""
+    return rows[0][0], [Event._make(row[1:]) for row in rows if learner is not None and row[1] == learner]
