@@ -4,9 +4,11 @@ import sys
 
 import polars as pl
 import pytest
+import typer
 
 from coursewise import load
 from coursewise.cli import main
+from coursewise.cli.app import app
 
 
 @pytest.fixture
@@ -96,7 +98,8 @@ def test_a_mistake_is_one_clear_line(run, folder, arguments, message):
 
 
 def test_the_demo_says_that_it_is_synthetic_and_gives_reasons(run):
-    printed = run("demo").out
+    printed, progress = run("demo")
+    assert progress.count("Reading the data") == 1
     assert "synthetic" in printed
     assert "which you took" in printed
 
@@ -116,7 +119,7 @@ def test_a_piped_table_has_no_trailing_spaces(run, folder):
 
 def test_an_interest_in_locked_courses_shows_them_with_the_way_there(run, folder):
     lines = run("recommend", folder, "--interests", "machine learning").out.splitlines()
-    assert any("way: " in line for line in lines)
+    assert any("Take first: " in line for line in lines)
     assert "MATH 220" in next(line for line in lines if "AI 301" in line)
     assert "AI 301" not in run("recommend", folder, "--interests", "machine learning", "--no-locked").out
 
@@ -128,8 +131,35 @@ def test_tables_for_people_have_no_scores_and_files_do(run, folder, tmp_path):
         assert "score" in pl.read_csv(tmp_path / "out.csv").columns
 
 
-def test_no_command_has_its_summary_cut_short(run):
-    assert "..." not in run("--help").out.partition("Commands:")[2]
+@pytest.mark.parametrize("group", [[], ["lti"], ["experiment"]])
+def test_no_command_has_its_summary_cut_short(run, group):
+    assert "..." not in run(*group, "--help").out.partition("Commands:")[2]
+
+
+def commands_under(command, *words):
+    yield words, command
+    for name, below in getattr(command, "commands", {}).items():
+        yield from commands_under(below, *words, name)
+
+
+def test_help_explains_every_option_and_argument(run):
+    for words, command in commands_under(typer.main.get_command(app)):
+        printed = "".join(run(*words, "--help").out.split())
+        for parameter in command.params:
+            assert parameter.help, (words, parameter.name)
+            assert "".join(parameter.help.split()) in printed, (words, parameter.name)
+
+
+def test_help_groups_related_options_under_a_heading(run):
+    section = run("recommend", "--help").out.partition("Lists for many learners:")[2].partition("\n\n")[0]
+    assert "--rotate" in section
+    assert "--taken" not in section
+
+
+def test_a_model_without_learners_says_why_it_has_no_lists_for_them(run, tmp_path):
+    (tmp_path / "courses.csv").write_text("course_id,title\nA,Algebra\nB,Biology\n")
+    run("fit", tmp_path / "courses.csv", "--model", tmp_path / "model")
+    assert "has no learners" in run("recommend", tmp_path / "model", "--all").err
 
 
 def test_unknown_learners_in_a_file_are_counted(run, folder, tmp_path):

@@ -43,4 +43,4 @@ def test_a_long_remark_widens_only_its_own_row_of_a_piped_table(capsys, more):
     heading, rule, first, second = capsys.readouterr().out.splitlines()
     assert consent.strip() in first
     assert max(map(len, (heading, rule, second))) < 40
-    assert ("missing: CS 1" in second) == bool(more)
+    assert ("Needs: CS 1" in second) == bool(more)

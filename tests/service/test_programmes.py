@@ -73,7 +73,7 @@ def test_waiting_plans_hold_up_no_other_request_and_are_limited(start, monkeypat
 
 def test_the_commands(command, folder, tmp_path):
     code, out, err = command("audit", folder, "--programme", "Data analyst", "--taken", "DS 100")
-    assert (code, "1 of 3 courses" in out, "Data analyst is open." in err) == (0, True, True)
+    assert (code, "1 of 3 courses" in out, "Data analyst is not complete yet." in err) == (0, True, True)
     assert [row["overdue"] for row in json.loads(command("audit", folder, "--all", "--json")[1])] == [True, False]
     asked = ("plan", folder, "--learner", NEWCOMER, "--goal", "CS 490", "--pin", "DS 100=2", "--courses-per-term", 2)
     plan = json.loads(command(*asked, "--json")[1])

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from coursewise.cli.backup import backup, restore
+from coursewise.cli.command import Command
 from coursewise.cli.console import reporting
 from coursewise.cli.demo import demo
 from coursewise.cli.evaluate import evaluate
@@ -18,7 +19,6 @@ from coursewise.cli.graph import graph
 from coursewise.cli.inspect import inspect
 from coursewise.cli.lookup import search, similar
 from coursewise.cli.lti import lti
-from coursewise.cli.options import ManyValuesCommand
 from coursewise.cli.path import path
 from coursewise.cli.predict import predict
 from coursewise.cli.programmes import audit, plan
@@ -33,7 +33,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=N
 
 _ASKING = (recommend, similar, search, path, audit, plan, predict, graph)
 for command in (demo, inspect, fit, *_ASKING, evaluate, serve, totals, upgrade, backup, restore):
-    app.command(cls=ManyValuesCommand)(command)
+    app.command(cls=Command)(command)
 app.add_typer(lti, name="lti")
 app.add_typer(experiment, name="experiment")
 
@@ -50,7 +50,10 @@ def _show_version(wanted: bool) -> None:
 def coursewise(
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
-    """Recommend courses: what to take next and why, similar courses, paths through prerequisites, and term plans."""
+    """Recommend courses: what to take next and why, similar courses, paths through prerequisites, and term plans.
+
+    To try it, run `coursewise demo`. With your own data, run `inspect`, then `fit`, and then `recommend` or `serve`.
+    """
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -17,7 +17,7 @@ def backup(
     file: Annotated[Path, typer.Argument(metavar="TO", help="A new file, or a folder in which to make a dated one.")],
     database: options.Database = None,
 ) -> None:
-    """Write a folder's model, keys and journal to one file. The service can go on running."""
+    """Back up a folder's model, keys and events to one file. The service can go on running."""
     from coursewise.record import backups
 
     if file.is_dir():
@@ -32,14 +32,15 @@ def restore(
     database: Annotated[
         str | None,
         typer.Option(
-            metavar="URL", help="PostgreSQL: empty, or the one that was backed up. Also in COURSEWISE_DATABASE."
+            metavar="URL",
+            help="A PostgreSQL database: an empty one, or the one that was backed up. Or set COURSEWISE_DATABASE.",
         ),
     ] = None,
     replace: Annotated[
         bool, typer.Option("--replace", help="Discard DIR's model, and every event since the backup.")
     ] = False,
 ) -> None:
-    """Restore a backup. Learners whom DIR or the database has erased since stay erased."""
+    """Restore a backup. Learners who were erased from DIR or the database after the backup stay erased."""
     from coursewise.record import restoring
 
     restoring.restore(file, folder, database, replace)

@@ -20,17 +20,20 @@ def note_new_learner(model: "Model", learner: str | None) -> None:
 
 
 class _Notices(logging.Handler):
-    """Gives each warning once, though a command may make several requests."""
+    """Gives each warning once, though a command may make several requests, and no line twice in a row."""
 
     def __init__(self) -> None:
         super().__init__()
         self._warned: set[str] = set()
+        self._last = ""
 
     def emit(self, record: logging.LogRecord) -> None:
+        message = record.getMessage()
+        if message == self._last or message in self._warned:
+            return
+        self._last = message
         if record.levelno >= logging.WARNING:
-            if record.getMessage() in self._warned:
-                return
-            self._warned.add(record.getMessage())
+            self._warned.add(message)
         # Looked up each time, since a progress bar swaps stderr to keep lines above itself.
         print(self.format(record), file=sys.stderr)
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-_METHODS = "Any of fit's methods, or cke, dkn or lstm. By default linear and blend, beside popular."
+_METHODS = "The methods to compare with popular: any of fit's, or cke, dkn or lstm. By default, linear and blend."
 
 
 @options.reads
@@ -31,14 +31,22 @@ def evaluate(
     methods: Annotated[list[str] | None, typer.Option(metavar="NAME,...", help=_METHODS)] = None,
     k: options.K = 10,
     split: Annotated[
-        Literal["time", "last", "random"] | None, typer.Option(help="By default, the soundest possible.")
+        Literal["time", "last", "random"] | None,
+        typer.Option(
+            help="Which enrolments to hold out for the test. By default, the first of these that fits the data."
+        ),
     ] = None,
     cut: Annotated[
         datetime | None, typer.Option(metavar="DATE", help="Test on everything from this date (UTC) on.")
     ] = None,
-    against: Annotated[str | None, typer.Option(metavar="NAME", help="Test similar courses by this attribute.")] = None,
+    against: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="Also test similar courses, counting those that share this attribute as right."
+        ),
+    ] = None,
     report: Annotated[
-        Path | None, typer.Option(metavar="F.html", help="Also write a page with charts and examples.")
+        Path | None, options.output_option(metavar="FILE", help="Also write a page with charts and examples.")
     ] = None,
     as_json: options.Json = False,
     output: options.Output = None,

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from coursewise.cli import options
+from coursewise.cli.command import Command
 from coursewise.errors import InputError
 
 if TYPE_CHECKING:
@@ -18,11 +19,11 @@ logger = logging.getLogger(__name__)
 
 experiment = typer.Typer(no_args_is_help=True, help="Give groups of learners different lists, and compare them.")
 
-Name = Annotated[str, typer.Argument(metavar="NAME")]
-Latest = Annotated[str | None, typer.Argument(metavar="[NAME]", help="By default, the latest experiment.")]
+Name = Annotated[str, typer.Argument(metavar="NAME", help="The experiment's name.")]
+Latest = Annotated[str | None, typer.Argument(metavar="[NAME]", help="The experiment's name. By default, the latest.")]
 
 
-@experiment.command()
+@experiment.command(cls=Command)
 def start(
     folder: options.ModelFolder,
     name: Name,
@@ -30,33 +31,40 @@ def start(
         list[str] | None,
         typer.Option(
             metavar="METHOD[=SHARE]",
-            help="Repeat it, the control first: nothing, popular, current, or any method of fit. As in popular=10.",
+            help="A group's lists (nothing, popular, current or a method of fit) and its share, as in "
+            "popular=10. Repeat it for each group, starting with the control.",
         ),
     ] = None,
     arms: Annotated[
         Path | None,
-        typer.Option(metavar="F", help="Or a JSON list of arms, with name, share, method and rules."),
+        typer.Option(metavar="FILE", help="Instead of --arm, a JSON list of arms with name, share, method and rules."),
     ] = None,
-    smallest_lift: Annotated[float, typer.Option(help="The smallest change in enrolments that matters.")] = 0.1,
+    smallest_lift: Annotated[
+        float, typer.Option(metavar="N", help="The smallest change in enrolments that matters; 0.1 is 10%.")
+    ] = 0.1,
     database: options.Database = None,
 ) -> None:
-    """Split the learners among the arms."""
+    """Start an experiment. It splits the learners into groups, called arms, that get different lists."""
     if bool(arm) == (arms is not None):
         raise InputError("Give the arms with --arm, as in --arm popular=50 --arm current=50, or in a file with --arms.")
     _of(folder, database).start(name, _read_arms(arms) if arms else list(map(_typed_arm, arm or ())), smallest_lift)
     logger.info("The experiment %r is running. A learner enters it with their next list.", name)
 
 
-@experiment.command()
+@experiment.command(cls=Command)
 def results(
     folder: options.ModelFolder,
     name: Latest = None,
-    chart: Annotated[Path | None, typer.Option(metavar="F", help="Also draw the lifts in this .svg file.")] = None,
-    language: Annotated[Literal["en", "zh"], typer.Option(help="Of the sentences and the chart.")] = "en",
+    chart: Annotated[
+        Path | None, options.output_option(metavar="FILE", help="Also draw the lifts in this .svg file.")
+    ] = None,
+    language: Annotated[
+        Literal["en", "zh"], options.output_option(help="The language of the sentences and the chart.")
+    ] = "en",
     as_json: options.Json = False,
     database: options.Database = None,
 ) -> None:
-    """Show each arm's clicks, enrolments and completions per learner, and its lift over the control."""
+    """Show an experiment's results. They compare each arm's enrolments, completions and clicks with the control's."""
     if chart is not None and chart.suffix.lower() != ".svg":
         raise InputError("The chart is SVG, so its file's name should end in .svg.")
     found = _of(folder, database).results(name, language)
@@ -71,23 +79,23 @@ def results(
         print_results(found)
 
 
-@experiment.command()
+@experiment.command(cls=Command)
 def stop(folder: options.ModelFolder, name: Latest = None, database: options.Database = None) -> None:
-    """Give everyone the usual lists again, and show the results."""
+    """Stop an experiment, and show its results. Everyone gets the usual lists again."""
     _of(folder, database).stop(name)
     print_results(_of(folder, database).results(name))
 
 
-@experiment.command("list")
+@experiment.command("list", cls=Command)
 def names(folder: options.ModelFolder, database: options.Database = None) -> None:
-    """Name all experiments, the latest first."""
+    """List all experiments, the latest first."""
     for name in _of(folder, database).names():
         print(name)
 
 
-@experiment.command()
+@experiment.command(cls=Command)
 def delete(folder: options.ModelFolder, name: Name, database: options.Database = None) -> None:
-    """Forget a stopped experiment, and who was in it."""
+    """Delete a stopped experiment. The record of who was in it goes too."""
     _of(folder, database).delete(name)
     logger.info("Deleted the experiment %r.", name)
 

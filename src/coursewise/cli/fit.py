@@ -11,7 +11,7 @@ from coursewise.errors import InputError
 
 logger = logging.getLogger(__name__)
 
-_METHODS = "blend (the default), linear, popular, content, kgmrm, fusion, tfidf, word2vec or fasttext."
+_METHODS = "The algorithm: blend (the default), linear, popular, content, kgmrm, fusion, tfidf, word2vec or fasttext."
 
 
 @options.reads
@@ -23,7 +23,12 @@ def fit(
     validation: options.Validation = None,
     triples: options.Triples = None,
     method: Annotated[str | None, typer.Option(metavar="NAME", help=_METHODS)] = None,
-    encoder: Annotated[str | None, typer.Option(metavar="NAME", help="A sentence-transformers model to add.")] = None,
+    encoder: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="A sentence-transformers model for similar courses and search. Needs the neural extra."
+        ),
+    ] = None,
     seed: options.Seed = None,
     set_: options.Set = None,
     cluster: options.Cluster = None,
@@ -31,7 +36,12 @@ def fit(
     *,
     reading: dict[str, Any],
 ) -> None:
-    """Fit a model to your courses and enrolments, and save it."""
+    """Fit a model to your courses and enrolments, and save it.
+
+    \b
+    coursewise fit export.zip --model model
+    coursewise fit --courses courses.csv --enrolments log.csv --model model
+    """
     from coursewise.ingest import read
     from coursewise.model import fit as fit_model
     from coursewise.progress import stage
@@ -56,7 +66,7 @@ def fit(
             courses = next(source.glob("courses.*"), None)
         if log is None or courses is None or validation:
             raise InputError(
-                "--cluster takes --courses F and --enrolments FOLDER, of Parquet files, and no --validation."
+                "--cluster takes --courses FILE and --enrolments FOLDER, of Parquet files, and no --validation."
             )
         # A column is named for the log, unless it is written as courses.NAME=HEADER.
         columns = {name: header for name, header in reading["columns"].items() if name.startswith("courses.")}

@@ -21,13 +21,17 @@ _PRINTED_LINKS = 30
 
 def graph(
     folder: options.ModelFolder,
-    course: Annotated[str | None, typer.Argument(metavar="COURSE", help="Only the links of this course.")] = None,
+    course: Annotated[str | None, typer.Argument(metavar="COURSE", help="Show only the links of this course.")] = None,
     k: Annotated[
-        int | None, typer.Option("-k", min=1, help=f"The most rows. A course's table has {_PRINTED_LINKS} by default.")
+        int | None,
+        typer.Option(
+            "-k", metavar="N", min=1, help=f"The most rows. A course's table has {_PRINTED_LINKS} by default."
+        ),
     ] = None,
     as_json: options.Json = False,
     output: Annotated[
-        Path | None, typer.Option(metavar="F", help="Write triples (.csv, .parquet, .xlsx) or a .graphml file.")
+        Path | None,
+        options.output_option(metavar="FILE", help="Write triples (.csv, .parquet, .xlsx) or a .graphml file."),
     ] = None,
     database: options.Database = None,
 ) -> None:
@@ -52,7 +56,7 @@ def graph(
     elif printed:
         counts = model.graph.to_frame().group_by("relation").len("links")
         show(counts.sort("links", "relation", descending=[True, False])[:k], as_json, output)
-        logger.info("Name a course to see its links, or export them all with --output F.")
+        logger.info("Name a course to see its links, or export them all with --output FILE.")
     else:
         show(model.graph.to_frame()[:k], as_json, output)
 

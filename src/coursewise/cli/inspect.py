@@ -23,7 +23,9 @@ def inspect(
     triples: options.Triples = None,
     sheet: Annotated[
         Path | None,
-        typer.Option(metavar="F", help="Write how each rule was read to a .csv or .xlsx file, to check and correct."),
+        typer.Option(
+            metavar="FILE", help="Write how the prerequisites were read to a .csv or .xlsx file, to check and correct."
+        ),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
     *,

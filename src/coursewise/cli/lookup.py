@@ -13,8 +13,8 @@ logger = logging.getLogger(__name__)
 
 def similar(
     folder: options.ModelFolder,
-    course: Annotated[str | None, typer.Argument(metavar="COURSE", help="A course id.")] = None,
-    everything: Annotated[bool, typer.Option("--all", help="For every course.")] = False,
+    course: Annotated[str | None, typer.Argument(metavar="COURSE", help="The id or code of a course.")] = None,
+    everything: Annotated[bool, typer.Option("--all", help="List the similar courses of every course.")] = False,
     only: options.Only = None,
     exclude: options.Exclude = None,
     where: options.Where = None,
@@ -25,7 +25,7 @@ def similar(
     encoding: options.Encoding = None,
     database: options.Database = None,
 ) -> None:
-    """List the courses most like one course, or like each."""
+    """List the courses that are most like a given one."""
     from coursewise.cli.output import check_output, show, show_list
     from coursewise.model import load
 
@@ -42,7 +42,7 @@ def similar(
 def search(
     folder: options.ModelFolder,
     text: Annotated[list[str], typer.Argument(metavar="TEXT", help="A topic, title, code, teacher or school.")],
-    ended: Annotated[bool, typer.Option(help="List courses that have ended too.")] = True,
+    ended: Annotated[bool, options.rule_option(help="Whether to list courses that have ended.")] = True,
     only: options.Only = None,
     exclude: options.Exclude = None,
     where: options.Where = None,
@@ -53,7 +53,7 @@ def search(
     encoding: options.Encoding = None,
     database: options.Database = None,
 ) -> None:
-    """Search the catalogue."""
+    """Search the catalogue by topic, title, code or teacher."""
     from coursewise.cli.output import show_list
     from coursewise.model import load
 

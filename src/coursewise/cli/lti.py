@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from coursewise.cli import options
+from coursewise.cli.command import Command
 from coursewise.errors import InputError
 
 if TYPE_CHECKING:
     from coursewise.service.lti import Platform, Registry
 
 logger = logging.getLogger(__name__)
-lti = typer.Typer(no_args_is_help=True, help="Register the platforms that may launch the service.")
+lti = typer.Typer(no_args_is_help=True, help="Connect Moodle, Canvas or Open edX by LTI 1.3.")
 
 PlatformId = Annotated[str, typer.Argument(metavar="ID", help="The platform's id, as `lti list` shows it.")]
 Deployments = Annotated[
@@ -23,14 +24,19 @@ Deployments = Annotated[
 ]
 IdClaim = Annotated[
     Literal["auto", "sub", "username", "sourcedid", "canvas_user_id", "none"] | None,
-    typer.Option(help="The claim that holds the export's id for a learner. By default, auto for the first site."),
+    typer.Option(
+        help="The field of a launch that has the learner's id as in the export. By default, auto for the "
+        "first site, and none for later ones."
+    ),
 ]
 
 
-@lti.command()
+@lti.command(cls=Command)
 def invite(
     folder: options.ModelFolder,
-    public_url: Annotated[str, typer.Option(metavar="URL", help="Where platforms and browsers reach the service.")],
+    public_url: Annotated[
+        str, typer.Option(metavar="URL", help="The address at which platforms and browsers reach the service.")
+    ],
     database: options.Database = None,
 ) -> None:
     """Print an address with which Moodle or Canvas registers itself."""
@@ -41,14 +47,14 @@ def invite(
     logger.info("Paste it into the platform. It works once, within %d minutes.", INVITATION_MINUTES)
 
 
-@lti.command()
+@lti.command(cls=Command)
 def add(
     folder: options.ModelFolder,
-    product: Annotated[Literal["moodle", "canvas", "openedx", "other"], typer.Option(help="What the platform runs.")],
-    issuer: Annotated[str, typer.Option(metavar="URL", help="Its issuer, or platform ID.")],
-    client_id: Annotated[str, typer.Option(metavar="ID", help="The id that it gave this tool.")],
-    auth_url: Annotated[str, typer.Option(metavar="URL", help="Where it takes authentication requests.")],
-    jwks_url: Annotated[str, typer.Option(metavar="URL", help="Where it publishes its keys.")],
+    product: Annotated[Literal["moodle", "canvas", "openedx", "other"], typer.Option(help="The platform's software.")],
+    issuer: Annotated[str, typer.Option(metavar="URL", help="The platform's issuer, also called its platform ID.")],
+    client_id: Annotated[str, typer.Option(metavar="ID", help="The client id that the platform gave this tool.")],
+    auth_url: Annotated[str, typer.Option(metavar="URL", help="The platform's address for authentication requests.")],
+    jwks_url: Annotated[str, typer.Option(metavar="URL", help="The address of the platform's public keyset.")],
     deployment: Deployments = None,
     id_claim: IdClaim = None,
     database: options.Database = None,
@@ -69,7 +75,7 @@ def add(
         _show(folder, [registry.add(registration)])
 
 
-@lti.command()
+@lti.command(cls=Command)
 def change(
     folder: options.ModelFolder,
     id: PlatformId,
@@ -77,7 +83,7 @@ def change(
     id_claim: IdClaim = None,
     database: options.Database = None,
 ) -> None:
-    """Replace a platform's list of deployments, or its claim."""
+    """Change a platform's deployments or its id claim."""
     from coursewise.service.lti import Choices
 
     if not (deployment or id_claim):
@@ -87,16 +93,16 @@ def change(
         _show(folder, [registry.change(id, choices)])
 
 
-@lti.command("list")
+@lti.command("list", cls=Command)
 def list_platforms(folder: options.ModelFolder, database: options.Database = None) -> None:
     """Show the registered platforms, and how their launches went."""
     with _registry(folder, database) as registry:
         _show(folder, registry.platforms())
 
 
-@lti.command()
+@lti.command(cls=Command)
 def remove(folder: options.ModelFolder, id: PlatformId, database: options.Database = None) -> None:
-    """Refuse a platform's launches from now on."""
+    """Remove a platform. Its launches are refused from now on."""
     with _registry(folder, database) as registry:
         registry.remove(id)
     logger.info("The platform %s is removed.", id)

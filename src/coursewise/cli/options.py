@@ -2,87 +2,122 @@
 
 import json
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from inspect import Signature, signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
-from typer.core import TyperCommand
 
 from coursewise.errors import InputError
 
 if TYPE_CHECKING:
     from coursewise.recommender.rules import Rules
 
+# Each of these makes an option that `--help` shows under a heading.
+table_option = partial(typer.Option, rich_help_panel="Tables, in addition to DATA or instead of it")
+reading_option = partial(typer.Option, rich_help_panel="How files are read")
+learner_option = partial(typer.Option, rich_help_panel="The learner")
+batch_option = partial(typer.Option, rich_help_panel="Lists for many learners")
+rule_option = partial(typer.Option, rich_help_panel="Which courses are listed")
+output_option = partial(typer.Option, rich_help_panel="Output")
+
 ModelFolder = Annotated[Path, typer.Argument(metavar="DIR", help="The folder of a fitted model.")]
 
 Source = Annotated[Path | None, typer.Argument(metavar="DATA", help="A folder, zip or workbook of exported tables.")]
-Courses = Annotated[Path | None, typer.Option(metavar="F", help="The table of courses.")]
-Enrolments = Annotated[Path | None, typer.Option(metavar="F", help="The table of enrolments.")]
-Validation = Annotated[Path | None, typer.Option(metavar="F", help="Labelled pairs to learn from and calibrate on.")]
-Triples = Annotated[Path | None, typer.Option(metavar="F", help="Your own graph: head, relation, tail.")]
+Courses = Annotated[
+    Path | None, table_option(metavar="FILE", help="The table of courses: CSV, xlsx, Parquet or JSON Lines.")
+]
+Enrolments = Annotated[
+    Path | None, table_option(metavar="FILE", help="The table of enrolments, with a row for each learner and course.")
+]
+Validation = Annotated[
+    Path | None,
+    table_option(
+        metavar="FILE", help="Pairs of learner and course, labelled 0 or 1, to learn from and to calibrate predict."
+    ),
+]
+Triples = Annotated[
+    Path | None,
+    table_option(metavar="FILE", help="Further links for the knowledge graph, in the columns head, relation and tail."),
+]
 Encoding = Annotated[
-    str | None, typer.Option(metavar="NAME", help="That of text files that are not UTF-8, such as gbk.")
+    str | None, reading_option(metavar="NAME", help="The encoding of any input file that is not UTF-8, such as gbk.")
 ]
 Seed = Annotated[int | None, typer.Option(metavar="N", help="The same seed and data give the same result. Default: 0.")]
 Set = Annotated[
-    list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A setting, as in fusion.alpha=0.6.")
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="Change a setting, as in liked_from=3. Repeat it for several."),
 ]
 
 Database = Annotated[
     str | None,
-    typer.Option(metavar="URL", help="The PostgreSQL database that DIR is served on. Also in COURSEWISE_DATABASE."),
+    typer.Option(
+        metavar="URL",
+        help="Needed only if DIR is served on PostgreSQL: that database's URL. Or set COURSEWISE_DATABASE.",
+    ),
 ]
-Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Work on this Dask scheduler's cluster.")]
+Cluster = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run on the Dask cluster whose scheduler has this address.")
+]
 
-Learner = Annotated[str | None, typer.Option(metavar="ID", help="A learner in the fitted data.")]
+Learner = Annotated[str | None, learner_option(metavar="ID", help="The id of a learner in the fitted data.")]
 Taken = Annotated[
-    list[str] | None, typer.Option(metavar="ID...", help='Courses taken, oldest first. "A|B" is one term.')
+    list[str] | None,
+    learner_option(
+        metavar="ID...",
+        help='The courses taken, oldest first and separated by spaces. Write "A|B" for two in the same term.',
+    ),
 ]
-Waived = Annotated[list[str] | None, typer.Option(metavar="ID...", help="Courses met by placement or transfer.")]
+Waived = Annotated[
+    list[str] | None,
+    learner_option(metavar="ID...", help="Courses that count as taken, through placement or transfer credit."),
+]
 Programmes = Annotated[
-    list[str] | None, typer.Option(metavar="NAME", help="Repeat it for several. By default, the learner's own.")
+    list[str] | None,
+    learner_option(
+        metavar="NAME",
+        help="A degree or job role to work toward. Repeat it for several. By default, the learner's own.",
+    ),
 ]
 Interests = Annotated[
-    str, typer.Option(metavar="TEXT", help="Interests, in the learner's own words.", show_default=False)
+    str, learner_option(metavar="TEXT", help="Interests, in the learner's own words.", show_default=False)
 ]
 
-Only = Annotated[Path | None, typer.Option(metavar="F", help="Only the courses in this table's course_id column.")]
-Exclude = Annotated[list[str] | None, typer.Option(metavar="ID...", help="Never these courses.")]
+Only = Annotated[
+    Path | None, rule_option(metavar="FILE", help="List only the courses in this file's course_id column.")
+]
+Exclude = Annotated[list[str] | None, rule_option(metavar="ID...", help="Leave out these courses.")]
 Where = Annotated[
     list[str] | None,
-    typer.Option(metavar="FILTER", help="Such as level=Beginner or 'price<100'."),
+    rule_option(
+        metavar="FILTER",
+        help="List only courses that match, as in level=Beginner or 'price<100'. Repeat it for several.",
+    ),
 ]
 Reserve = Annotated[
     list[str] | None,
-    typer.Option(metavar="WHAT=PLACES", help="Keep places in each ten, as in new=1 or category=Design=2."),
+    rule_option(
+        metavar="WHAT=PLACES",
+        help="Keep places in each ten for new or promoted courses, as in new=1 or category=Design=2.",
+    ),
 ]
 CourseUrl = Annotated[
-    str, typer.Option(metavar="TEMPLATE", help="For courses with no url, as in https://example.edu/{course_id}.")
+    str,
+    typer.Option(
+        metavar="TEMPLATE", help="The link for courses that have no url, as in https://example.edu/{course_id}."
+    ),
 ]
-Language = Annotated[Literal["en", "zh"] | None, typer.Option(help="Of the text. By default, that of most titles.")]
+Language = Annotated[
+    Literal["en", "zh"] | None,
+    output_option(help="The language of reasons and notes. By default, that of most titles."),
+]
 
-K = Annotated[int, typer.Option("-k", help="How many results for each list.")]
-Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
-Output = Annotated[Path | None, typer.Option(metavar="F", help="Write a .csv, .parquet or .xlsx file instead.")]
-
-_MANY_VALUES = ("--taken", "--waived", "--exclude", "--goal", "--terms", "--pin")
-
-
-class ManyValuesCommand(TyperCommand):
-    """Reads `--taken A B` as `--taken A --taken B`."""
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        spelt_out: list[str] = []
-        option = None
-        for argument in args:
-            if argument.startswith("-"):
-                option = argument if argument in _MANY_VALUES else None
-            elif option and spelt_out[-1] != option:
-                spelt_out.append(option)
-            spelt_out.append(argument)
-        return super().parse_args(ctx, spelt_out)
+K = Annotated[int, output_option("-k", metavar="N", help="The number of courses in each list.")]
+Json = Annotated[bool, output_option("--json", help="Print JSON instead of a table.")]
+Output = Annotated[
+    Path | None, output_option(metavar="FILE", help="Write a .csv, .parquet or .xlsx file instead of printing.")
+]
 
 
 def assignments(option: str, texts: list[str] | None, last_sign: bool = False) -> list[tuple[str, str]]:
@@ -95,39 +130,64 @@ def assignments(option: str, texts: list[str] | None, last_sign: bool = False) -
 
 
 def _reading_options(
-    programmes: Annotated[Path | None, typer.Option(metavar="F", help="The table of programmes' requirements.")] = None,
+    programmes: Annotated[
+        Path | None, table_option(metavar="FILE", help="The table of what each degree or job role requires.")
+    ] = None,
     learner_programmes: Annotated[
-        Path | None, typer.Option(metavar="F", help="The table of each learner's programme and due date.")
+        Path | None, table_option(metavar="FILE", help="The table of each learner's programme and due date.")
     ] = None,
     learner_aliases: Annotated[
-        Path | None, typer.Option(metavar="F", help="The table of learners' other ids, for LTI and xAPI.")
+        Path | None, table_option(metavar="FILE", help="The table of learners' other ids, for LTI and xAPI.")
     ] = None,
-    course_aliases: Annotated[Path | None, typer.Option(metavar="F", help="The table of courses' other ids.")] = None,
+    course_aliases: Annotated[
+        Path | None, table_option(metavar="FILE", help="The table of courses' other ids, for LTI and xAPI.")
+    ] = None,
     corrections: Annotated[
-        Path | None, typer.Option(metavar="F", help="The sheet from inspect --sheet, with your corrections of rules.")
+        Path | None,
+        table_option(metavar="FILE", help="The sheet from inspect --sheet, with your corrections of prerequisites."),
     ] = None,
-    column: Annotated[list[str] | None, typer.Option(metavar="NAME=HEADER", help="Say which column is which.")] = None,
+    column: Annotated[
+        list[str] | None,
+        reading_option(metavar="NAME=HEADER", help="Take a field from this column, as in learner_id=member."),
+    ] = None,
     state: Annotated[
-        list[str] | None, typer.Option(metavar="VALUE=STATE", help="Say what a status or grade means.")
+        list[str] | None,
+        reading_option(
+            metavar="VALUE=STATE", help="Say what a status or grade means, as in bestanden=passed or 50+=passed."
+        ),
     ] = None,
     role: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=KIND", help="Say that a role is learner, staff or ignore.")
+        list[str] | None,
+        reading_option(metavar="NAME=KIND", help="Treat a role as learner or staff, or ignore it, as in Coach=staff."),
     ] = None,
     course_status: Annotated[
-        list[str] | None, typer.Option(metavar="VALUE=KIND", help="Say that a course's status is offered or hidden.")
+        list[str] | None,
+        reading_option(
+            metavar="VALUE=KIND", help="Treat courses with this status as offered or hidden, as in internal=hidden."
+        ),
     ] = None,
     date_order: Annotated[
-        Literal["dmy", "mdy"] | None, typer.Option(help="How to read a date such as 01/02/2025.")
+        Literal["dmy", "mdy"] | None,
+        reading_option(help="Whether the day or the month comes first in a date such as 01/02/2025."),
     ] = None,
     term_order: Annotated[
-        str | None, typer.Option(metavar="TERM,...", help="All the terms from the earliest, or those of one year.")
+        str | None,
+        reading_option(
+            metavar="TERM,...", help="The order of the terms, earliest first: all of them, or those of one year."
+        ),
     ] = None,
     encoding: Encoding = None,
     language: Annotated[
-        str | None, typer.Option(metavar="CODE", help="The one to show where a course has names in several.")
+        str | None,
+        reading_option(
+            metavar="CODE", help="The language to show, such as de, where a course has its text in several."
+        ),
     ] = None,
     drop_unknown_courses: Annotated[
-        bool, typer.Option("--drop-unknown-courses", help="Drop any number of enrolments in courses not listed.")
+        bool,
+        reading_option(
+            "--drop-unknown-courses", help="Go on even if many enrolments are in courses that the catalogue lacks."
+        ),
     ] = False,
 ) -> dict[str, Any]:
     """The arguments of `read` that these options give."""

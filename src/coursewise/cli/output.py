@@ -19,7 +19,13 @@ from coursewise.recommender.results import Recommendation
 logger = logging.getLogger(__name__)
 
 MOST_PRINTED = 200  # rows of a table in the terminal
-_REMARKS = ("check_eligibility", "missing", "way", "versions")  # columns that are left out when empty
+# Columns that are left out when they are empty, and their labels in the terminal.
+_REMARKS = {
+    "check_eligibility": "Check eligibility",
+    "missing": "Needs",
+    "way": "Take first",
+    "versions": "Other versions",
+}
 _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 # An id has to match the user's other tables, so it is changed only where a spreadsheet would act on it.
 _ID_FORMULA = r"^(\s*[=@]|[\t\r]|\s*[+\-].*[(|!])"
@@ -80,15 +86,15 @@ def print_table(rows: pl.DataFrame) -> None:
         heading, rule, *body = ("".join(piece.text for piece in line).rstrip() for line in lines)
         print(heading, rule[: len(heading)], *body, sep="\n")
     if count > MOST_PRINTED:
-        logger.info("Showing %s of %s rows. Use --output F or --json for all.", MOST_PRINTED, f"{count:,}")
+        logger.info("Showing %s of %s rows. Use --output FILE or --json for all.", MOST_PRINTED, f"{count:,}")
 
 
 def _remarks_last(rows: pl.DataFrame) -> pl.DataFrame:
     """Remarks are long and rare. In one last column, they widen no row but their own."""
     names = [name for name in _REMARKS if name in rows.columns]
-    if len(names) < 2:
-        return rows.select(pl.exclude(names), *names)
-    labelled = (pl.when(pl.col(name) != "").then(f"{name}: " + pl.col(name)) for name in names)
+    if not names:
+        return rows
+    labelled = (pl.when(pl.col(name) != "").then(f"{_REMARKS[name]}: " + pl.col(name)) for name in names)
     return rows.select(pl.exclude(names), remarks=pl.concat_str(labelled, separator=" | ", ignore_nulls=True))
 
 

@@ -20,12 +20,12 @@ def path(
     interests: options.Interests = "",
     exclude: options.Exclude = None,
     language: options.Language = None,
-    k: Annotated[int | None, typer.Option("-k", min=1, help="Only the first steps.")] = None,
+    k: Annotated[int | None, options.output_option("-k", metavar="N", min=1, help="Show only this many steps.")] = None,
     as_json: options.Json = False,
     output: options.Output = None,
     database: options.Database = None,
 ) -> None:
-    """Plan the fewest further courses that lead to the goals. The courses of one stage can be taken together."""
+    """Find the fewest courses that lead to a goal course. The courses of one stage can be taken together."""
     from coursewise.cli.output import show
     from coursewise.model import load
 
@@ -43,12 +43,12 @@ def path(
     rows = steps.to_frame().rename({"conditions": "check_eligibility"})[:k]
     if not as_json and output is None:
         # In a table for people, the stages and the conditions already say what these columns do.
-        rows = rows.drop("needed_for", "waiver")
+        rows = rows.select("stage", *(name for name in rows.columns if name not in ("stage", "needed_for", "waiver")))
         remarks = ("check_eligibility", "advisory", "corequisites", "alternatives")
         rows = rows.drop(name for name in remarks if not any(rows[name].to_list()))
     if steps or as_json or output:
         show(rows, as_json, output)
     if steps and steps.rests_on:
-        logger.info("It builds on what is taken: %s.", ", ".join(steps.rests_on))
+        logger.info("This path relies on courses already taken: %s.", ", ".join(steps.rests_on))
     for note in steps.notes:
         logger.warning("%s", note)

@@ -16,7 +16,7 @@ def predict(
     encoding: options.Encoding = None,
     database: options.Database = None,
 ) -> None:
-    """Give each learner and course pair a probability."""
+    """Estimate how likely learners are to take given courses."""
     from coursewise.cli.output import check_output, show
     from coursewise.ingest import read_pairs
     from coursewise.model import load

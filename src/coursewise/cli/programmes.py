@@ -17,15 +17,25 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 _OPTIONS_PRINTED = 8
+_STANDING = {
+    "met": "is complete",
+    "in_progress": "will be complete once the courses in progress are passed",
+    "open": "is not complete yet",
+}
 
 
 def audit(
     folder: options.ModelFolder,
-    programme: Annotated[str | None, typer.Option(metavar="NAME", help="By default, each of the learner's.")] = None,
+    programme: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The degree or job role to check. By default, each of the learner's own."),
+    ] = None,
     learner: options.Learner = None,
     taken: options.Taken = None,
     waived: options.Waived = None,
-    everyone: Annotated[bool, typer.Option("--all", help="A row for each learner, the overdue first.")] = False,
+    everyone: Annotated[
+        bool, typer.Option("--all", help="Give a row for every learner, with those who are overdue first.")
+    ] = False,
     language: options.Language = None,
     as_json: options.Json = False,
     output: options.Output = None,
@@ -70,7 +80,7 @@ def audit(
 
 def _log_status(result: "Audit") -> None:
     due = f" It {'was' if result.overdue else 'is'} due on {result.due}." if result.due else ""
-    logger.info("%s is %s.%s", result.programme, "overdue" if result.overdue else result.status.replace("_", " "), due)
+    logger.info("%s %s.%s", result.programme, "is overdue" if result.overdue else _STANDING[result.status], due)
     for note in result.notes:
         logger.warning("%s", note)
 
@@ -78,25 +88,35 @@ def _log_status(result: "Audit") -> None:
 def plan(
     folder: options.ModelFolder,
     programme: options.Programmes = None,
-    goal: Annotated[list[str] | None, typer.Option(metavar="ID...", help="Courses to take in any case.")] = None,
+    goal: Annotated[list[str] | None, typer.Option(metavar="ID...", help="Courses that the plan must include.")] = None,
     learner: options.Learner = None,
     taken: options.Taken = None,
     waived: options.Waived = None,
     interests: options.Interests = "",
     terms: Annotated[
-        list[str] | None, typer.Option(metavar="NAME...", help="A year's terms, from the first to plan.")
+        list[str] | None,
+        typer.Option(
+            metavar="NAME...", help="The terms of a year, starting with the first to plan, as in Fall Spring."
+        ),
     ] = None,
-    credits_per_term: Annotated[float | None, typer.Option(metavar="N", help="By default, a full-time load.")] = None,
-    courses_per_term: Annotated[int | None, typer.Option(metavar="N", help="A limit in courses.")] = None,
-    pin: Annotated[list[str] | None, typer.Option(metavar="ID=TERM...", help="Fix a course in a term, from 1.")] = None,
+    credits_per_term: Annotated[
+        float | None, typer.Option(metavar="N", help="The most credits in a term. By default, a full-time load.")
+    ] = None,
+    courses_per_term: Annotated[int | None, typer.Option(metavar="N", help="The most courses in a term.")] = None,
+    pin: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ID=TERM...", help="Put a course in a given term, as in CS201=2. The first term is 1."),
+    ] = None,
     exclude: options.Exclude = None,
-    seconds: Annotated[float, typer.Option(metavar="N", help="Past this, print the best plan so far.")] = 10,
+    seconds: Annotated[
+        float, typer.Option(metavar="N", help="Stop searching after this long, and give the best plan so far.")
+    ] = 10,
     language: options.Language = None,
     as_json: options.Json = False,
     output: options.Output = None,
     database: options.Database = None,
 ) -> None:
-    """Plan the terms that complete programmes, goals or both. An .xlsx file is laid out for the student."""
+    """Plan a degree or a set of goal courses, term by term. With --output plan.xlsx, it is a page to print."""
     from coursewise.cli.output import check_output, show
     from coursewise.model import load
     from coursewise.recommender.plans import read_pins
@@ -152,8 +172,8 @@ def print_audit(result: "Audit") -> None:
             "status": one.status.replace("_", " "),
             "done": f"{one.done:g} of {one.need:g} {one.unit}",
             "passed": ", ".join(one.passed),
-            "in_progress": ", ".join(one.in_progress),
-            "options": some_of(one.options, _OPTIONS_PRINTED),
+            "in progress": ", ".join(one.in_progress),
+            "courses that would count": some_of(one.options, _OPTIONS_PRINTED),
         }
         for one in result
     ]

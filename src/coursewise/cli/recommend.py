@@ -25,47 +25,78 @@ def recommend(
     taken: options.Taken = None,
     waived: options.Waived = None,
     interests: options.Interests = "",
-    after: Annotated[str | None, typer.Option(metavar="COURSE", help="Only what follows this course.")] = None,
-    learners: Annotated[
-        Path | None, typer.Option(metavar="F", help="Everyone in this table's learner_id column.")
+    after: Annotated[
+        str | None, options.rule_option(metavar="COURSE", help="List only the courses that follow this one.")
     ] = None,
-    everyone: Annotated[bool, typer.Option("--all", help="Every learner in the fitted data.")] = False,
+    learners: Annotated[
+        Path | None,
+        options.batch_option(metavar="FILE", help="Make a list for everyone in this file's learner_id column."),
+    ] = None,
+    everyone: Annotated[
+        bool, options.batch_option("--all", help="Make a list for every learner in the fitted data.")
+    ] = False,
     only: options.Only = None,
     exclude: options.Exclude = None,
     where: options.Where = None,
     boost: Annotated[
-        list[str] | None, typer.Option(metavar="WHAT=FACTOR", help="Scale scores, as in CS101=2 or level=advanced=0.5.")
+        list[str] | None,
+        options.rule_option(
+            metavar="WHAT=FACTOR", help="Multiply the scores of some courses, as in CS101=2 or level=advanced=0.5."
+        ),
     ] = None,
     reserve: options.Reserve = None,
-    diversity: Annotated[float, typer.Option(help="From 0 to 1: trade score for variety.")] = 0,
+    diversity: Annotated[
+        float, options.rule_option(metavar="N", help="From 0 to 1. A higher value spreads the list over more topics.")
+    ] = 0,
     include_locked: Annotated[
         bool | None,
-        typer.Option(
+        options.rule_option(
             "--include-locked/--no-locked",
-            help="Courses whose prerequisites are unmet. By default, only those that match the interests.",
+            help="List courses whose prerequisites are unmet. By default, only if they match the interests.",
             show_default=False,
         ),
     ] = None,
     any_level: Annotated[
-        bool, typer.Option("--any-level", help="Do not hold back placeholders, or courses far ahead or behind.")
+        bool,
+        options.rule_option(
+            "--any-level",
+            help="Do not move down courses that are too easy or too hard, or those such as Special Topics.",
+        ),
     ] = False,
     other_versions: Annotated[
-        bool, typer.Option(help="Whether one place in ten may go to another version of a course taken.")
+        bool, options.rule_option(help="Whether one place in ten may go to another version of a course taken.")
     ] = True,
     programme: options.Programmes = None,
     programme_only: Annotated[
-        bool, typer.Option("--programme-only", help="Only courses that count toward an open requirement.")
+        bool,
+        options.rule_option(
+            "--programme-only", help="List only courses that count toward an unmet requirement of the programme."
+        ),
     ] = False,
-    reasons: Annotated[bool, typer.Option("--reasons", help="With --all or --learners: add the reasons.")] = False,
-    attributes: Annotated[bool, typer.Option("--attributes", help="Likewise: add the courses' attributes.")] = False,
+    reasons: Annotated[
+        bool,
+        options.batch_option(
+            "--reasons", help="Add the reason for each course. A single learner's list always has them."
+        ),
+    ] = False,
+    attributes: Annotated[
+        bool, options.batch_option("--attributes", help="Add the courses' attributes, such as teacher and price.")
+    ] = False,
     course_url: options.CourseUrl = "",
     rotate: Annotated[
         int | None,
-        typer.Option(metavar="DAYS", help="Leave out what was sent in these last days, and log the lists as sent."),
+        options.batch_option(
+            metavar="DAYS", help="Leave out courses sent in the last DAYS days, and log these lists as sent."
+        ),
     ] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="With --rotate: do not log the lists as sent.")] = False,
+    dry_run: Annotated[
+        bool, options.batch_option("--dry-run", help="With --rotate: do not log the lists as sent.")
+    ] = False,
     service_url: Annotated[
-        str, typer.Option(metavar="URL", help="With --rotate: where DIR is served, for links that count clicks.")
+        str,
+        options.batch_option(
+            metavar="URL", help="With --rotate: the service's address, to add links that count clicks."
+        ),
     ] = "",
     no_experiment: Annotated[
         bool, typer.Option("--no-experiment", help="Give the usual lists, whatever experiment is running.")
@@ -77,11 +108,20 @@ def recommend(
     encoding: options.Encoding = None,
     cluster: options.Cluster = None,
     enrolments: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="With --cluster: the log, if not the fitted one.")
+        Path | None,
+        typer.Option(
+            metavar="FOLDER", help="With --cluster: rank the learners of this log, and not of the fitted one."
+        ),
     ] = None,
     database: options.Database = None,
 ) -> None:
-    """Recommend what to take next. With no learner, history or interests, print a starter list."""
+    """Recommend what to take next. With no learner, history or interests, print a starter list.
+
+    \b
+    coursewise recommend model --learner L7
+    coursewise recommend model --taken "CS 101" "MATH 101" --interests robots
+    coursewise recommend model --all --reasons --output lists.csv
+    """
     from coursewise.cli.output import check_output, show, show_list
     from coursewise.model import load
     from coursewise.progress import stage
@@ -90,7 +130,7 @@ def recommend(
 
     if sum(map(bool, (learner is not None or taken or waived or after, learners, everyone))) > 1:
         raise InputError(
-            "Ask for one learner (--learner, --taken, --waived, --after), --learners F or --all; not several."
+            "Ask for one learner (--learner, --taken, --waived, --after), --learners FILE or --all; not several."
         )
     if (rotate is not None or attributes or course_url) and (cluster is not None or not (learners or everyone)):
         raise InputError("--rotate, --attributes and --course-url go with --all or --learners, and without --cluster.")
@@ -134,7 +174,7 @@ def recommend(
         if reserve and not any(one.reserved for one in results):
             logger.info(_NONE_RESERVED)
         if interests.strip() and results and all(one.evidence.kind != "interests" for one in results):
-            logger.info("None of these matches the interests; they follow from the history.")
+            logger.info("None of these courses matches the interests closely.")
         return
     from coursewise.ingest import read_ids
 
@@ -153,4 +193,6 @@ def recommend(
         rows = model.recommend_many(ids, k, **asked)
     if ids is not None:
         model.roster.warn_of_new(model.roster.recipients(ids))
+    elif rows.is_empty() and not model.summary.learners:
+        logger.warning("This model was fitted without enrolments, so it has no learners. Use --taken or --interests.")
     show(described(rows, model.catalogue, attributes, course_url), as_json, output)

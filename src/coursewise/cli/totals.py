@@ -9,7 +9,7 @@ def totals(
     output: options.Output = None,
     database: options.Database = None,
 ) -> None:
-    """Count each course's impressions, clicks and credits."""
+    """Count each course's impressions, clicks and enrolments."""
     from coursewise.cli.output import check_output, show
     from coursewise.record.journal import list_totals
 

@@ -18,7 +18,7 @@ def upgrade(
         typer.Option("--force", help="Accept a model that is held back for having lost a fifth of the enrolments."),
     ] = False,
 ) -> None:
-    """Bring a folder up to date. One that another version saved is refitted from its own tables."""
+    """Update a model folder after upgrading Coursewise. The model is refitted from the data stored in it."""
     from coursewise.record.storage import upgrade_folder
 
     changed = upgrade_folder(folder, database, force)

@@ -54,7 +54,7 @@ def _rows(table: Table, reading: Reading) -> pl.DataFrame:
     if "course_id" not in places or places.keys().isdisjoint(CORRECTED):
         raise InputError(
             f"{table.name} is no sheet of corrections: it needs the column course_id and one of "
-            f"{', '.join(CORRECTED)}. Write one with inspect --sheet F."
+            f"{', '.join(CORRECTED)}. Write one with inspect --sheet FILE."
         )
     rows = with_ids(reading.pick(table, places), ("course_id",), reading)
     cells = {name: text(rows[name]).fill_null("") if name in places else pl.lit("") for name in _TEXTS}
