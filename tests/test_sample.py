@@ -34,8 +34,14 @@ def test_learners_meet_each_requirement_before_they_enrol(data):
         passed = set()
         for course, state in rows.select("course_id", "state").iter_rows():
             assert data.requirement(course).met_by(passed)
+            assert passed.isdisjoint(data.requirement(course).barred_by)
             if state == "passed":
                 passed.add(course)
+
+
+def test_algebra_is_not_offered_after_calculus(blend):
+    assert "MATH 100" in [one.course_id for one in blend.recommend(k=200)]
+    assert "MATH 100" not in [one.course_id for one in blend.recommend(taken=["MATH 101"], k=200)]
 
 
 def test_every_course_is_taken_but_only_while_it_is_on_offer(data):

@@ -1,4 +1,4 @@
-"""Simulated learners, who follow their interests, build on what they pass and respect prerequisites."""
+"""Simulated learners, who follow their interests, build on what they pass and respect the rules."""
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
@@ -29,6 +29,7 @@ def simulate(catalogue: Dataset, learners: int, seed: int) -> pl.DataFrame:
     logics = [declared.requirement(course).logic for course in ids]
     leads_to = _marks([[part.key for part in courses_in(logic)] for logic in logics], declared.rows).T
     equivalent = _marks([declared.equivalents.get(course, [course]) for course in ids], declared.rows)
+    bars = _marks([declared.requirement(course).barred_by for course in ids], declared.rows).T
 
     taste = _tastes(courses, alike, leads_to, learners, rng)
     lengths = np.minimum(2 + rng.negative_binomial(3, 0.37, learners), MOST_COURSES)
@@ -38,7 +39,8 @@ def simulate(catalogue: Dataset, learners: int, seed: int) -> pl.DataFrame:
     steps = []
     for step in range(MOST_COURSES):
         is_open = (opens <= days[:, None]) & (days[:, None] < closes)
-        allowed = is_open & ~tried & np.array([_meets(logic, passed, declared.rows) for logic in logics]).T
+        prepared = np.array([_meets(logic, passed, declared.rows) for logic in logics]).T
+        allowed = is_open & prepared & ~tried & ~(passed @ bars)
         chosen = np.where(allowed, taste + momentum, -np.inf).argmax(axis=1)
         status = (
             rng.choice(list(OUTCOMES), learners, p=list(OUTCOMES.values())) if step else np.full(learners, "passed")
