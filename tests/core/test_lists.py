@@ -275,3 +275,36 @@ def test_a_filter_does_not_cut_similar_courses_short():
     french = model.similar("p0", where={"language": "French"})
     assert sorted(ids(french)) == ["f0", "f1", "f2"]
     assert model.similar_all(where={"language": "French"}).filter(course_id="p0")["similar_id"].to_list() == ids(french)
+
+
+def test_an_introduction_is_most_like_courses_of_a_like_level():
+    intro = COURSES.filter(course_id=CODE("BOT", "intro"))
+    same_words = intro.with_columns(course_id=pl.lit("BOT 599"), title=pl.lit("Botany: Introduction"))
+    listed = ids(fit(pl.concat([COURSES, same_words])).similar(CODE("BOT", "intro")))
+    assert listed.index("BOT 599") > 4
+
+
+@pytest.mark.parametrize("method", ["content", "linear", "popular"])
+def test_of_two_equivalents_a_list_holds_the_one_in_the_learners_language(method):
+    english = {"cook": "", "row": "", "chess": "ajedrez", "advanced weaving": "tejido avanzado"}
+    rows = [(course, course.title(), "English", same_as) for course, same_as in english.items()]
+    rows += [(course, course.title(), "Spanish", "") for course in ("cocina", "ajedrez", "tejido avanzado")]
+    courses = pl.DataFrame(rows, ["course_id", "title", "language", "same_as"], orient="row")
+    model = fit(courses, log_of(["row", "ajedrez"], ["row", "advanced weaving"]), method)
+    assert set(ids(model.recommend(taken=["cook"]))) == {"row", "chess", "advanced weaving", "cocina"}
+    assert set(ids(model.recommend(taken=["cocina"]))) == {"row", "ajedrez", "tejido avanzado", "cook"}
+    assert ids(model.recommend(taken=["cook"], interests="ajedrez"))[0] == "ajedrez"
+    assert len(model.recommend(taken=["cook"], where="language=Spanish")) == 3
+
+
+def test_an_advanced_match_in_the_learners_own_subject_comes_first():
+    rows = [("BOT 450", "Seed Statistics", "", ""), ("LAW 350", "Legal Statistics", "", "")]
+    model = fit(pl.concat([COURSES, pl.DataFrame(rows, COURSES.columns, orient="row")]))
+    assert ids(model.recommend(taken=[CODE("JAZ", "one")], interests="statistics"))[0] == "LAW 350"
+    assert ids(model.recommend(taken=[CODE("BOT", "one")], interests="statistics"))[0] == "BOT 450"
+
+
+def test_a_course_as_large_as_a_programme_is_no_starter():
+    first = ids(fit(COURSES).recommend())[0]
+    credits = pl.when(pl.col("course_id") == first).then(30).otherwise(3)
+    assert first not in ids(fit(COURSES.with_columns(credits=credits)).recommend(k=5))

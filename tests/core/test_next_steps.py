@@ -1,4 +1,4 @@
-"""What follows a course that students of every subject take."""
+"""What follows a course by the catalogue alone."""
 
 import polars as pl
 
@@ -26,3 +26,19 @@ def test_a_parallel_course_elsewhere_is_held_back_and_a_service_course_leads_les
     assert plain.index("ESL 111") < 3
     assert ruled[-1] == "ESL 111"
     assert set(ruled[:3]) == {f"{code} 200" for code in SUBJECTS}
+
+
+def test_courses_that_stand_in_for_each_other_do_not_crowd_a_list():
+    def listed(requirement):
+        rows = [
+            ("MAT 100", "Limits", "Limits and derivatives, before integrals.", ""),
+            ("MAT 101", "Integrals for Physics", "Integrals, series and areas, with forces and waves.", "MAT 100"),
+            ("MAT 103", "Integrals for Biology", "Integrals, series and areas, with cells and herds.", "MAT 100"),
+            ("MAT 110", "Logic", "Truth tables and proofs.", "MAT 100"),
+            ("MAT 200", "Vectors", "Fields and flux.", requirement),
+        ]
+        courses = pl.DataFrame(rows, ["course_id", "title", "description", "prerequisites"], orient="row")
+        return [one.course_id for one in coursewise.fit(coursewise.read(courses=courses)).recommend(taken=["MAT 100"])]
+
+    assert listed("")[2] == "MAT 110"
+    assert listed("MAT 101 or MAT 103")[1] == "MAT 110"

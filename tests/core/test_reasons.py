@@ -2,6 +2,8 @@ import polars as pl
 import pytest
 
 import coursewise
+from coursewise.explain.evidence import Evidence
+from coursewise.explain.wording import sentence
 
 LEARNERS = [f"L{number}" for number in range(1, 150)]
 
@@ -120,3 +122,27 @@ def test_a_batch_names_a_hidden_course_only_to_those_who_took_it():
     insider, outsider = lists["reason"]
     assert "Secrets" in insider
     assert "Secrets" not in outsider
+
+
+def test_a_course_that_counts_for_a_programme_needs_no_filler(blend):
+    asked = {"programme": "Data analyst", "programme_only": True}
+    starters = blend.recommend(**asked)
+    assert starters
+    assert {one.reason for one in starters} == {f"Counts toward {one.counts_for} in Data analyst." for one in starters}
+    assert any("Data analyst. Builds on" in one.reason for one in blend.recommend(taken=["CS 101"], **asked))
+    assert blend.recommend_many(["new"], reasons=True, **asked)["reason"].to_list() == [one.reason for one in starters]
+
+
+def test_keywords_that_repeat_the_title_are_left_out():
+    rows = [("a", "Photos for Shops", ""), ("b", "Cookery", "Knives, sauces and pastry. Knives and sauces.")]
+    model = coursewise.fit(
+        coursewise.read(courses=pl.DataFrame(rows, ["course_id", "title", "description"], orient="row"))
+    )
+    reasons = {one.course_id: one.reason for one in model.recommend()}
+    assert reasons["a"] == "A starter suggestion."
+    assert "“sauces”" in reasons["b"]
+
+
+def test_a_share_of_learners_reads_well_in_chinese_after_a_course_that_was_not_taken():
+    evidence = Evidence("learners", "CS 101", learners=27, share=0.27)
+    assert sentence(evidence, "assumed", lambda course: "管理学", "zh") == "学过《管理学》的学员中，有 27% 也选了本课。"

@@ -69,7 +69,7 @@ def test_an_audit_needs_a_known_programme(cohort):
 def test_a_due_course_comes_first_whatever_is_boosted(cohort):
     first, second, *_ = cohort.recommend("late", boost={"C4": 1000})
     assert (first.course_id, first.counts_for, second.course_id) == ("C2", "Core", "C4")
-    assert first.reason.startswith("Required for P, due 2020-01-01. ")
+    assert first.reason == "Required for P, due 2020-01-01."
     assert first.score >= second.score
 
 

@@ -54,6 +54,11 @@ class Evidence:
     subject: str = ""  # that both belong to
     dependants: int | None = None  # the courses that name this one as a prerequisite
 
+    @property
+    def is_weak(self) -> bool:
+        """Whether it is worth saying only for want of a better reason."""
+        return self.kind in ("starter", "popular", "foundation", "catalogue", "subject", "related", "interests_related")
+
 
 @dataclass(frozen=True)
 class Facts:
@@ -122,7 +127,7 @@ def _best_link(facts: Facts, pair: _Pair, words_first: bool) -> tuple[Kind | Non
     if outline.subjects[source] == outline.subjects[target] >= 0:
         return "subject", {"subject": outline.subject_names[outline.subjects[source]]}
     if words_first or closeness >= _CLOSE_TEXT:
-        return "related", {"keywords": tuple(text.keywords(target, 3))}
+        return "related", {"keywords": own_keywords(facts, target)}
     return None, {}
 
 
@@ -131,6 +136,13 @@ def similar_evidence(facts: Facts, source: int, targets: Ints) -> list[Evidence]
     sources = np.full_like(targets, source)
     found = link_evidence(facts, sources, targets, may_name_between(facts, sources, targets), words_first=True)
     return [one for one in found if one]
+
+
+def own_keywords(facts: Facts, course: int) -> tuple[str, ...]:
+    """Its best three, or none if they mostly repeat its title and subject."""
+    subject, keywords = facts.outline.subjects[course], facts.knowledge.content.text.keywords(course, 3)
+    said = f"{facts.titles[course]} {facts.outline.subject_names[subject] if subject >= 0 else ''}".casefold()
+    return tuple(keywords) if 2 * sum(word.casefold() not in said for word in keywords) > len(keywords) else ()
 
 
 def may_name_between(facts: Facts, sources: Ints, targets: Ints) -> Bools:

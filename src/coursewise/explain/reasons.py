@@ -9,7 +9,7 @@ from coursewise.data.arrays import Bools, Ints, Offsets
 from coursewise.data.histories import Histories
 from coursewise.data.states import CREDITS
 from coursewise.explain.causes import strongest_causes
-from coursewise.explain.evidence import Evidence, Facts, link_evidence, may_name_between
+from coursewise.explain.evidence import Evidence, Facts, link_evidence, may_name_between, own_keywords
 from coursewise.ranking.request import Request, interests_of
 from coursewise.ranking.scorer import Scorer
 from coursewise.search.interests import TRUE_MATCH, split_interests
@@ -129,5 +129,4 @@ def _uncited(scorer: Scorer, facts: Facts, course: int, starter: bool) -> Eviden
         return Evidence("starter" if starter else "popular", learners=takers)
     if dependants > 1:
         return Evidence("starter" if starter else "foundation", dependants=dependants)
-    keywords = tuple(facts.knowledge.content.text.keywords(course, 3))
-    return Evidence("starter" if starter else "catalogue", keywords=keywords)
+    return Evidence("starter" if starter else "catalogue", keywords=own_keywords(facts, course))

@@ -60,10 +60,14 @@ _AMONG_SIMILAR = _SENTENCES | {
     "related": ("In a nearby field", "领域相近"),
     "named related": ("In a nearby field: {keywords}", "领域相近，涉及{keywords}"),
 }
+# After a course that is only assumed, whose bare title cannot open a Chinese sentence as its topic.
+_AFTER_ASSUMED = _SENTENCES | {
+    "many learners": (_SENTENCES["many learners"][0], "学过{course}的学员中，有 {share:.0%} 也选了本课"),
+}
 _COUNTING = {
-    "counts": ("Counts toward {requirement} in {programme}. ", "计入{programme}的“{requirement}”。"),
-    "counts for programme": ("Counts toward {programme}. ", "计入{programme}。"),
-    "required": ("Required for {programme}, due {due}. ", "{programme}的必修课，截止日期为 {due}。"),
+    "counts": ("Counts toward {requirement} in {programme}.", "计入{programme}的“{requirement}”。"),
+    "counts for programme": ("Counts toward {programme}.", "计入{programme}。"),
+    "required": ("Required for {programme}, due {due}.", "{programme}的必修课，截止日期为 {due}。"),
 }
 RESERVED = {"": ("", ""), "new": ("New. ", "新课。"), "promoted": ("Promoted. ", "推广。")}  # these open a reason
 _MANY = 0.1  # a smaller share of learners reads better as a count
@@ -92,7 +96,8 @@ def sentence(evidence: Evidence, state: Standing | None, title_of: Callable[[str
     """`state` is the learner's in the cited course, or None where there is no learner."""
     side = LANGUAGES.index(language)
     name, relation, via = _path_wording(evidence, title_of) if evidence.kind == "path" else (_form(evidence), "", "")
-    text = (_SENTENCES if state else _AMONG_SIMILAR)[name][side].format(
+    sentences = _AFTER_ASSUMED if state == "assumed" else _SENTENCES if state else _AMONG_SIMILAR
+    text = sentences[name][side].format(
         course=_CITED[state][side].format(title_of(evidence.course_id)) if evidence.course_id else "",
         relation=_CHINESE_RELATIONS.get(relation, relation) if side else relation.replace("_", " "),
         via=via,
@@ -105,10 +110,12 @@ def sentence(evidence: Evidence, state: Standing | None, title_of: Callable[[str
     return text + (".", "。")[side]
 
 
-def counting_sentence(programme: str, requirement: str, due: date | None, language: Language) -> str:
-    """What opens the reason for a course that counts toward a programme."""
+def counting_sentence(programme: str, requirement: str, due: date | None, language: Language, then: str) -> str:
+    """The reason for a course that counts toward a programme, and `then` any further sentence."""
     name = "required" if due else "counts" if requirement != programme else "counts for programme"
-    return _COUNTING[name][LANGUAGES.index(language)].format(programme=programme, requirement=requirement, due=due)
+    side = LANGUAGES.index(language)
+    opening = _COUNTING[name][side].format(programme=programme, requirement=requirement, due=due)
+    return (" ", "")[side].join(filter(None, (opening, then)))
 
 
 def _form(evidence: Evidence) -> str:

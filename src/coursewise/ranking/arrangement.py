@@ -14,7 +14,7 @@ from coursewise.signals.recent import RecentHistories
 
 VERSIONS_IN_TEN, LOCKED_IN_TEN = 1, 3
 _SHARING = 0.5  # after n places that one taken course led to, its next candidate counts 1 / (1 + this * n)
-_RIVALLED = 0.3  # the factor for a course whose rival is listed
+_RIVALLED = 0.1  # the factor for a course whose rival is listed
 
 
 class Sharing(NamedTuple):

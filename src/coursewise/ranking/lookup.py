@@ -1,10 +1,12 @@
 """Lists that start from a course or a text instead of a learner: similar courses, and search."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from coursewise.curriculum.curriculum import Curriculum
+from coursewise.curriculum.outline import Outline
 from coursewise.data.arrays import Bools, Floats, Ints, owners_of
 from coursewise.data.links import Links
 from coursewise.kernels import map_slices
@@ -14,6 +16,7 @@ from coursewise.text.index import TextIndex
 
 CO_ENROLMENT_WEIGHT = 0.5
 _SHRINKAGE = 20  # learners: a pair that few took says little
+_LIKE_LEVEL = 2.0  # years apart, where another subject counts as one; each as many again halve a similarity
 _RELATED = 0.03  # two texts come this close by a chance likeness of words
 _MANY_LINKS = 25  # a course with fewer has a link to all that share a word with it
 _NO_LINKS = Links.empty(0)
@@ -34,6 +37,14 @@ def similarity_links(by_text: Links, co_enrolments: Links, takers: Ints) -> Link
         sizes[owners_of(co_enrolments.starts)] * sizes[co_enrolments.targets] + _SHRINKAGE
     )
     return Links.stacked([by_text, Links(co_enrolments.starts, co_enrolments.targets, CO_ENROLMENT_WEIGHT * cosines)])
+
+
+def of_like_level(links: Links, outline: Outline) -> Links:
+    """A graduate course may share every word with an introduction, and still be no alternative to it."""
+    owners = owners_of(links.starts)
+    gaps = np.abs(outline.levels[owners] - outline.levels[links.targets])
+    gaps += outline.subjects[owners] != outline.subjects[links.targets]
+    return replace(links, weights=links.weights * np.exp2(-np.fmax(gaps / _LIKE_LEVEL - 1, 0)))
 
 
 def most_similar(links: Links, text: TextIndex, rows: Ints, curriculum: Curriculum, among: Among, k: int) -> Lists:

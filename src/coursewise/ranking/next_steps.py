@@ -20,7 +20,7 @@ _OTHER_SUBJECT, _ALTERNATIVE = 0.6, 0.25
 _SERVICE, _FEWEST_SERVED = 0.4, 3  # on a likeness to other subjects, where this many of their courses require one
 _BEHIND = 0.05  # to a course that resembles the taken one by being its prerequisite, or by covering the same ground
 _CORE = 0.25  # what each doubling of the courses that require one adds to its weight
-_NEARLY_THE_SAME = 0.7  # a text similarity
+_ALIKE, _NEARLY_THE_SAME = 0.35, 0.7  # text similarities
 _A_YEAR = 12  # courses of one subject and year that each course is linked to
 
 
@@ -92,8 +92,15 @@ def _next_in_subject(outline: Outline) -> Links:
 
 
 def find_rivals(neighbours: Links, curriculum: Curriculum) -> Links:
-    """Each course to those that say nearly the same, or cannot be taken with it. Its targets are groups."""
-    groups, alike = curriculum.groups, neighbours.keep(neighbours.weights >= _NEARLY_THE_SAME)
+    """Each course to those that say nearly the same, or cannot be taken with it. Its targets are groups.
+
+    Where other courses take either of two as a prerequisite, a lesser likeness shows that they cover the same ground.
+    """
+    groups, close = curriculum.groups, neighbours.keep(neighbours.weights >= _ALIKE)
+    one, other, both = (curriculum.pairs[name].to_numpy() for name in ("one", "other", "both"))
+    keys = pair_keys(owners_of(close.starts), close.targets)
+    either = np.isin(keys, pair_keys(one[~both], other[~both])) & ~np.isin(keys, pair_keys(one[both], other[both]))
+    alike = close.keep((close.weights >= _NEARLY_THE_SAME) | either)
     barred = curriculum.bars.select(groups)
     rows = np.concatenate([owners_of(alike.starts), owners_of(barred.starts)])
     targets = np.concatenate([groups[alike.targets], barred.targets])

@@ -4,7 +4,7 @@ It is a factor on the score, from the catalogue's outline. Where enrolments show
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,11 +22,12 @@ from coursewise.signals.habits import Habits
 UNSUITABLE = 1e-6  # such a course is still listed, but after all that suit
 _NEWCOMER, _UNKNOWN_LEVEL = 0.5, 2.0  # the level of a learner with no courses, and of a course that shows none
 _NEXT_STEP, _FAR_AHEAD = 0.7, 2.1  # years above the learner
-_WITHIN_SIGHT = 3.0  # the further years at which a course that was asked for loses half its score
+_WITHIN_SIGHT = 3.0  # the further years at which a course that was asked for loses half; twice that in one's subject
 _FAR_BEHIND = 1.6  # years below the learner in the course's own subject
 _FALL = 1.2  # a factor falls by e to this power for each year out of step
 _WELL_PAST, _ELECTIVE = 1.5, 0.5  # a course that many years below the learner, in any subject, has that factor
 _SKIPS_A_PART = 0.3
+_FOREIGN_MATCH = 0.5  # for a course that was asked for, and is also given in the learner's own language
 _FOR_OTHERS = 0.3  # limited to some students, in a subject that is new to the learner
 LAST_RESORT = -100.0  # the scores of unsuitable courses lie below this
 
@@ -43,8 +44,9 @@ class Guide(NamedTuple):
     parts: Ints
     previous_parts: Ints  # 0 where a requirement already says what comes first
     languages: Ints
+    translations: Offsets  # see `find_translations`
     placeholders: Bools
-    restricted: Bools
+    restricted: Bools  # limited to some students, or as large as a programme
     established: Bools  # taken by enough learners to be offered to a newcomer at any level
     requires: Rows
     co_enrolments: Rows
@@ -74,8 +76,9 @@ def build_guide(
 ) -> Guide:
     levels = np.where(habits.ignores_levels & (outline.levels < GRADUATE), np.float32(np.nan), outline.levels)
     in_series = np.bincount(outline.series)[outline.series] > 1
+    restricted, translations = curriculum.restricted | curriculum.oversized, find_translations(outline)
     return Guide(
-        judged=~np.isnan(levels) | outline.placeholders | curriculum.restricted | in_series,
+        judged=~np.isnan(levels) | outline.placeholders | restricted | in_series | (translations > 0),
         levels=levels,
         subjects=outline.subjects,
         titles=outline.titles,
@@ -84,8 +87,9 @@ def build_guide(
         parts=outline.parts,
         previous_parts=outline.previous_parts * (curriculum.requires.lengths == 0),
         languages=outline.languages,
+        translations=translations,
         placeholders=outline.placeholders,
-        restricted=curriculum.restricted,
+        restricted=restricted,
         established=takers >= FEWEST_LEARNERS,
         requires=curriculum.requires.rows,
         co_enrolments=co_enrolments.rows,
@@ -95,16 +99,31 @@ def build_guide(
     )
 
 
-_NONE, _NO_FLAGS, NO_LINKS = np.empty(0, np.int32), np.empty(0, bool), Links.empty(0).rows
+def find_translations(outline: Outline, allowed: Bools | bool = True) -> Offsets:
+    """For each course, a bit for each other language that an `allowed` equivalent or namesake is given in."""
+    own = np.where(outline.languages >= 0, 1 << outline.languages.clip(0).astype(np.int64), 0)
+    offered = np.zeros_like(own)
+    np.bitwise_or.at(offered, outline.repeats, own * allowed)
+    return np.where(own > 0, offered[outline.repeats] & ~own, 0)
+
+
+NO_LINKS = Links.empty(0).rows
+_EMPTY: dict[object, Any] = {
+    Bools: np.empty(0, bool),
+    Floats: np.empty(0, np.float32),
+    Ints: np.empty(0, np.int32),
+    Offsets: np.empty(0, np.int64),
+    Rows: NO_LINKS,
+}
 UNGUIDED = (
-    Guide(_NO_FLAGS, np.empty(0, np.float32), _NONE, _NONE, _NO_FLAGS, *[_NONE] * 4, *[_NO_FLAGS] * 3, *[NO_LINKS] * 3),  # type: ignore[arg-type]
-    Records(np.zeros(1, np.int64), _NONE, np.empty(0, np.uint8)),
+    Guide(*(_EMPTY[kind] for kind in Guide.__annotations__.values() if kind is not bool)),
+    Records(np.zeros(1, np.int64), _EMPTY[Ints], np.empty(0, np.uint8)),
 )
 
 
 @inner_kernel
 def suitability(guide: Guide, records: Records, learner: int, course: int) -> float:
-    """From 1 down to `UNSUITABLE`, or 0 for what is never listed: a part of a series that the learner is past."""
+    """From 1 down to `UNSUITABLE`, or 0 for what is never listed, such as a part that the learner is past."""
     first, stop = records.starts[learner], records.starts[learner + 1]
     reached, reached_in_subject, last_part, repeats = _NEWCOMER, 0.0, 0, False
     for entry in range(first, stop):
@@ -126,10 +145,16 @@ def suitability(guide: Guide, records: Records, learner: int, course: int) -> fl
             if guide.parts[course] < guide.parts[taken] and not guide.goes_back:
                 return 0.0
             repeats |= guide.parts[course] == guide.parts[taken] and not guide.takes_versions
-    if repeats or (guide.reserving and _is_foreign(guide, records.courses[first:stop], course)):
+    own_languages = _languages_of(guide, records.courses[first:stop])
+    is_foreign = own_languages > 0 and guide.languages[course] >= 0 and not own_languages >> guide.languages[course] & 1
+    is_translated = is_foreign and own_languages & guide.translations[course] > 0
+    if is_translated and not guide.asked_for:
+        return 0.0
+    if repeats or (is_foreign and guide.reserving):
         return UNSUITABLE
+    most = _FOREIGN_MATCH if is_translated else 1.0
     if guide.any_level:
-        return 1.0
+        return most
 
     factor = _in_step(guide.levels[course], reached, reached_in_subject, guide.asked_for)
     if guide.previous_parts[course] > last_part:
@@ -143,20 +168,18 @@ def suitability(guide: Guide, records: Records, learner: int, course: int) -> fl
     if factor < 1 and guide.established[course]:
         for taken in records.courses[first:stop]:
             if _taken_after(guide, taken, course):
-                return 1.0
-    return max(factor, UNSUITABLE)
+                return most
+    return max(factor * most, UNSUITABLE)
 
 
 @inner_kernel
-def _is_foreign(guide: Guide, history: Ints, course: int) -> bool:
-    """Whether the learner is known only to study in other languages. A newcomer is taken to read the commonest."""
-    language = guide.languages[course]
-    foreign = language > 0 and len(history) == 0
+def _languages_of(guide: Guide, history: Ints) -> int:
+    """A bit for each language that the learner has had a course in. A newcomer is taken to read the commonest."""
+    bits = int(len(history) == 0)
     for taken in history:
-        if guide.languages[taken] == language:
-            return False
-        foreign |= language >= 0 and guide.languages[taken] >= 0
-    return bool(foreign)
+        if guide.languages[taken] >= 0:
+            bits |= 1 << guide.languages[taken]
+    return bits
 
 
 @inner_kernel
@@ -165,7 +188,7 @@ def _in_step(level: float, reached: float, reached_in_subject: float, asked_for:
         return 1.0
     ahead, behind = level - reached, max(reached_in_subject - level, 0.0)
     if ahead > _NEXT_STEP and asked_for and (level < GRADUATE or reached == _NEWCOMER):
-        return 1 / (1 + ((ahead - _NEXT_STEP) / _WITHIN_SIGHT) ** 2)
+        return 1 / (1 + ((ahead - _NEXT_STEP) / _WITHIN_SIGHT / (2 if reached_in_subject else 1)) ** 2)
     if ahead > _FAR_AHEAD or behind > _FAR_BEHIND or (level == ENTRY and behind >= 1):
         return 0.0
     out_of_step = max(ahead - _NEXT_STEP, behind)

@@ -61,6 +61,10 @@ class Catalogue:
         """That of most titles."""
         return "zh" if 2 * self.courses["title"].str.contains(r"\p{Han}").sum() > len(self.courses) else "en"
 
+    @cached_property
+    def is_multilingual(self) -> bool:
+        return bool((self.outline.languages > 0).any())
+
     def checked_language(self, asked: Language | None) -> Language:
         """The language asked for, or else the catalogue's."""
         if (language := asked or self.language) not in LANGUAGES:

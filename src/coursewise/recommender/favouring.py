@@ -11,6 +11,7 @@ import numpy as np
 from coursewise.data.histories import Histories
 from coursewise.data.links import Links
 from coursewise.errors import InputError
+from coursewise.explain.evidence import Evidence
 from coursewise.explain.wording import Language, counting_sentence
 from coursewise.ranking.pipeline import rank
 from coursewise.ranking.request import Request
@@ -32,17 +33,18 @@ class Wanted:
     due: dict[int, date]  # the courses of compulsory entries, in a programme that has a due date
     choices: set[int]  # those of them that have an alternative, and so are not called required
 
-    def noted(self, result: Recommendation, catalogue: Catalogue, language: Language | None) -> Recommendation:
+    def noted(self, result: Recommendation, catalogue: Catalogue, language: Language) -> Recommendation:
         if (row := catalogue.rows[result.course_id]) not in self.counts_for:
             return result
-        opening = self.opening(row, language or catalogue.language)
-        return replace(result, reason=opening + result.reason, counts_for=self.counts_for[row][1])
+        reason = self.reason(row, result.evidence, result.reason, language)
+        return replace(result, reason=reason, counts_for=self.counts_for[row][1])
 
-    def opening(self, row: int, language: Language) -> str:
-        """What the reason for this course starts with; nothing unless it counts."""
+    def reason(self, row: int, evidence: Evidence, usual: str, language: Language) -> str:
+        """That a course counts comes before its `usual` reason, and replaces a weak one."""
         if row not in self.counts_for:
-            return ""
-        return counting_sentence(*self.counts_for[row], None if row in self.choices else self.due.get(row), language)
+            return usual
+        due = None if row in self.choices else self.due.get(row)
+        return counting_sentence(*self.counts_for[row], due, language, then="" if evidence.is_weak else usual)
 
 
 def wanted_by(fitted: Fitted, histories: Histories, enrolled: Sequence[Enrolled], rules: Rules) -> list[Wanted | None]:

@@ -10,7 +10,7 @@ from coursewise.data.links import Links
 from coursewise.explain.evidence import Evidence, Facts
 from coursewise.knowledge import Knowledge
 from coursewise.ranking.calibration import Calibration
-from coursewise.ranking.lookup import similarity_links
+from coursewise.ranking.lookup import of_like_level, similarity_links
 from coursewise.ranking.next_steps import find_rivals
 from coursewise.ranking.scorer import Scorer
 from coursewise.ranking.suitability import Guide, build_guide
@@ -97,7 +97,8 @@ class Fitted:
 
     @cached_property
     def similarities(self) -> Links:
-        knowledge = self.knowledge
-        published = self.summary.method in PUBLISHED_TEXT_METHODS
-        co_enrolments = Links.empty(len(knowledge.takers)) if published else knowledge.co_enrolments
-        return similarity_links(knowledge.content.text.listed_neighbours, co_enrolments, knowledge.takers)
+        knowledge, by_text = self.knowledge, self.knowledge.content.text.listed_neighbours
+        if self.summary.method in PUBLISHED_TEXT_METHODS:
+            return similarity_links(by_text, Links.empty(len(knowledge.takers)), knowledge.takers)
+        by_text = of_like_level(by_text, self.catalogue.outline)
+        return similarity_links(by_text, knowledge.co_enrolments, knowledge.takers)

@@ -97,7 +97,7 @@ def request_for(fitted: Fitted, interests: str, rules: Rules) -> Request:
         diversity,
         vectors=fitted.knowledge.content.text.vectors if diversity else None,
         starter=not interests.strip(),
-        guide=guide_under(fitted.guide, catalogue, rules),
+        guide=guide_under(fitted.guide, catalogue, rules, allowed),
         repeats=catalogue.outline.repeats,
         rivals=fitted.rivals,
     )

@@ -36,12 +36,20 @@ def reason_column(
     for start in range(0, len(histories), size):
         some, listed = histories.between(start, start + size), lists[start : start + size]
         found = explain_lists(fitted.scorer, facts, some, listed, request, interests)
-        reasons.append(_sentences(fitted.catalogue, some, listed, found, language))
+        usual = _sentences(fitted.catalogue, some, listed, found, language)
+        reasons.append(_with_programmes(usual, wanted[start : start + size], listed, found, language))
+    return reasons
+
+
+def _with_programmes(
+    usual: pl.Series, wanted: Sequence[Wanted | None], lists: Ints, found: Explanations, language: Language
+) -> pl.Series:
     if not any(wanted):
-        return reasons
-    rows = ((own, row) for own, listed in zip(wanted, lists.tolist(), strict=True) for row in listed if row >= 0)
-    openings = [own.opening(row, language) if own else "" for own, row in rows]
-    return pl.Series("reason", openings, pl.String) + reasons
+        return usual
+    places = ((own, row) for own, listed in zip(wanted, lists.tolist(), strict=True) for row in listed if row >= 0)
+    told = zip(places, found.in_order(), usual, strict=True)
+    texts = [own.reason(row, evidence, text, language) if own else text for (own, row), evidence, text in told]
+    return pl.Series(texts, dtype=pl.String)
 
 
 def _sentences(

@@ -8,7 +8,7 @@ import numpy as np
 
 from coursewise.data.arrays import Bools, Floats
 from coursewise.errors import InputError, did_you_mean
-from coursewise.ranking.suitability import Guide
+from coursewise.ranking.suitability import Guide, find_translations
 from coursewise.recommender.catalogue import Catalogue
 from coursewise.recommender.filters import Where, matching, selected_by
 
@@ -61,9 +61,11 @@ def boost_of(catalogue: Catalogue, rules: Rules) -> Floats | None:
     return factors
 
 
-def guide_under(guide: Guide, catalogue: Catalogue, rules: Rules) -> Guide:
+def guide_under(guide: Guide, catalogue: Catalogue, rules: Rules, allowed: Bools) -> Guide:
     """A course that a boost names by its id is not held back."""
-    if rules.get("reserve") and (guide.languages > 0).any():  # only a reserved place judges a course by its language
+    if catalogue.is_multilingual and guide.translations[~allowed].any():
+        guide = guide._replace(translations=find_translations(catalogue.outline, allowed))
+    if rules.get("reserve") and catalogue.is_multilingual:  # a reserved place judges every course by its language
         guide = guide._replace(judged=guide.judged | (guide.languages >= 0))
     boosts = (rules.get("boost") or {}).items()
     if named := [catalogue.rows[name] for name, factor in boosts if factor > 1 and name in catalogue.rows]:
