@@ -30,7 +30,7 @@ from coursewise.recommender.paths import path
 from coursewise.recommender.plans import PlanOptions, plan
 from coursewise.recommender.questions import answer
 from coursewise.recommender.results import Recommendation
-from coursewise.recommender.rules import Rules
+from coursewise.recommender.rules import Rules, reusable
 from coursewise.recommender.search import SearchResults, search
 from coursewise.recommender.similar import similar, similar_all
 from coursewise.recommender.stated import States, Taken, stated_history
@@ -317,7 +317,7 @@ class Model:
         history, unknown = stated_history(self.fitted, self.roster.history(learner), taken, waived, states)
         enrolled = self.programmes_of(learner)
         programmes = list(map(str, enrolled if programme is None else several(programme)))
-        return plan(self.fitted, history, programmes, enrolled, interests, language, options, unknown)
+        return plan(self.fitted, history, programmes, enrolled, interests, language, reusable(options), unknown)
 
     def with_course(self, course: Mapping[str, object]) -> "Model":
         """A model with a course added or changed. It needs no refit.

@@ -106,6 +106,25 @@ def test_an_earlier_program_is_told_once_and_can_count_its_learners_or_leave_the
     assert experiments.results().learners == len(LEARNERS)
 
 
+def test_a_rule_that_is_a_generator_holds_in_every_arm(folder):
+    coursewise.Experiments(folder).start("trial", [{}, {"method": "popular"}])
+    model = coursewise.load(folder)
+    expected = model.recommend_many(LEARNERS, only=model.catalogue.ids)
+    assert model.recommend_many(LEARNERS, only=iter(model.catalogue.ids)).equals(expected)
+
+
+def test_an_arm_in_which_nobody_has_a_programme_fails_no_batch(tmp_path):
+    tables = {
+        "courses": pl.DataFrame({"course_id": ["a", "b"], "title": ["Rowing", "Chess"]}),
+        "programmes": pl.DataFrame({"programme": ["P"], "requirement": ["Core"], "need": ["all"], "courses": ["a"]}),
+        "learner_programmes": pl.DataFrame({"learner_id": ["member"], "programme": ["P"]}),
+    }
+    coursewise.fit(coursewise.read(**tables)).save(tmp_path)
+    coursewise.Experiments(tmp_path).start("trial", [{}, {"method": "popular"}])
+    rows = coursewise.load(tmp_path).recommend_many(["member", *LEARNERS], programme_only=True)
+    assert rows.select("learner_id", "course_id").rows() == [("member", "a")]
+
+
 def test_arms_have_their_shares_and_are_drawn_afresh_for_each_experiment(folder):
     experiments, arms = coursewise.Experiments(folder), []
     for name in ("first", "second", "first"):

@@ -1,8 +1,8 @@
 """The rules of a request, from the user's terms to arrays."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from numbers import Integral
-from typing import TypedDict
+from typing import TypedDict, TypeVar, cast
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from coursewise.recommender.filters import Where, matching, selected_by
 LONGEST_LIST = 10_000
 LONGEST_TEXT = 10_000
 BOOST_RANGE = (1e-6, 1e6)
+
+Options = TypeVar("Options", bound=Mapping[str, object])
 
 
 class Rules(TypedDict, total=False):
@@ -31,6 +33,11 @@ class Rules(TypedDict, total=False):
     other_versions: bool  # whether one place in ten may go to another version of a taken course; by default it may
     programme: str | Iterable[str] | None  # favour what counts toward these; by default the learner's own
     programme_only: bool  # only courses that count toward an open requirement
+
+
+def reusable(options: Options) -> Options:
+    """With each generator as a list, since one request may read an option several times."""
+    return cast(Options, {name: list(one) if isinstance(one, Iterator) else one for name, one in options.items()})
 
 
 def allowed_by(catalogue: Catalogue, rules: Rules, ended: bool = False) -> Bools:

@@ -11,7 +11,7 @@ from coursewise.ranking.pipeline import score_pairs
 from coursewise.recommender import lists
 from coursewise.recommender.arms import Arm, rules_for
 from coursewise.recommender.learners import rows_among
-from coursewise.recommender.rules import Rules
+from coursewise.recommender.rules import Rules, reusable
 from coursewise.record.roster import Roster
 
 logger = logging.getLogger(__name__)
@@ -40,6 +40,9 @@ def recommend_many(
 
     if roster.experiment is None:
         return in_arm(None, ids)
+    rules = reusable(rules)
+    if rules.get("programme_only") and not rules.get("programme") and any(has := [*map(roster.programmes_of, ids)]):
+        ids = ids.filter(list(map(bool, has)))  # the others get no list, and an arm of only them must not be refused
     # Arms with none of these learners are asked too, so that the columns do not depend on who is in the batch.
     members: dict[Arm | None, list[str]] = {arm: [] for arm in roster.experiment.arms}
     for learner in ids:

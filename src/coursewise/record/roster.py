@@ -17,7 +17,7 @@ from coursewise.recommender.fitted import Fitted
 from coursewise.recommender.following import After
 from coursewise.recommender.learners import rows_among
 from coursewise.recommender.questions import Criteria, Question
-from coursewise.recommender.rules import Rules
+from coursewise.recommender.rules import Rules, reusable
 from coursewise.recommender.stated import States, Taken, stated_history, warn_of_unknown
 from coursewise.record.fitting import methods_lacking
 from coursewise.record.record import Record
@@ -88,7 +88,7 @@ class Roster:
         history, unknown = stated_history(own.fitted, own.history(learner), *stated)
         warn_of_unknown(unknown)
         start = None if after is None else After.of(own.fitted, after, history)
-        rules, exposure = rules_for(arm, self.fitted, rules), self.record.journal.exposure
+        rules, exposure = rules_for(arm, self.fitted, reusable(rules)), self.record.journal.exposure
         criteria = Criteria(own.fitted, rules, k, offset, interests, language, start, exposure)
         return Question(criteria, history, self.programmes_of(learner))
 
