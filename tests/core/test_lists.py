@@ -108,6 +108,13 @@ def test_courses_that_carry_credit_have_placeholders_without_any_codes():
     assert fit(courses.with_columns(credits=3)).catalogue.outline.placeholders.tolist() == [False, True, True]
 
 
+def test_a_test_course_is_a_placeholder_but_a_course_on_testing_is_not():
+    dummies = ["Test course", "Demo Course 2", "TEST", "测试课程", "测试课程（1）", "演示课"]
+    titles = [*dummies, "Test Automation", "Software Testing", "软件测试", "测试技术"]
+    courses = pl.DataFrame({"course_id": list("abcdefghij"), "title": titles})
+    assert fit(courses).catalogue.outline.placeholders.tolist() == [title in dummies for title in titles]
+
+
 def test_a_newcomer_is_offered_the_usual_course_before_its_honours_track():
     rows = [("GEO 101", "Honors Rocks", ""), ("GEO 102", "Maps", "")]
     rows += [(f"GEO 20{n}", f"Field {name}", "GEO 101 or GEO 102") for n, name in enumerate(["Notes", "Tools"])]

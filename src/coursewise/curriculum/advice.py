@@ -38,7 +38,7 @@ def with_stated_advice(advice: Links, rows: Ints, courses: pl.DataFrame, curricu
     affected = np.isin(curriculum.groups, curriculum.groups[rows]) | may_name(courses, rows)
     affected[owners[np.isin(advice.targets, rows)]] = True
     kept = _table(advice.keep((advice.weights < STATED) | ~affected[owners]))
-    texts = courses.with_columns(prerequisites=pl.when(pl.Series(affected)).then("prerequisites").otherwise(pl.lit("")))
+    texts = courses.with_columns(courses["prerequisites"].set(pl.Series(~affected), ""))
     return _with_stated(kept, texts, curriculum, takers)
 
 

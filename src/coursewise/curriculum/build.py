@@ -1,7 +1,9 @@
 """Compiles a catalogue's requirements into a `Curriculum`, and says what is wrong with them."""
 
+import gc
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 
 import numpy as np
 import polars as pl
@@ -19,11 +21,25 @@ from coursewise.data.links import Links
 from coursewise.data.rows import all_rows, links_from
 from coursewise.data.wording import counted, some_of
 from coursewise.requirements import Prerequisites, read_prerequisites
+from coursewise.requirements.credits import stated_credits
 from coursewise.requirements.logic import NOTHING, courses_in, restricted
 
 _OVERSIZED = 4  # times the usual credits
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Rules are many small objects, none of them garbage. Scanning them again and again took 40% of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def build_curriculum(courses: pl.DataFrame) -> Curriculum:
     prerequisites = read_prerequisites(courses)
     return compile_rules(courses, prerequisites, find_groups(prerequisites))
@@ -49,10 +65,10 @@ def compile_rules(courses: pl.DataFrame, prerequisites: Prerequisites, groups: I
         for other in {clauses.node_of(other) for other in rule.barred_by} - {clauses.node_of(row)}:
             bars[other].add(clauses.node_of(row))
 
+    blank = pl.repeat("", size, eager=True).alias("")
+
     def texts(cells: Iterable[str]) -> pl.Series:
-        column = np.full(size, "", object)
-        column[list(rules)] = list(cells)
-        return pl.Series(column.tolist(), dtype=pl.String)
+        return blank.clone().scatter(list(rules), pl.Series(list(cells), dtype=pl.String)) if rules else blank
 
     return Curriculum(
         ids=courses["course_id"],
@@ -66,7 +82,7 @@ def compile_rules(courses: pl.DataFrame, prerequisites: Prerequisites, groups: I
         implies_in_progress=_links(implies_in_progress, len(clauses)),
         bars=_links({group: sorted(barred) for group, barred in bars.items()}, size),
         restricted=np.isin(np.arange(size), [row for row, rule in rules.items() if rule.restricted]),
-        oversized=find_oversized(prerequisites),
+        oversized=_oversized(courses),
         stated_conditions=texts(rule.conditions for rule in rules.values()),
         waivers=texts(rule.waiver for rule in rules.values()),
         corequisites=texts(rule.corequisites for rule in rules.values()),
@@ -79,6 +95,8 @@ def compile_rules(courses: pl.DataFrame, prerequisites: Prerequisites, groups: I
 
 
 def _weighted(rows: Mapping[int, Iterable[tuple[int, float]]], size: int) -> Links:
+    if not rows:
+        return Links.empty(size)
     table = np.array([(row, *link) for row, links in rows.items() for link in links], np.int32).reshape(-1, 3)
     return links_from(table[:, 0], table[:, 1], table[:, 2].astype(np.float32), size)
 
@@ -87,8 +105,8 @@ def _links(rows: Mapping[int, Iterable[int]], size: int) -> Links:
     return _weighted({row: [(target, 1) for target in targets] for row, targets in rows.items() if targets}, size)
 
 
-def find_oversized(prerequisites: Prerequisites) -> Bools:
-    credits = np.array([prerequisites.credits.get(course, 0) for course in prerequisites.rows])
+def _oversized(courses: pl.DataFrame) -> Bools:
+    credits = stated_credits(courses).fill_null(0).to_numpy()
     return credits >= (_OVERSIZED * np.median(credits[credits > 0]) if credits.any() else np.inf)
 
 

@@ -9,6 +9,7 @@ import polars as pl
 
 from coursewise.data.arrays import Bools, Doubles, Floats, Ints, owners_of
 from coursewise.data.links import Links
+from coursewise.requirements.incremental import incremental
 
 ENTRY, GRADUATE = 1.0, 5.5
 _YEARS = 4
@@ -29,25 +30,20 @@ _WORDS = {
     r"\binterm[eé]di\w+|中级|进阶": 2.0,
     r"\b(?:advanced|expert|esperto|avanzado|avancé)\b|高级|高阶": 3.0,
 }
-_YEAR_NAMES = (
-    "freshm[ae]n|first.year",
-    "sophomore|second.year",
-    "junior|third.year|upper.division",
-    "senior|fourth.year",
-)
-_STANDING = r"(?:\W+(?:or|and|senior|graduate|higher|above|level|class))*\W+(?:standing|status|students?|only)\b"
+_YEAR_LEVELS = {
+    "freshm[ae]n|first.year": ENTRY,
+    "sophomore|second.year": 2.0,
+    "junior|third.year|upper.division": 3.0,
+    "senior|fourth.year": 4.0,
+}
+_STUDENTS = ("standing", "status", "student", "students", "only")  # as in "junior standing" and "seniors only"
+_STANDING = rf"(?:\W+(?:or|and|senior|graduate|higher|above|level|class))*\W+(?:{'|'.join(_STUDENTS)})\b"
 
 
 def find_levels(courses: pl.DataFrame, titles: pl.Series, numbers: pl.Series, requires: Links) -> Floats:
     """From a `level` column, else the number, else the title's words; raised by prerequisites. NaN where unknown."""
-    conditions = courses["prerequisites"].str.to_lowercase()
-    standing = _first_match(
-        conditions,
-        {f"(?:{name}){_STANDING}": float(year) for year, name in enumerate(_YEAR_NAMES, 1)}
-        | {"undergrad": np.nan, f"(?:{_GRADUATES}){_STANDING}": GRADUATE},
-    )
-    worded = _first_match(titles, _WORDS)
-    for_graduates = (standing == GRADUATE) | titles.str.contains(rf"{_GRADUATES}|dissertation").to_numpy()
+    standing, worded, titled = _read_cues(courses.with_columns(plain=titles)).to_numpy().T
+    for_graduates = (standing == GRADUATE) | (titled == GRADUATE)
     depths = _raised(np.zeros(len(courses)), requires, step=1, ceilings=np.full(len(courses), _DEEPEST))
 
     cues = np.fmax(np.fmax(worded, standing), np.where(depths > 0, ENTRY + depths, np.nan))
@@ -61,6 +57,19 @@ def find_levels(courses: pl.DataFrame, titles: pl.Series, numbers: pl.Series, re
     return np.fmax(_raised(levels, requires, _TERM, ceilings), standing).astype(np.float32)
 
 
+@incremental("plain", "prerequisites")
+def _read_cues(courses: pl.DataFrame) -> pl.DataFrame:
+    """The level that the prerequisites ask for, that the title's words show, and that of a title for graduates."""
+    conditions, titles = courses["prerequisites"].str.to_lowercase(), courses["plain"]
+    standing = np.full(len(courses), np.nan)
+    if len(rows := conditions.str.contains_any(_STUDENTS).arg_true()):
+        years = {f"(?:{name}){_STANDING}": year for name, year in _YEAR_LEVELS.items()}
+        others = {"undergrad": np.nan, f"(?:{_GRADUATES}){_STANDING}": GRADUATE}
+        standing[rows] = _first_match(conditions[rows], years | others)
+    titled = _first_match(titles, {f"{_GRADUATES}|dissertation": GRADUATE})
+    return pl.DataFrame({"standing": standing, "worded": _first_match(titles, _WORDS), "titled": titled})
+
+
 def _first_match(texts: pl.Series, levels: dict[str, float]) -> Doubles:
     """The level of the first pattern that each text holds."""
     return np.select([texts.str.contains(pattern).to_numpy() for pattern in levels], list(levels.values()), np.nan)
@@ -70,11 +79,16 @@ def _stated(courses: pl.DataFrame, for_graduates: Bools) -> Doubles:
     """What a `level` column says, in words ("Beginner", "Postgraduate") or in numbers ("Year 2", 300)."""
     if "level" not in courses.columns:
         return np.full(len(courses), np.nan)
-    cells = courses["level"].list.first().fill_null("").str.to_lowercase()
-    years = {name: float(year) for year, name in enumerate(_YEAR_NAMES, 1)}
-    worded = _first_match(cells, _WORDS | years | {_GRADUATES: GRADUATE})
-    numbered, _ = _years(_bands(cells.str.extract(r"(\d{1,4})").cast(pl.Int32)), for_graduates)
+    levels = _read_level_column(courses["level"].list.first().fill_null("").to_frame())
+    worded, (numbered, _) = levels["worded"].to_numpy(), _years(_bands(levels["number"]), for_graduates)
     return np.where(np.isnan(worded), numbered, worded)
+
+
+@incremental("level")
+def _read_level_column(courses: pl.DataFrame) -> pl.DataFrame:
+    cells = courses["level"].str.to_lowercase()
+    worded = _first_match(cells, _WORDS | _YEAR_LEVELS | {_GRADUATES: GRADUATE})
+    return pl.DataFrame({"worded": worded, "number": cells.str.extract(r"([0-9]{1,4})").cast(pl.Int32)})
 
 
 def _bands(numbers: pl.Series) -> Doubles:

@@ -11,10 +11,10 @@ from coursewise.curriculum.curriculum import Curriculum
 from coursewise.curriculum.languages import find_languages
 from coursewise.curriculum.levels import find_levels
 from coursewise.curriculum.titles import find_placeholders, read_titles
-from coursewise.data.arrays import Bools, Floats, Ints, owners_of
+from coursewise.data.arrays import Bools, Floats, Ints, owners_of, pair_keys
 from coursewise.data.dataset import attributes_of
 from coursewise.requirements.credits import credit_column
-from coursewise.requirements.latest import kept_for_latest
+from coursewise.requirements.incremental import incremental
 
 SUBJECT_COLUMNS = ("category", "subject", "department", "topic")
 _CODE = r"^(?:course-v1:[^+]+\+)?(?<prefix>\p{L}[\p{L}& ]{1,11}?|\d{1,2}\.)[\s_-]?(?<number>\d{1,5})(?:\D.*)?$"
@@ -51,46 +51,35 @@ class Outline:
 
 
 def build_outline(courses: pl.DataFrame, curriculum: Curriculum) -> Outline:
-    table = pl.concat([read_titles(courses), read_codes(courses)], how="horizontal")
-    table = table.with_columns(row=pl.int_range(pl.len(), dtype=pl.Int32))
-    subject = pl.col("prefix")
+    titles, codes = read_titles(courses), read_codes(courses)
+    subjects = codes["prefix"]
     if column := next((name for name in SUBJECT_COLUMNS if name in attributes_of(courses)), None):
-        subject = pl.coalesce(subject, courses[column].list.first())
-    table = table.with_columns(subject=subject)
-    parts = table.select("series", "part").unique().sort("part")
-    parts = parts.with_columns(previous=pl.col("part").shift(fill_value=0).over("series"))
-    table = table.join(parts, on=["series", "part"], maintain_order="left")
-    names = table["subject"].drop_nulls().unique().sort()
-
-    def numbers(column: pl.Expr) -> Ints:
-        return table.select(column.cast(pl.Int32)).to_series().to_numpy(writable=True)
-
-    titles = numbers(pl.col("row").min().over("title"))
-    timetabled = table["number"].is_not_null()
+        subjects = subjects.fill_null(courses[column].list.first())
+    names = subjects.drop_nulls().unique().sort()
+    timetabled = codes["number"].is_not_null()
     if credits := credit_column(courses):
         timetabled |= courses[credits].list.len() > 0
-    placeholders = find_placeholders(table["plain"], courses["description"], timetabled)
+    placeholders = find_placeholders(titles.with_columns(courses["description"], timetabled=timetabled))
+    versions, series = _first_rows(titles["title"]), _first_rows(titles["series"])
+    parts = titles["part"].to_numpy(writable=True)
     return Outline(
-        levels=find_levels(courses, table["plain"], table["number"], curriculum.requires),
-        subjects=numbers((pl.col("subject").rank("dense") - 1).cast(pl.Int32).fill_null(-1)),
+        levels=find_levels(courses, titles["plain"], codes["number"], curriculum.requires),
+        subjects=subjects.cast(pl.Enum(names)).to_physical().cast(pl.Int32).fill_null(-1).to_numpy(writable=True),
         subject_names=names.to_list(),
-        titles=titles,
-        repeats=_joined(titles, curriculum.groups),
-        series=numbers(pl.col("row").min().over("series")),
-        parts=numbers(pl.col("part")),
-        previous_parts=numbers(pl.col("previous")),
+        titles=versions,
+        repeats=_joined(versions, curriculum.groups),
+        series=series,
+        parts=parts,
+        previous_parts=_previous_parts(series, parts),
         languages=find_languages(courses),
-        placeholders=placeholders.to_numpy(writable=True),
+        placeholders=placeholders.to_series().to_numpy(writable=True),
         dependants=count_dependants(courses, curriculum),
     )
 
 
-@kept_for_latest
 def read_codes(courses: pl.DataFrame) -> pl.DataFrame:
     """prefix, number: "CS" and 101. Both are null unless most courses have such a code, and it is no serial number."""
-    code = pl.when(pl.col("code") != "").then("code").otherwise("course_id")
-    codes = courses.select(code.str.replace(_LEVEL_FIRST, "${2}${1}").str.extract_groups(_CODE).struct.unnest())
-    codes = codes.select(pl.col("prefix").str.to_uppercase().str.strip_chars(" ."), pl.col("number").cast(pl.Int32))
+    codes = _split_codes(courses)
     known = codes["number"].drop_nulls().to_numpy()
     if 2 * len(known) <= len(codes):
         return codes.clear(len(codes))
@@ -98,6 +87,26 @@ def read_codes(courses: pl.DataFrame) -> pl.DataFrame:
     no_subject = len(prefixes) == 1 and (len(known) > _LARGEST_SUBJECT or prefixes.str.contains(_ANY_COURSE).item())
     serial = len(known) == len(np.unique(known)) >= _SERIAL * (np.ptp(known) + 1)
     return codes.clear(len(codes)) if serial or no_subject else codes
+
+
+@incremental("course_id", "code")
+def _split_codes(courses: pl.DataFrame) -> pl.DataFrame:
+    code = pl.when(pl.col("code") != "").then("code").otherwise("course_id")
+    codes = courses.select(code.str.replace(_LEVEL_FIRST, "${2}${1}").str.extract_groups(_CODE).struct.unnest())
+    return codes.select(pl.col("prefix").str.to_uppercase().str.strip_chars(" ."), pl.col("number").cast(pl.Int32))
+
+
+def _first_rows(keys: pl.Series) -> Ints:
+    """For each key, the first row that has it."""
+    first: dict[str, int] = {}
+    return np.fromiter(map(first.setdefault, keys.to_list(), range(len(keys))), np.int32)
+
+
+def _previous_parts(series: Ints, parts: Ints) -> Ints:
+    keys, places = np.unique(pair_keys(series, parts), return_inverse=True)
+    continues = np.diff(keys >> 32, prepend=-1) == 0
+    previous: Ints = (np.roll(keys, 1).astype(np.int32) * continues)[places]
+    return previous
 
 
 def _joined(*groupings: Ints) -> Ints:
@@ -113,8 +122,7 @@ def _joined(*groupings: Ints) -> Ints:
 
 
 def count_dependants(courses: pl.DataFrame, curriculum: Curriculum) -> Ints:
-    shown = ~courses["hidden"].to_numpy()
     groups, owners = curriculum.groups, owners_of(curriculum.requires.starts)
-    pairs = pl.DataFrame({"named": groups[curriculum.requires.targets], "by": groups[owners]}).filter(shown[owners])
-    named = pairs.unique().filter(pl.col("named") != pl.col("by"))["named"].to_numpy()
-    return np.bincount(named, minlength=len(groups)).astype(np.int32)[groups]
+    named, by = groups[curriculum.requires.targets], groups[owners]
+    pairs = np.unique(pair_keys(named, by)[(named != by) & ~courses["hidden"].to_numpy()[owners]])
+    return np.bincount(pairs >> 32, minlength=len(groups)).astype(np.int32)[groups]

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from coursewise.data.arrays import Bools, Ints, Offsets
+from coursewise.requirements.incremental import incremental
 
 COURSES_A_SUBJECT = 2
 PAIR = pl.Schema({"row": pl.Int32(), "earlier": pl.Int32()})
@@ -28,11 +29,11 @@ _LEAD_INS = (
 
 def named_subjects(courses: pl.DataFrame, takers: Ints | Offsets) -> pl.DataFrame:
     """row, earlier: the longest title at each place in a course's text. Of several so titled, the most taken."""
+    if not (has_text := courses["prerequisites"] != "").any():
+        return PAIR.to_frame()
     table = courses.select("course_id", "title", "prerequisites", "hidden")
     table = table.with_columns(row=np.arange(len(courses), dtype=np.int32), takers=takers)
-    texts = table.filter(pl.col("prerequisites") != "")
-    if texts.is_empty():
-        return PAIR.to_frame()
+    texts = table.filter(has_text)
     wanted = _fold(pl.col("prerequisites")).str.replace_all(_NEGATED, "").str.replace_all(_NOT_A_COURSE, "")
     texts = texts.select("row", own=_fold(pl.col("title")), text=wanted)
     titled = table.filter(pl.col("title") != pl.col("course_id"), ~pl.col("hidden"))
@@ -48,12 +49,14 @@ def named_subjects(courses: pl.DataFrame, takers: Ints | Offsets) -> pl.DataFram
 
 def may_name(courses: pl.DataFrame, rows: Ints) -> Bools:
     """The courses whose text could name the title of one of `rows`: a quick test that misses none."""
-    titles = courses[rows].select(_letters(_fold(pl.col("title")).str.replace(_PART, ""))).to_series()
-    return (
-        courses.select(_letters(_fold(pl.col("prerequisites"))).str.contains_any(titles.to_list()))
-        .to_series()
-        .to_numpy()
-    )
+    titles = _letters(_fold(pl.col("title")).str.replace(_PART, ""))
+    wanted = courses["title"][rows].to_frame().select(titles).to_series().to_list()
+    return _prerequisite_letters(courses).to_series().str.contains_any(wanted).to_numpy()
+
+
+@incremental("prerequisites")
+def _prerequisite_letters(courses: pl.DataFrame) -> pl.DataFrame:
+    return courses.select(_letters(_fold(pl.col("prerequisites"))))
 
 
 def _begun_in(texts: pl.Series, titled: pl.DataFrame) -> pl.DataFrame:

@@ -109,6 +109,6 @@ def details_of(courses: pl.DataFrame) -> list[str]:
 
 def values_of(courses: pl.DataFrame, name: str) -> pl.Expr:
     """Any column as a list of text."""
-    if courses.schema[name] == pl.List:
+    if courses[name].dtype == pl.List:
         return pl.col(name)
     return pl.col(name).cast(pl.String).fill_null("").str.split("|").list.filter(pl.element() != "")

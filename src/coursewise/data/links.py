@@ -33,7 +33,7 @@ class Links:
 
     @property
     def lengths(self) -> Offsets:
-        return np.diff(self.starts)
+        return self.starts[1:] - self.starts[:-1]
 
     @cached_property
     def rows(self) -> Rows:
@@ -73,14 +73,17 @@ class Links:
 
     def keep(self, links: Bools) -> Self:
         """The same rows, with only the marked links."""
-        at = np.flatnonzero(links)
+        if len(at := np.flatnonzero(links)) == len(links):
+            return self
         return type(self)(at.searchsorted(self.starts), self.targets[at], self.weights[at])
 
     def into(self, courses: Ints | Offsets) -> Self:
         """Of course-to-course links, only those that end at one of `courses`."""
+        if len(courses) < 10:  # comparing the targets with each of so few is far quicker than looking them up
+            return self.keep(np.isin(self.targets, courses, kind="sort"))
         wanted = np.zeros(len(self), bool)
         wanted[courses] = True
-        return self.keep(wanted[self.targets])
+        return self.keep(wanted.take(self.targets))
 
     def incoming(self, courses: Ints | Offsets) -> Self:
         """For each of `courses`, the links that end at it, turned round."""
@@ -95,7 +98,9 @@ class Links:
 
     def padded(self, rows: int) -> Self:
         """With empty rows added, up to `rows`."""
-        return type(self)(np.pad(self.starts, (0, rows - len(self)), "edge"), self.targets, self.weights)
+        if rows == len(self):
+            return self
+        return type(self)(np.append(self.starts, self.starts[-1:].repeat(rows - len(self))), self.targets, self.weights)
 
     def with_rows(self, rows: Ints | Offsets, new: Self) -> Self:
         """A copy in which the ascending `rows` are those of `new`. Rows past the end are appended."""

@@ -18,6 +18,8 @@ def strongest_places(starts: Offsets, strengths: Floats, limit: int) -> tuple[Of
 
 def strongest(links: Links, limit: int) -> Links:
     """Each row's `limit` links of greatest magnitude."""
+    if links.lengths.max(initial=0) <= limit:
+        return links.keep(np.abs(links.weights) > 0)
     starts, places = strongest_places(links.starts, np.abs(links.weights), limit)
     return Links(starts, links.targets[places], links.weights[places])
 

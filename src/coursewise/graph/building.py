@@ -57,16 +57,18 @@ def update_graph(
     """After these rows of `courses`, which have these `keywords`, were changed or added. The user's triples stay."""
     facts = course_facts(rows, courses, keywords).drop_nulls("key")
     known = graph.nodes[graph.courses :]
-    new = distinct_entities(facts.filter(node_numbers(facts, known) < 0))
-    nodes = pl.concat([course_nodes(courses), known, new.drop("spellings")], rechunk=True)
+    new = facts.filter(node_numbers(facts, known) < 0)
+    entities = known if new.is_empty() else known.vstack(distinct_entities(new).drop("spellings"))
+    nodes = course_nodes(courses).vstack(entities).rechunk()
     relations = pl.concat([graph.relations, facts["kind"].unique().sort()]).unique(maintain_order=True)
 
     # Entities move up to make room for the new courses. One that a triple named by a new course's id is that course.
     moved = all_rows(len(graph.nodes))
     moved[graph.courses :] += len(courses) - graph.courses
-    awaited = known.with_row_index("node", graph.courses).filter(kind=ENTITY)
-    awaited = awaited.join(courses.select(name="course_id").with_row_index("row"), on="name")
-    moved[awaited["node"].to_numpy()] = awaited["row"].to_numpy()
+    if graph.given.any():
+        awaited = known.with_row_index("node", graph.courses).filter(kind=ENTITY)
+        awaited = awaited.join(courses.select(name="course_id").with_row_index("row"), on="name")
+        moved[awaited["node"].to_numpy()] = awaited["row"].to_numpy()
 
     owners, others = moved[owners_of(graph.starts)], moved[graph.others]
     is_fact = np.maximum(owners, others) >= len(courses)

@@ -5,6 +5,7 @@ import polars as pl
 
 from coursewise.data.arrays import Ints
 from coursewise.data.dataset import attributes_of
+from coursewise.data.histories import places_in
 
 COURSE = "course"
 ENTITY = "entity"  # the kind of a node that only the user's triples name
@@ -25,20 +26,22 @@ def entity_key(name: pl.Expr) -> pl.Expr:
 
 def attribute_facts(rows: Ints, columns: pl.DataFrame) -> pl.DataFrame:
     """row, kind, name, key: each value in these list `columns` of the courses in `rows`. Its kind is its column."""
-    if not columns.width:
+    filled = [column for column in columns if column.list.len().sum()]
+    if not filled:
         return _FACT.to_frame()
-    cells = columns.with_columns(pl.Series("@row", rows)).unpivot(index="@row")
-    named = cells.select(row="@row", kind="variable", name="value").explode("name")
-    keys = named.select(pl.col("name").unique()).with_columns(key=entity_key(pl.col("name")))
-    return named.join(keys, on="name")
+    cells = pl.concat(pl.DataFrame({"row": rows, "kind": column.name, "name": column}) for column in filled)
+    named = cells.explode("name").drop_nulls()
+    spellings = named["name"].unique()
+    keys = spellings.to_frame().select(entity_key(pl.col("name"))).to_series()
+    return named.with_columns(key=keys[places_in(named["name"], spellings)])
 
 
 def course_facts(rows: Ints, courses: pl.DataFrame, keywords: pl.Series) -> pl.DataFrame:
     """The `attribute_facts` of these rows. Keywords are the concepts of a course that has none."""
     attributes = courses[rows].select(attributes_of(courses))
     given = attribute_facts(rows, attributes.rename({COURSE: f"{COURSE}_name"}, strict=False))
-    lacking = ~np.isin(rows, given.filter(pl.col("key").is_not_null(), kind=CONCEPTS)["row"].to_numpy())
-    return pl.concat([given, attribute_facts(rows[lacking], keywords.filter(lacking).to_frame(CONCEPTS)).drop_nulls()])
+    lacking = ~np.isin(rows, given["row"].filter((given["kind"] == CONCEPTS) & given["key"].is_not_null()).to_numpy())
+    return given.vstack(attribute_facts(rows[lacking], keywords.filter(lacking).to_frame(CONCEPTS)).drop_nulls())
 
 
 def distinct_entities(facts: pl.DataFrame) -> pl.DataFrame:
@@ -66,6 +69,8 @@ def triple_ends(triples: pl.DataFrame, ids: pl.Series, facts: pl.DataFrame) -> p
 
 def node_numbers(named: pl.DataFrame, nodes: pl.DataFrame) -> Ints:
     """The node of each kind and key; -1 for a placeholder."""
+    if named.is_empty():
+        return np.empty(0, np.int32)
     numbered = nodes.select("kind", "key").with_row_index("node").filter(pl.col("key").is_in(named["key"].implode()))
     found = named.join(numbered, on=["kind", "key"], how="left", maintain_order="left")
     return found["node"].cast(pl.Int32).fill_null(-1).to_numpy()

@@ -60,9 +60,10 @@ class KnowledgeGraph:
     def _informative(self) -> Bools:
         """The nodes that can explain a link between two courses: not a hub, quantity, address or level."""
         most = min(max(20, self.courses // 20), max(2, self.courses // 2))
-        trivial = pl.col("key").str.contains(r"^(\W?[0-9]|https?:)") & ~pl.col("kind").is_in([COURSE, ENTITY, CONCEPTS])
-        trivial |= pl.col("kind").is_in(_NO_LINK)
-        informative: Bools = (np.diff(self.starts) <= most) & ~self.nodes.select(trivial).to_series().to_numpy()
+        kinds = self.nodes["kind"]
+        informative: Bools = (np.diff(self.starts) <= most) & ~kinds.is_in(_NO_LINK).to_numpy()
+        values = np.flatnonzero(informative & ~kinds.is_in([COURSE, ENTITY, CONCEPTS]).to_numpy())
+        informative[values] = ~self.nodes["key"][values].str.contains(r"^(\W?[0-9]|https?:)").to_numpy()
         return informative
 
     def numbered(self) -> tuple[Ints, int, int]:

@@ -54,8 +54,9 @@ def text(cells: pl.Series) -> pl.Series:
     cells = cells.cast(pl.String)
     if not cells.str.contains(r"^$|^ | $|[^ -~]").any():  # as in most columns of a long log
         return cells
-    cells = cells.str.replace_all(INVISIBLE, "").str.replace_all("\xa0", " ", literal=True)
-    return cells.str.normalize("NFC").str.strip_chars().replace("", None)
+    visible = pl.first().str.replace_all(INVISIBLE, "").str.replace_all("\xa0", " ", literal=True)
+    cells = cells.to_frame().select(visible.str.normalize("NFC").str.strip_chars()).to_series()
+    return cells.set(blank, None) if (blank := cells.eq_missing("")).any() else cells
 
 
 def text_column(values: Sequence[Any], name: str) -> pl.Series:

@@ -112,9 +112,10 @@ def flags(rows: pl.DataFrame, name: str, reading: Reading, field: str = "") -> p
 
 def lists(cells: pl.Series, separators: str = LIST_SEPARATOR) -> pl.Series:
     """The values in each cell, in their order and without repeats."""
-    cells = text(cells).str.replace_all(f"[{separators}]", LIST_SEPARATOR).str.split(LIST_SEPARATOR)
+    split = pl.first().str.replace_all(f"[{separators}]", LIST_SEPARATOR).str.split(LIST_SEPARATOR)
     value = pl.element().str.replace_all(EMAIL, "").str.replace_all(r"\s+", " ").str.strip_chars()
-    return cells.list.eval(value.filter(value != "")).list.unique(maintain_order=True).fill_null([])
+    values = split.list.eval(value).list.filter(pl.element() != "").list.unique(maintain_order=True)
+    return text(cells).to_frame().select(values.fill_null([])).to_series()
 
 
 def prose(rows: pl.DataFrame, name: str) -> pl.Series:
@@ -124,5 +125,6 @@ def prose(rows: pl.DataFrame, name: str) -> pl.Series:
     if len(marked):
         check_limit(f"A {name} in {rows[FILE][0]}", cells.str.count_matches("<").sort()[-1], MAX_HTML_TAGS, "HTML tags")
         cells = cells.clone().scatter(marked, [without_html(cell) for cell in cells.gather(marked)])
-    cells = cells.str.replace_all(EMAIL, "").str.replace_all(r"\s*\n\s*", "\n")
-    return cells.str.replace_all(r"[^\S\n]{2,}|[\t\xa0]", " ").str.strip_chars().fill_null("")
+    lines = pl.first().str.replace_all(EMAIL, "").str.replace_all(r"\s*\n\s*", "\n")
+    spaced = lines.str.replace_all(r"[^\S\n]{2,}|[\t\xa0]", " ").str.strip_chars()
+    return cells.to_frame().select(spaced.fill_null("")).to_series()

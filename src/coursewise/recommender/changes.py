@@ -18,6 +18,7 @@ from coursewise.data.links import Links
 from coursewise.ranking.next_steps import content_links
 from coursewise.recommender.catalogue import Catalogue
 from coursewise.recommender.fitted import PUBLISHED_TEXT_METHODS, Fitted
+from coursewise.requirements.incremental import changed_rows
 from coursewise.signals.base import CatalogueSources
 
 _UNSCORED = ("hidden", "available_until", "url")
@@ -102,11 +103,6 @@ def _catalogue_links(method: str, sources: CatalogueSources, catalogue: Catalogu
 
 def _changed_rows(before: pl.DataFrame, after: pl.DataFrame) -> Ints:
     """The rows that are new, or differ in a field that bears on scores."""
-    changed = np.arange(len(after)) >= len(before)
-    known = after.head(len(before)).drop(_UNSCORED)
-    differs = (
-        pl.col(name).ne_missing(before[name]) if name in before.columns else pl.col(name).list.len() > 0
-        for name in known.columns
-    )
-    changed[: len(before)] = known.select(pl.any_horizontal(differs)).to_series().to_numpy()
-    return np.flatnonzero(changed).astype(np.int32)
+    gained = (pl.lit([], after[name].dtype).alias(name) for name in after.columns if name not in before.columns)
+    scored = [name for name in after.columns if name not in _UNSCORED]
+    return changed_rows(before.with_columns(gained).select(scored), after.select(scored))

@@ -6,8 +6,8 @@ from coursewise.requirements.credits import stated_credits
 from coursewise.requirements.evidence import Inquiry
 from coursewise.requirements.logic import Course, all_of
 from coursewise.requirements.parser import parse
-from coursewise.requirements.renaming import MOST_CHANGED, differing, texts_in_doubt
-from coursewise.requirements.sources import Sources, find_sources
+from coursewise.requirements.renaming import MOST_CHANGED, find_renaming, folded_sources
+from coursewise.requirements.sources import Sources, source_table, sources_in
 from coursewise.requirements.texts import NO_EVIDENCE, Texts
 
 
@@ -20,31 +20,31 @@ def only_adds_plain_rules(before: pl.DataFrame, after: pl.DataFrame, edited: lis
     old, new, size = Texts(before), Texts(after), len(before)
     if len(after) - size > MOST_CHANGED or not stated_credits(before).equals(stated_credits(after).head(size)):
         return False
-    if edited and find_sources(before[edited], old.names) != find_sources(after[edited], new.names):
+    earlier, sources = source_table(before, old.names), source_table(after, new.names)
+    if edited and not earlier[edited].equals(sources[edited]):
         return False
     if old.names is new.names:  # no course is new or renamed
         return True
-    added, ids = find_sources(after[size:], new.names), set(after["course_id"].to_list())
-    if not all(_is_plain(course, sources, new, ids) for course, sources in added.items()):
+    if not all(_is_plain(course, own, new) for course, own in sources_in(sources[size:]).items()):
         return False
-    earlier = find_sources(before, old.names)
-    in_doubt = texts_in_doubt(list({text for one in earlier.values() for text in one.texts}), old.names, new.names)
-    new_ids, recoded = set(after["course_id"][size:]), set(differing(old.names, new.names, "code")["course_id"])
-    return in_doubt is not None and all(
-        _reads_alike(course, sources, old, new, new_ids)
-        for course, sources in earlier.items()
-        if course in recoded or (in_doubt and not in_doubt.isdisjoint(sources.texts))
+    if (renaming := find_renaming(old.names, new.names)) is None:
+        return False
+    in_doubt = renaming.bears_on(folded_sources(earlier)["text"]) | earlier["course_id"].is_in(renaming.recoded)
+    new_ids = set(after["course_id"][size:])
+    return all(
+        _reads_alike(course, own, old, new, new_ids) for course, own in sources_in(earlier.filter(in_doubt)).items()
     )
 
 
-def _is_plain(course: str, sources: Sources, texts: Texts, ids: set[str]) -> bool:
+def _is_plain(course: str, sources: Sources, texts: Texts) -> bool:
     stated = texts.statements(course, sources)
     if stated.bars or stated.corequisites or stated.alongside or any(sources.corrections):
         return False
     inquiry = Inquiry(NO_EVIDENCE)
     for text in stated.prerequisites:
         read = parse(texts.passage(text), inquiry)
-        is_a_list = read.logic == all_of(map(Course, read.courses)) and ids.issuperset(read.courses)
+        are_known = all(texts.names.resolve(one) == one for one in read.courses)
+        is_a_list = are_known and read.logic == all_of(map(Course, read.courses))
         if not is_a_list or read.corequisites or read.open_by_schooling:
             return False
     return not inquiry.answers

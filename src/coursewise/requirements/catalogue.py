@@ -11,7 +11,7 @@ from coursewise.requirements.equivalents import find_equivalents
 from coursewise.requirements.evidence import Evidence
 from coursewise.requirements.logic import NOTHING, Logic, all_of, courses_in, replace_courses, restricted
 from coursewise.requirements.requirement import NO_REQUIREMENT, Requirement
-from coursewise.requirements.sources import RULE_COLUMNS, Sources, find_sources, same_words
+from coursewise.requirements.sources import RULE_COLUMNS, Sources, same_words, source_table, sources_in
 from coursewise.requirements.texts import NO_EVIDENCE, Statements, Texts
 
 _NOTHING_WRITTEN = "(no rule)"
@@ -23,9 +23,10 @@ _NO_SOURCES = Sources()
 class Prerequisites:
     """The rules are read together, when the first is asked for: one course's text can bear on another's rule."""
 
-    def __init__(self, courses: pl.DataFrame) -> None:
-        self._courses = courses
-        self._texts = Texts.of(courses)
+    def __init__(self, courses: pl.DataFrame, first_row: int = 0) -> None:
+        """The texts of the courses before `first_row` are left unread."""
+        self._courses, self._first_row = courses, first_row
+        self._texts = Texts(courses) if first_row else Texts.of(courses)
         self._requirements: dict[str, Requirement] = {}
         self._shared: dict[str, Requirement] = {}
         self.names = self._texts.names
@@ -43,7 +44,8 @@ class Prerequisites:
     @cached_property
     def ruled(self) -> frozenset[str]:
         """The courses that may have a rule. Every other course's requirement is empty."""
-        return frozenset({*self._statements, *self.equivalents, *self._barred_by})
+        ruled = {*self._statements, *self.equivalents, *self._barred_by}
+        return frozenset(ruled.intersection(self._courses["course_id"][self._first_row :].to_list()))
 
     def requirement(self, course_id: str) -> Requirement:
         """The course's own requirement, or an equivalent's where its own names no course."""
@@ -81,7 +83,7 @@ class Prerequisites:
 
     @cached_property
     def _sources(self) -> dict[str, Sources]:
-        return find_sources(self._courses, self.names)
+        return sources_in(source_table(self._courses, self.names)[self._first_row :])
 
     @cached_property
     def _statements(self) -> dict[str, Statements]:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -57,12 +57,13 @@ def key_of(name: str) -> str:
 
 
 class Codes:
-    def __init__(self, courses: Mapping[tuple[str, str], str]) -> None:
-        """`courses` gives the id for each subject, as written with its trailing space, and number."""
-        self.subjects = {key_of(subject): subject for subject in sorted({subject for subject, _ in courses})}
-        spelling = {subject: self.subjects[key_of(subject)] for subject in {subject for subject, _ in courses}}
-        self._ids = {(spelling[name], number.upper()): one for (name, number), one in courses.items()}
-        self.fewest_digits = min((_digit_count(number) for number in {number for _, number in courses}), default=3)
+    def __init__(self, subjects: list[str], numbers: list[str], ids: list[str]) -> None:
+        """Each code's subject, as written with its trailing space, its number and its course. The last one wins."""
+        self.subjects = {key_of(subject): subject for subject in sorted(set(subjects))}
+        spelling = {subject: self.subjects[key_of(subject)] for subject in set(subjects)}
+        codes = zip(map(spelling.get, subjects), map(str.upper, numbers), strict=True)
+        self._ids = dict(zip(codes, ids, strict=True))
+        self.fewest_digits = min(map(_digit_count, set(numbers)), default=3)
         self._logics: dict[tuple[tuple[str, ...], str], Logic[str]] = {}
         self._subjects_before: dict[str, Subjects | None] = {}
 
@@ -239,4 +240,4 @@ class Codes:
 
 
 def _digit_count(number: str) -> int:
-    return next((at for at, character in enumerate(number) if not character.isdigit()), len(number))
+    return len(number) - len(number.lstrip("0123456789"))

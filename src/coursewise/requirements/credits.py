@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from coursewise.requirements.latest import kept_for_latest
+from coursewise.requirements.incremental import incremental
 
 CREDIT_COLUMNS = (
     "credits",
@@ -23,10 +23,14 @@ def credit_column(courses: pl.DataFrame) -> str | None:
     return next((name for name in CREDIT_COLUMNS if name in courses.columns), None)
 
 
-@kept_for_latest
 def stated_credits(courses: pl.DataFrame) -> pl.Series:
     """Null where a course states none. "3 OR 4 hours" and "1–4" count at their lowest."""
     if (column := credit_column(courses)) is None:
         return pl.repeat(None, len(courses), dtype=pl.Float64, eager=True)
-    figures = courses[column].list.join("/").str.normalize("NFKC").str.extract(_CHOICE, 0).str.extract_all(_NUMBER)
-    return figures.cast(pl.List(pl.Float64)).list.min()
+    return _lowest(courses[column].list.join("/").to_frame("credits")).to_series()
+
+
+@incremental("credits")
+def _lowest(cells: pl.DataFrame) -> pl.DataFrame:
+    figures = pl.col("credits").str.normalize("NFKC").str.extract(_CHOICE, 0).str.extract_all(_NUMBER)
+    return cells.select(figures.cast(pl.List(pl.Float64)).list.min())

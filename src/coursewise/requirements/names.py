@@ -9,6 +9,7 @@ from itertools import pairwise
 import polars as pl
 
 from coursewise.requirements.codes import CODE, Codes, Mention
+from coursewise.requirements.incremental import incremental
 from coursewise.requirements.logic import Course
 
 NAMING = ["course_id", "code", "title", "hidden"]
@@ -39,34 +40,42 @@ class Names:
 
     @cached_property
     def _spellings(self) -> pl.DataFrame:
-        ids = self.courses.select(name="course_id", id="course_id").sort("id")
+        """The `_forms` of every id and code, with those that win last."""
+        ids, courses = _id_forms(self.courses).sort("id"), self.courses
+        if not (has_code := courses["code"] != "").any():
+            return ids.reverse()
         # Reruns share a code: it stands for one that is on offer, if any is.
-        codes = self.courses.filter(pl.col("code") != "").sort("hidden", "course_id")
-        return pl.concat([ids, codes.select(name="code", id="course_id")]).reverse()
+        codes = _code_forms(courses).with_columns(courses["hidden"]).filter(has_code).sort("hidden", "id")
+        return pl.concat([ids, codes.drop("hidden")]).reverse()
 
     @cached_property
     def _exact(self) -> dict[str, str]:
-        return dict(zip(*(column.to_list() for column in self._spellings), strict=True))
+        return _ids_by(self._spellings, "name")
 
     @cached_property
     def _loose(self) -> dict[str, str]:
-        return _by_atoms(self._spellings)
+        return _ids_by(self._spellings, "atoms")
+
+    @cached_property
+    def by_title(self) -> dict[str, str]:
+        """The id for each title, in lower case, that one course alone has."""
+        titles = _title_forms(self.courses)
+        return _ids_by(titles.filter(titles["title"].is_unique()), "title")
 
     @cached_property
     def codes(self) -> Codes:
         """The names that are a subject and a number."""
-        parts = pl.col("name").str.normalize("NFKC").str.extract_groups(CODE).struct.unnest()
-        subjects, numbers, ids = (column.to_list() for column in self._spellings.select(parts, "id").drop_nulls())
-        return Codes(dict(zip(zip(subjects, numbers, strict=True), ids, strict=True)))
+        regular = self._spellings.select("subject", "number", "id").drop_nulls()
+        return Codes(*(column.to_list() for column in regular))
 
     @cached_property
     def _irregular(self) -> pl.DataFrame:
         """The other names, such as "18.06", "intro-to-sql" and "线性代数"."""
-        return self._spellings.filter(~pl.col("name").str.normalize("NFKC").str.contains(CODE))
+        return self._spellings.filter(self._spellings["number"].is_null())
 
     @cached_property
     def _irregular_ids(self) -> dict[str, str]:
-        return _by_atoms(self._irregular)
+        return _ids_by(self._irregular, "atoms")
 
     @cached_property
     def _longest(self) -> dict[str, int]:
@@ -171,9 +180,31 @@ def names_of(courses: pl.DataFrame) -> Names:
     return names
 
 
-def _by_atoms(spellings: pl.DataFrame) -> dict[str, str]:
-    keys = spellings["name"].str.normalize("NFKC").str.to_lowercase().str.extract_all(_ATOM).list.join(" ")
-    return dict(zip(keys.to_list(), spellings["id"].to_list(), strict=True))
+@incremental("course_id")
+def _id_forms(courses: pl.DataFrame) -> pl.DataFrame:
+    return _forms(courses, "course_id")
+
+
+@incremental("course_id", "code")
+def _code_forms(courses: pl.DataFrame) -> pl.DataFrame:
+    return _forms(courses, "code")
+
+
+def _forms(courses: pl.DataFrame, column: str) -> pl.DataFrame:
+    """id, name, atoms, subject, number: each name in the `column`. The last two are null if it is irregular."""
+    name = pl.col(column).str.normalize("NFKC")
+    parts = name.str.extract_groups(CODE).struct.rename_fields(["subject", "number"]).struct.unnest()
+    atoms = name.str.to_lowercase().str.extract_all(_ATOM).list.join(" ")
+    return courses.select(parts, id="course_id", name=column, atoms=atoms)
+
+
+@incremental("course_id", "title")
+def _title_forms(courses: pl.DataFrame) -> pl.DataFrame:
+    return courses.select(pl.col("title").str.normalize("NFKC").str.to_lowercase(), id="course_id")
+
+
+def _ids_by(forms: pl.DataFrame, column: str) -> dict[str, str]:
+    return dict(zip(forms[column].to_list(), forms["id"].to_list(), strict=True))
 
 
 def _spaces(key: str) -> int:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from coursewise.requirements.incremental import incremental
 from coursewise.requirements.names import Names
 from coursewise.requirements.passage import Passage
 from coursewise.requirements.tokens import labels
@@ -56,20 +57,30 @@ class Sources(NamedTuple):
         return self.corrected_prerequisites, self.corrected_corequisites, self.corrected_exclusions
 
 
-def find_sources(courses: pl.DataFrame, names: Names) -> dict[str, Sources]:
-    """For each course that has any."""
-    sentence = pl.col("description")
-    sentences = courses.select("course_id", sentence).filter(sentence.str.contains(_CUES))
-    sentences = sentences.with_columns(sentence.str.extract_all(_SENTENCE)).explode("description")
-    sentences = sentences.filter(sentence.str.contains(_CUES), sentence.str.len_chars() <= _LONGEST_SENTENCE)
-    if names.all_have_digits:
-        sentences = sentences.filter(sentence.str.contains("[0-9０-９]"))
-    described = sentences.group_by("course_id").agg(sentence.str.strip_chars().str.join("。"))
-    table = courses.select("course_id", *RULE_COLUMNS, *CORRECTION_COLUMNS).join(described, "course_id", "left")
-    table = table.select("course_id", *Sources._fields).fill_null("")
-    table = table.filter(pl.any_horizontal(pl.exclude("course_id") != ""))
+def source_table(courses: pl.DataFrame, names: Names) -> pl.DataFrame:
+    """course_id, and the fields of `Sources`."""
+    sentences = _rule_sentences(courses.with_columns(with_digits=names.all_have_digits))
+    return courses.with_columns(sentences["description"]).select("course_id", *Sources._fields)
+
+
+def sources_in(table: pl.DataFrame) -> dict[str, Sources]:
+    """For each course of a `source_table` that has any."""
     ids, *columns = (column.to_list() for column in table)
-    return dict(zip(ids, map(Sources._make, zip(*columns, strict=True)), strict=True))
+    return {course: Sources._make(own) for course, own in zip(ids, zip(*columns, strict=True), strict=True) if any(own)}
+
+
+@incremental("description", "with_digits")
+def _rule_sentences(courses: pl.DataFrame) -> pl.DataFrame:
+    """A sentence without a digit names no course in a catalogue whose names are all `with_digits`."""
+    sentence, described = pl.col("description"), pl.repeat("", len(courses), eager=True).alias("description")
+    sentences = courses.with_row_index().filter(sentence.str.contains(_CUES))
+    if sentences.is_empty():
+        return described.to_frame()
+    sentences = sentences.with_columns(sentence.str.extract_all(_SENTENCE)).explode("description")
+    may_name = ~pl.col("with_digits") | sentence.str.contains("[0-9０-９]")
+    sentences = sentences.filter(sentence.str.contains(_CUES), sentence.str.len_chars() <= _LONGEST_SENTENCE, may_name)
+    joined = sentences.group_by("index").agg(sentence.str.strip_chars().str.join("。"))
+    return described.scatter(joined["index"], joined["description"]).to_frame()
 
 
 def labelled_part(sentence: Passage, has_prerequisites: bool) -> str:

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from dataclasses import dataclass
-from functools import cached_property
 from typing import ClassVar
 
 import polars as pl
@@ -16,7 +15,7 @@ from coursewise.requirements.names import names_of
 from coursewise.requirements.own_subject import with_own_subject
 from coursewise.requirements.parser import barring_pairs, parse
 from coursewise.requirements.passage import Passage, find_courses
-from coursewise.requirements.renaming import differing, texts_in_doubt
+from coursewise.requirements.renaming import find_renaming, folded
 from coursewise.requirements.requirement import Requirement, combined
 from coursewise.requirements.sources import Sources, demands_corequisite, labelled_part
 from coursewise.requirements.wording import analyse
@@ -42,7 +41,6 @@ class Texts:
 
     def __init__(self, courses: pl.DataFrame) -> None:
         self.names = names_of(courses)
-        self._courses = self.names.courses
         self._passages: dict[str, Passage] = {}
         self._readings: dict[str, tuple[Requirement, Inquiry]] = {}  # made without evidence
         self._statements: dict[tuple[str, Sources], Statements] = {}
@@ -94,12 +92,7 @@ class Texts:
         titles = (
             title.strip(" 《》.。").lower() for title in re.split(r"[|;,、\n]", unicodedata.normalize("NFKC", text))
         )
-        return [self._titled[title] for title in titles if title in self._titled]
-
-    @cached_property
-    def _titled(self) -> dict[str, str]:
-        titles = self._courses.select(pl.col("title").str.normalize("NFKC").str.to_lowercase(), "course_id")
-        return dict(titles.filter(pl.col("title").is_unique()).iter_rows())
+        return list(filter(None, map(self.names.by_title.get, titles)))
 
     def _with_subjects(self, text: str, course: str) -> str:
         return with_own_subject(self.passage(text), course, self.names)
@@ -136,11 +129,12 @@ class Texts:
         """Keep the reading of each text that cannot name a course whose id, code or title has changed."""
         # Another thread may be adding to them. In this order, every statement and reading has its passage copied.
         statements, readings, passages = dict(earlier._statements), dict(earlier._readings), dict(earlier._passages)
-        if not 0 < len(passages) <= _MOST_TEXTS_A_COURSE * len(self._courses):
+        if not 0 < len(passages) <= _MOST_TEXTS_A_COURSE * len(self.names.courses):
             return  # there are none, or most are of texts that have since been rewritten
-        if (stale := texts_in_doubt(list(passages), earlier.names, self.names)) is None:
+        if (renaming := find_renaming(earlier.names, self.names)) is None:
             return
-        recoded = set(differing(earlier.names, self.names, "code")["course_id"])  # a code gives bare numbers a subject
+        texts = pl.Series(list(passages), dtype=pl.String)
+        stale, recoded = set(texts.filter(renaming.bears_on(folded(texts)))), set(renaming.recoded)
         self._passages = {text: passage for text, passage in passages.items() if text not in stale}
         self._readings = {text: reading for text, reading in readings.items() if text not in stale}
         for (course, sources), stated in statements.items():

@@ -1,6 +1,6 @@
 """Courses' attribute values (teacher, school, category...) as numbers, with spellings merged as in the graph."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -24,6 +24,8 @@ class Attributes:
     def with_courses(self, rows: Ints, courses: pl.DataFrame) -> Self:
         """With these rows of `courses` read. They set the rarity of the values that they are first to have."""
         facts = attribute_facts(rows, courses[rows].select(self.names))
+        if facts.is_empty():
+            return replace(self, held=self.held.with_rows(rows, Links.empty(len(rows))))
         kind = pl.col("kind").cast(pl.Enum(self.names)).to_physical().cast(pl.Int32)
         mentions = facts.select("row", kind, "key").drop_nulls().unique()
         new = mentions.filter(node_numbers(mentions, self.values) < 0).group_by("kind", "key").len().sort("kind", "key")

@@ -1,5 +1,6 @@
 """The catalogue's words: what `content`, search and keywords all read."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -9,7 +10,7 @@ import polars as pl
 from coursewise.data.arrays import Floats, Ints
 from coursewise.data.rows import all_rows
 from coursewise.text.keywords import Keywords
-from coursewise.text.pipeline import Pipeline
+from coursewise.text.pipeline import Pipeline, is_chinese
 from coursewise.text.salience import choose_keywords, find_forms, salience_of
 from coursewise.text.space import TermSpace
 from coursewise.text.tally import BEGINNING, CHARACTER, PHRASE, Tally, tally, texts_of, without_codes
@@ -30,13 +31,13 @@ class Lexicon:
         """With these rows of `courses` read. They set the weight and salience of any term that is new."""
         read = courses[rows].with_columns(without_codes(courses["description"][rows], courses))
         texts, size = texts_of(read, self.attributes), len(rows)
-        found = tally(self.pipeline, map(self.pipeline.words, texts), titles=size, known=self.space.terms)
+        found = tally(self.pipeline, map(self.pipeline.words, texts), titles=size, known=self.space)
         terms, owners = found.terms, np.tile(all_rows(size), 3)
         counts = found.counts(owners, _field_weights(found), size)
         in_titles = found.counts(owners, np.repeat(np.array([1, 0, 0], np.float32), size), size)
         holders, title_holders = (np.bincount(each.targets, minlength=len(terms)) for each in (counts, in_titles))
 
-        kinds = terms.str.head(1).replace_strict(_KIND_WEIGHTS, default=1, return_dtype=pl.Float32).to_numpy()
+        kinds = np.array([_KIND_WEIGHTS.get(term[0], 1) for term in terms.to_list()], np.float32)
         rarity = np.log((len(courses) + 1) / (holders + 0.5))
         # Burstiness: a text repeats the words of its subject, but uses other words once.
         uses = found.totals(np.repeat(np.array([1, 1, 0], np.float32), size))
@@ -45,15 +46,14 @@ class Lexicon:
         space = self.space.with_counts(rows, terms, replace(counts, weights=np.log1p(counts.weights)), weights)
 
         numbers, forms = space.numbers(terms), find_forms(found, size)
-        new = numbers >= len(self.salience)
-        of_new_terms = forms.filter(np.append(new, False)[forms["term"].to_numpy()])
-        salience = np.append(
-            self.salience, salience_of(self.pipeline, terms, of_new_terms, holders, title_holders)[new]
-        )
+        salience = self.salience
+        if (new := numbers >= len(salience)).any():
+            of_new_terms = forms.filter(np.append(new, False)[forms["term"].to_numpy()])
+            salience = np.append(salience, salience_of(self.pipeline, terms, of_new_terms, holders, title_holders)[new])
         forms = forms.with_columns(term=np.append(numbers, -1)[forms["term"].to_numpy()])
         chosen = choose_keywords(found, forms, space.rows.select(rows), salience, courses)
         keywords = self.keywords.with_rows(rows, chosen)
-        dictionary = pl.concat([self.dictionary, _dictionary(found)]).unique(maintain_order=True)
+        dictionary = _with_words(self.dictionary, found)
         return replace(self, space=space, salience=salience, keywords=keywords, dictionary=dictionary)
 
 
@@ -70,11 +70,12 @@ def _field_weights(found: Tally) -> Floats:
     return np.concatenate([title, np.ones(len(prose)), 3 / np.sqrt(np.maximum(topics, 9))], dtype=np.float32)
 
 
-def _dictionary(found: Tally) -> pl.Series:
-    words = pl.DataFrame(
-        {
-            "word": pl.Series(found.written, dtype=pl.String).str.to_lowercase(),
-            "uses": np.bincount(found.uses, minlength=len(found.written)),
-        }
-    ).filter(pl.col("uses") > 0, pl.col("word").str.contains(r"^[\p{L}--\p{Han}]{3,}$"))
-    return words.group_by("word").sum().sort("uses", "word", descending=[True, False])["word"]
+def _with_words(dictionary: pl.Series, found: Tally) -> pl.Series:
+    """With the words that it lacks at its end, commonest first. Chinese words are never corrected."""
+    uses: Counter[str] = Counter()
+    for word, count in zip(found.written, np.bincount(found.uses).tolist(), strict=False):
+        if count and not is_chinese(word):
+            uses[word.lower()] += count
+    words = pl.Series("word", sorted(sorted(uses), key=uses.__getitem__, reverse=True), pl.String)
+    words = words.filter(words.str.contains(r"^[\p{L}--\p{Han}]{3,}$"))
+    return pl.concat([dictionary, words]).unique(maintain_order=True)

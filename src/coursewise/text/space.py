@@ -59,8 +59,7 @@ class TermSpace:
         numbers = self.numbers(terms)
         new = np.flatnonzero(numbers < 0)
         numbers[new] = len(self.weights) + np.arange(len(new))
-        weights, vocabulary = np.append(self.weights, weights[new]), pl.concat([self.terms, terms[new]])
-        order = vocabulary.arg_sort().to_numpy()
+        weights = np.append(self.weights, weights[new])
 
         held = numbers[counts.targets]
         values = counts.weights * weights[held]
@@ -70,8 +69,15 @@ class TermSpace:
         old_terms = self.rows.select(rows[rows < len(self.rows)]).targets
         touched = np.flatnonzero(np.bincount(np.append(old_terms, vectors.targets))).astype(np.int32)
         postings = postings.with_rows(touched, with_incoming(postings, touched, rows, vectors, len(by_course)))
-        term_numbers = np.append(self.term_numbers, numbers[new])[order]
-        return type(self)(vocabulary[order], term_numbers, weights, by_course, postings)
+        return type(self)(*self._with_terms(terms[new], numbers[new]), weights, by_course, postings)
+
+    def _with_terms(self, new: pl.Series, numbers: Ints) -> tuple[pl.Series, Ints]:
+        """`terms` and `term_numbers`, with these sorted terms in their places."""
+        if new.is_empty():
+            return self.terms, self.term_numbers
+        places, size = self.terms.search_sorted(new).to_numpy().astype(np.int64), len(self.terms)
+        order = np.insert(np.arange(size), places, size + np.arange(len(new)))
+        return pl.concat([self.terms, new], rechunk=True)[order], np.append(self.term_numbers, numbers)[order]
 
 
 def _unit(vectors: Links) -> Links:

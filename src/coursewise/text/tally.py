@@ -17,6 +17,7 @@ from coursewise.data.dataset import attributes_of
 from coursewise.data.histories import places_in
 from coursewise.data.links import Links
 from coursewise.text.pipeline import Pipeline, is_chinese
+from coursewise.text.space import TermSpace
 
 # A term that is not a word begins with one of these marks.
 PHRASE, CHARACTER, BEGINNING = "&", "=", "<"
@@ -52,7 +53,7 @@ class Tally:
 
 def titles_of(courses: pl.DataFrame) -> pl.Series:
     """An id that stands in for a missing title says nothing about the subject."""
-    return courses.select(pl.when(pl.col("title") != pl.col("course_id")).then("title").otherwise(pl.lit("")))["title"]
+    return courses["title"].set(courses["title"] == courses["course_id"], "")
 
 
 def without_codes(descriptions: pl.Series, courses: pl.DataFrame) -> pl.Series:
@@ -67,7 +68,8 @@ def without_codes(descriptions: pl.Series, courses: pl.DataFrame) -> pl.Series:
 
 def texts_of(courses: pl.DataFrame, attributes: Sequence[str]) -> list[str]:
     """Every course's title, then every course's prose, then every course's topics."""
-    topical = [pl.col(name).list.join("\n") for name in attributes if name in attributes_of(courses)]
+    present = attributes_of(courses)
+    topical = [pl.col(name).list.join("\n") for name in attributes if name in present]
     prose, topics = courses.select(
         prose=pl.concat_str("description", "objectives", separator="\n"),
         topics=pl.concat_str(pl.repeat("", pl.len()), *topical, separator="\n", ignore_nulls=True),
@@ -75,7 +77,7 @@ def texts_of(courses: pl.DataFrame, attributes: Sequence[str]) -> list[str]:
     return pl.concat([titles_of(courses), prose, topics]).to_list()
 
 
-def tally(pipeline: Pipeline, texts: Iterable[list[str]], titles: int, known: pl.Series) -> Tally:
+def tally(pipeline: Pipeline, texts: Iterable[list[str]], titles: int, known: TermSpace) -> Tally:
     """Count the words of each text.
 
     Two words are a phrase if they stand together in one of the first `titles`, or are among the `known` terms.
@@ -98,7 +100,7 @@ def tally(pipeline: Pipeline, texts: Iterable[list[str]], titles: int, known: pl
     for first, second in zip((pairs >> 32).tolist(), pairs.astype(np.int32).tolist(), strict=True):
         gap = "" if is_chinese(written[first]) or is_chinese(written[second]) else " "
         written.append(written[first] + gap + written[second])
-        parts.append(f"{PHRASE}{stems[first]} {stems[second]}")
+        parts.append(_phrase(stems[first], stems[second]))
 
     lists = pl.Series("term", parts, pl.String).str.extract_all("[^\0]+")
     held = lists.explode().drop_nulls()
@@ -114,19 +116,23 @@ def tally(pipeline: Pipeline, texts: Iterable[list[str]], titles: int, known: pl
     )
 
 
+def _phrase(first: str, second: str) -> str:
+    return f"{PHRASE}{first} {second}"
+
+
 def _numbering() -> defaultdict[str, int]:
     return defaultdict(count().__next__)
 
 
-def _phrase_starts(pairs: Offsets, uses: Ints, stems: list[str], titles_end: int, known: pl.Series) -> Offsets:
+def _phrase_starts(pairs: Offsets, uses: Ints, stems: list[str], titles_end: int, known: TermSpace) -> Offsets:
     numbers = _numbering()
     stem_of = np.array([numbers[stem] for stem in stems], np.int64)
     keys = pair_keys(stem_of[uses[pairs]], stem_of[uses[pairs + 1]])
     phrases = keys[pairs < titles_end]
-    if len(known):
-        distinct, names = np.unique(keys), pl.Series(list(numbers), dtype=pl.String)
-        spelt = PHRASE + names[distinct >> 32] + " " + names[distinct.astype(np.int32)]
-        phrases = np.append(phrases, distinct[spelt.is_in(known.filter(known.str.starts_with(PHRASE)).implode())])
+    if len(known.terms):
+        distinct, names = np.unique(keys).tolist(), list(numbers)
+        spelt = [_phrase(names[key >> 32], names[key & 0xFFFFFFFF]) for key in distinct]
+        phrases = np.append(phrases, np.array(distinct, np.int64)[known.numbers(spelt) >= 0])
     phrases = np.unique(np.append(phrases, np.iinfo(np.int64).max), sorted=True)
     found: Offsets = pairs[phrases[np.searchsorted(phrases, keys)] == keys]
     return found
