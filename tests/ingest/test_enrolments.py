@@ -27,6 +27,7 @@ def states(options=None, **columns):
     [
         ({"other": [1]}, "in_progress"),
         ({"status": ["Completed.", "IN-PROGRESS", "退课", None]}, "passed in_progress dropped in_progress"),
+        ({"Training Status": ["Past Due", "Not Attempted", "No Show"]}, "in_progress in_progress dropped"),
         ({"event": ["view", "enrol", "dismiss"]}, "viewed in_progress dismissed"),
         ({"grade": ["A-", "d", "F", "W", "Pass", "I"]}, "passed passed failed dropped passed in_progress"),
         ({"成绩": ["60", "59,5", "优秀", "不及格"]}, "passed failed passed failed"),
@@ -224,3 +225,12 @@ def test_rows_with_a_databases_missing_id_do_not_become_one_learner(missing):
 def test_ratings_that_are_all_1_are_left_out_despite_blanks():
     data = read(pl.DataFrame({"user": "a", "course": list("ABCD"), "rating": [None, 1, 1, 1]}))
     assert data.enrolments["rating"].count() == 0
+
+
+def test_a_training_portals_transcript_report_needs_no_options():
+    headers = ["Employee No", "Employee Name", "Training Title", "Transcript Status", "Assigned Date", "Due Date"]
+    row = ("1001", "A name", "Fire Safety", "Completed", "2026-03-14", "2026-04-01")
+    enrolments = read(pl.DataFrame([row], headers, orient="row")).enrolments
+    assert enrolments.select("learner_id", "course_id", "state", "timestamp").rows() == [
+        ("1001", "Fire Safety", "passed", datetime(2026, 3, 14))
+    ]

@@ -23,10 +23,11 @@ ALIAS_TABLES: tuple[Kind, ...] = ("learner_aliases", "course_aliases")
 # an error, and otherwise the likelier wins.
 _LEARNER = """learner_id user_id student_id student_number student_no member_id employee_id employee_number person_id
     participant_id trainee_id uid 学号 學號 用户id 用户编号 学生id 学生编号 学员id 学员编号 学习者id 工号
-    | learner user student username login 用户 用户名 学员"""
+    | learner user student username login 用户 用户名 学员 | employee_no personnel_number"""
 _COURSE = "course_id item_id 课程id 课程编号 课程号 課程編號"
 _CODE = "code course_code course_number course_no short_name module_code 课程代码 课程编码 课号"
-_TITLE = "title course_title course_name long_name full_name item_name display_name 课程名称 课程名 課程名稱"
+_TITLE = """title course_title course_name long_name full_name item_name display_name 课程名称 课程名 課程名稱
+    training_title training_name"""
 _REFERENCE = f"{_COURSE} | {_CODE} module_id training_id | course item 课程 | class_id content_id | {_TITLE}"
 _LABEL = "label clicked 标签"
 _PROGRAMME = """programme program programme_name program_name programme_id program_id programme_code program_code degree
@@ -81,12 +82,12 @@ _NAMES: dict[Kind, dict[str, str]] = {
         "timestamp": "timestamp enrolled_at enrolled_on enrolment_date enrollment_date enrolment_time enrollment_time "
         "enrol_date enroll_date enrol_time enroll_time date_enrolled enrolled_date registered_at registration_date "
         "event_time datetime date time started_at start_date created_at created time_created ts 选课时间 选课日期 "
-        "报名时间 报名日期 时间 日期",
+        "报名时间 报名日期 时间 日期 assigned_date date_assigned assigned_on",
         "term": "term semester academic_term term_name term_code quarter 学年学期 学期 开课学期",
         "year": "academic_year year 学年",
         "position": "position order sequence seq step 顺序",
         "status": "status enrolment_status enrollment_status completion_status course_status state outcome 状态 "
-        "选课状态 学习状态 修读状态",
+        "选课状态 学习状态 修读状态 training_status transcript_status learning_status",
         "event": "event event_type action verb 事件 行为",
         "grade": "grade final_grade letter_grade result final_result mark 成绩 总评成绩 最终成绩 总成绩 分数",
         "completed": "completed is_completed complete passed finished certified 是否完成 已完成 是否通过",

@@ -16,12 +16,14 @@ _WORDS = {
     "waitlist invited pending 浏览 查看 点击 收藏",
     State.IN_PROGRESS: "in_progress inprogress active enrolled enrol enroll enrolment enrollment registered register "
     "started start not_started taken taking current ongoing incomplete not_completed audit auditing assigned "
+    "not_yet_started not_attempted overdue past_due "
     "在读 在修 修读中 学习中 进行中 已选 已选课 选课 报名 已报名 未开始 未完成 缓考",
     State.PASSED: "passed pass completed complete completion finished finish done certified distinction merit credit "
     "satisfactory transfer exempt waived 通过 已通过 及格 合格 完成 已完成 已修 结业 优秀 良好 中等 优 良 中 免修",
     State.FAILED: "failed fail not_passed no_pass no_credit unsatisfactory 不及格 不合格 未通过 不通过 挂科 缺考",
     State.DROPPED: "dropped drop dropped_out dropout withdrawn withdraw withdrew withdrawal unenrolled unenrol "
-    "unenroll cancelled canceled abandoned inactive suspended expired deleted 退课 已退课 退选 已退选 取消 已取消",
+    "unenroll cancelled canceled abandoned inactive suspended expired deleted no_show "
+    "退课 已退课 退选 已退选 取消 已取消",
     State.DISMISSED: "dismissed dismiss not_interested 不感兴趣",
 }
 _LETTERS = {
