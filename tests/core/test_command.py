@@ -188,3 +188,15 @@ def test_the_rules_on_levels_and_versions_reach_the_library(run, folder, blend, 
     monkeypatch.setattr(type(blend), "recommend", lambda *_, **options: asked.update(options) or [])
     run("recommend", folder, "--any-level", "--no-other-versions")
     assert (asked["any_level"], asked["other_versions"], asked["include_locked"]) == (True, False, None)
+
+
+def test_an_audit_gives_the_title_of_a_course_whose_id_is_only_a_key(run, tmp_path):
+    (tmp_path / "courses.csv").write_text("course_id,title\n5,First Aid\n7,Fire Safety\nCS 101,Programming\n")
+    (tmp_path / "enrolments.csv").write_text("learner_id,course_id,status\nE1,5,passed\n")
+    (tmp_path / "programmes.csv").write_text("programme,requirement,need,courses\nWarden,Core,all,5|7|CS 101\n")
+    run("fit", tmp_path, "--method", "content", "--model", model := tmp_path / "model")
+    audit = ("audit", model, "--programme", "Warden")
+    assert json.loads(run(*audit, "--all", "--json").out)[0]["still_needed"] == ["Fire Safety (7)", "CS 101"]
+    printed = run(*audit, "--learner", "E1").out
+    assert "First Aid (5)" in printed
+    assert "Fire Safety (7)" in printed

@@ -42,7 +42,7 @@ def evaluate(
     against: Annotated[
         str | None,
         typer.Option(
-            metavar="NAME", help="Also test similar courses, counting those that share this attribute as right."
+            metavar="NAME", help="Test similar courses instead, counting those that share this attribute as right."
         ),
     ] = None,
     report: Annotated[

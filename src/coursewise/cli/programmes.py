@@ -2,6 +2,7 @@
 
 import json
 import logging
+from collections.abc import Iterable
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -13,6 +14,7 @@ from coursewise.errors import InputError
 
 if TYPE_CHECKING:
     from coursewise.planning.programmes.results import Audit, Plan
+    from coursewise.recommender.catalogue import Catalogue
 
 logger = logging.getLogger(__name__)
 
@@ -74,7 +76,7 @@ def audit(
             _print_json(_audit_record(result))
             continue
         if output is None:
-            print_audit(result)
+            print_audit(result, model.catalogue)
         _log_status(result)
 
 
@@ -160,20 +162,23 @@ def print_plan(result: "Plan") -> None:
     print_table(rows.select(column for column in rows if any(column.to_list())))
 
 
-def print_audit(result: "Audit") -> None:
+def print_audit(result: "Audit", catalogue: "Catalogue") -> None:
     import polars as pl
 
     from coursewise.cli.output import print_table
     from coursewise.data.wording import some_of
+
+    def named(courses: Iterable[str]) -> list[str]:
+        return [catalogue.labels[catalogue.rows[course]] for course in courses]
 
     rows = [
         {
             "requirement": one.requirement,
             "status": one.status.replace("_", " "),
             "done": f"{one.done:g} of {one.need:g} {one.unit}",
-            "passed": ", ".join(one.passed),
-            "in progress": ", ".join(one.in_progress),
-            "courses that would count": some_of(one.options, _OPTIONS_PRINTED),
+            "passed": ", ".join(named(one.passed)),
+            "in progress": ", ".join(named(one.in_progress)),
+            "courses that would count": some_of(named(one.options), _OPTIONS_PRINTED),
         }
         for one in result
     ]

@@ -110,7 +110,7 @@ def audit_cohort(fitted: Fitted, places: pl.DataFrame, histories: Histories) -> 
 
 
 def _summary(tally: Tally, catalogue: Catalogue) -> tuple[str, int, int, list[str], list[str], list[str]]:
-    blocks, wording = tally.programme.blocks, PlanWording(catalogue.language, catalogue.ids)
+    blocks, wording = tally.programme.blocks, PlanWording(catalogue.language, catalogue.labels)
     statuses = [tally.status(block) for block in blocks]
     needed = []
     for block in filter(tally.missing, blocks):

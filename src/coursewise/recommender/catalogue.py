@@ -23,6 +23,7 @@ from coursewise.explain.wording import LANGUAGES, Language
 from coursewise.graph.entities import CONCEPTS
 from coursewise.recommender.columns import Columns
 from coursewise.requirements.names import Names
+from coursewise.search.names import COURSE_CODE
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,14 @@ class Catalogue:
     @cached_property
     def titles(self) -> list[str]:
         return self.courses["title"].to_list()
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """How to name each course to a person: by its id if that is a course code, and otherwise "Title (id)"."""
+        ids, titles = pl.col("course_id"), pl.col("title")
+        is_enough = ids.str.contains(COURSE_CODE) | (titles == ids) | (titles == "")
+        labels = pl.when(is_enough).then(ids).otherwise(pl.format("{} ({})", titles, ids))
+        return self.courses.select(labels).to_series().to_list()
 
     @cached_property
     def rows(self) -> dict[str, int]:

@@ -20,7 +20,8 @@ IN_TITLE, IN_CODE, ELSEWHERE = 1.0, 0.95, 0.6  # so "law" means the subject befo
 _WEIGHTS = (("titles", IN_TITLE), ("codes", IN_CODE), ("elsewhere", ELSEWHERE))
 _KEYS = ("title", "code", "course_id")
 PROVIDERS = ("school", "teacher")
-_CODE = r"^(\p{L}{2,8}.?\d{1,5}|\d{1,3}[.-]\p{L}?\d{1,4})\p{L}{0,3}$"  # CS 225, COMP1511, 6.006; not a database key
+# An id that people know a course by, such as CS 225, COMP1511 or 6.006, unlike a database key.
+COURSE_CODE = r"^(\p{L}{2,8}.?\d{1,5}|\d{1,3}[.-]\p{L}?\d{1,4})\p{L}{0,3}$"
 _WORD = re.compile(rf"(?<!\w)\.net\b|\d+|[{HAN}]+|(?:[^\W\d_{HAN}]|[{MARKS}])+(?:\+\+|(?<=\b[cf])#)?")
 
 
@@ -115,7 +116,7 @@ def _fields(courses: pl.DataFrame) -> dict[str, list[str]]:
         "code",
         title=titles,
         titles=pl.concat_str(titles, translated[0], separator="|", ignore_nulls=True).str.strip_suffix("|"),
-        codes=pl.concat_str("code", pl.col("course_id").str.extract(_CODE, 0), separator="|", ignore_nulls=True),
+        codes=pl.concat_str("code", pl.col("course_id").str.extract(COURSE_CODE, 0), separator="|", ignore_nulls=True),
         elsewhere=pl.concat_str(elsewhere, separator="|", ignore_nulls=True),
     ).to_dict(as_series=False)
 
