@@ -76,3 +76,11 @@ def test_public_functions_document_their_parameters():
         if not re.search(rf"`{name}`|^ +(\w+, )*{name}(, \w+)*:", inspect.getdoc(function) or "", re.MULTILINE)
     ]
     assert not undocumented
+
+
+def test_public_classes_and_their_properties_have_docstrings_of_their_own():
+    classes = [public for name in coursewise.__all__ if inspect.isclass(public := getattr(coursewise, name))]
+    properties = [one for public in classes for one in vars(public).items() if isinstance(one[1], property)]
+    # A dataclass without a docstring is given its signature as one.
+    assert not [one for one in classes if not one.__doc__ or one.__doc__.startswith(f"{one.__name__}(")]
+    assert not [name for name, one in properties if not (one.__doc__ or name.startswith("_"))]

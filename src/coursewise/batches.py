@@ -106,7 +106,7 @@ def open_batch(
     """For a `with` block: a row for each learner and course. The rows count as sent if the block ends without an error.
 
     Args:
-        folder: That of a saved model. Its journal keeps what was sent, and is made if there is none.
+        folder: The folder of a saved model. Its journal keeps what was sent, and is made if there is none.
         learners: Their ids. By default, everyone. Those who were erased are left out.
         rotate_days: Leave out what each learner was sent today and on this many days before, in UTC; 0 for nothing.
         dry_run: Store nothing. The column `list_id` is then empty.

@@ -67,17 +67,19 @@ class Model:
 
     @property
     def settings(self) -> "Settings":
-        """Those of the fit, with what it searched for filled in."""
+        """The settings of the fit, including the values that it chose by searching."""
         from coursewise.settings import check_settings
 
         return check_settings(self.record.export.settings)
 
     @property
     def graph(self) -> KnowledgeGraph:
+        """The knowledge graph: the links among courses, and to their teachers, subjects and concepts."""
         return self.fitted.knowledge.graph
 
     @property
     def learner_ids(self) -> pl.Series:
+        """The id of every learner whom the model knows."""
         return self.roster.everyone[0]
 
     def history(self, learner: str) -> dict[str, State]:
@@ -106,6 +108,7 @@ class Model:
 
     @property
     def programmes(self) -> list[str]:
+        """The names of the degrees and job roles that `audit` and `plan` take."""
         return list(self.fitted.programmes.names)
 
     def programmes_of(self, learner: str | None) -> dict[str, date | None]:
@@ -114,7 +117,7 @@ class Model:
 
     @property
     def experiment(self) -> Experiment | None:
-        """The one that was running in the folder when the model was loaded, if its arms' methods were fitted."""
+        """The experiment that was running in the folder when the model was loaded, if its arms' methods were fitted."""
         return self.roster.experiment
 
     def arm_of(self, learner: str | None) -> Arm | None:
@@ -153,9 +156,10 @@ class Model:
             states: What happened since, as in `{"BIO 101": "passed"}`. These come last in the history.
             interests: Free text, with commas between topics.
             after: List only what follows this course, which counts as taken. The list may be short, or empty.
-            k, offset: The length of the page, and how many places come before it.
-            language: That of the reasons, "en" or "zh". By default, that of most titles.
-            rules: Filters, boosts and the like; see `Rules`.
+            k, offset: How many courses to return, and how many to skip first.
+            language: The language of the reasons, "en" or "zh". By default, that of most titles.
+            rules: `only`, `exclude`, `where`, `boost`, `reserve`, `diversity`, `include_locked`, `any_level`,
+                `other_versions`, `programme` and `programme_only`. "Getting started" in the manual explains each.
         """
         if self.arm_of(learner):
             self._warn_of_arms()
@@ -312,7 +316,8 @@ class Model:
         Args:
             programme: One name or several. By default, the learner's own.
             learner, taken, waived, states, interests, language: As for `recommend`.
-            options: The goals, the calendar, the load and any pinned courses; see `PlanOptions`.
+            options: `goals`, `terms`, `credits_per_term`, `courses_per_term`, `pin`, `exclude`, `previous` and
+                `seconds`. "Programmes" in the manual explains each.
         """
         history, unknown = stated_history(self.fitted, self.roster.history(learner), taken, waived, states)
         enrolled = self.programmes_of(learner)
@@ -331,8 +336,8 @@ class Model:
         """Write the model, and return a name for this save. Erased learners are left out.
 
         Args:
-            folder: A new or empty one, or one that holds an earlier model. It is personal data.
-            over: The name of an earlier save. This one then fails if another came between.
+            folder: A new or empty folder, or one that holds an earlier model. It will hold personal data.
+            over: The name that an earlier save returned. This save then fails if the folder was saved to since.
             database: As for `load`.
         """
         return save_record(self.record, self.fitted, Path(folder), over, database)

@@ -25,6 +25,8 @@ SignalName = Literal[
 
 
 class Settings(BaseModel):
+    """The settings of a fit. "Methods" and "Course text" in the manual explain each."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     method: Method = "blend"

@@ -133,7 +133,7 @@ def _notes(rules: Mapping[int, Rule], prerequisites: Prerequisites, circular: li
         notes.append(f"Equivalents: {len(equivalents):,} courses form {groups}.")
     if unknown := sorted({name for rule in rules.values() for name in rule.unknown}):
         codes = counted(len(unknown), "unknown code")
-        notes.append(f"Prerequisites name {codes}, which neither lock nor open a course: {some_of(unknown)}.")
+        notes.append(f"Prerequisites name {codes}, which will neither lock nor open a course: {some_of(unknown)}.")
     if unknown := prerequisites.unknown_equivalents:
         notes.append(f"The same_as column names {counted(len(unknown), 'unknown code')}: {some_of(unknown)}.")
     if outdated := sorted(prerequisites.outdated):

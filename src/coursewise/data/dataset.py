@@ -67,7 +67,10 @@ COURSE_ALIAS_SCHEMA = pl.Schema({"course_id": pl.String(), "kind": pl.String(), 
 
 @dataclass(frozen=True)
 class Dataset:
-    """One row a course, sorted by id, and one row a learner and course pair, sorted by `ENROLMENT_ORDER`, nulls first.
+    """The checked tables that `read` returns and `fit` takes.
+
+    `courses` has a row for each course, sorted by id. `enrolments` has one for each learner and course, sorted by
+    `ENROLMENT_ORDER` with nulls first.
 
     Every course id in the other tables is in `courses`. The fixed order makes a fit independent of the files' order.
     """

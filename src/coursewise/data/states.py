@@ -8,6 +8,8 @@ import polars as pl
 
 
 class State(StrEnum):
+    """What became of a course in a learner's history."""
+
     VIEWED = "viewed"
     IN_PROGRESS = "in_progress"
     PASSED = "passed"

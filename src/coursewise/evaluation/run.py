@@ -40,7 +40,7 @@ def evaluate(
     Args:
         methods: By default linear and blend, always beside popular. For similar courses, tfidf and content.
         k: The length of the lists that are judged, up to 100.
-        split: "time", "last" or "random". By default, the soundest that the data allows.
+        split: "time", "last" or "random". By default, the first of these that can test 30 learners.
         cut: Where the time split's test period starts, in UTC unless it has a zone.
         against: Test similar courses instead, by this attribute, which is kept from the methods. That happens by itself
             when there are no enrolments to hold out.

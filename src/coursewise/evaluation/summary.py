@@ -33,6 +33,7 @@ class Evaluation:
 
     @property
     def verdict(self) -> str:
+        """A few sentences that say which method did best, and whether its lead is clear."""
         return " ".join(line for comparison in self.comparisons for line in verdict_of(comparison)) or _NO_ACCURACY
 
     def table(self) -> pl.DataFrame:

@@ -35,7 +35,7 @@ class Experiments:
         self._folder, self._database, self._store = Path(folder), database, ModelStore(Path(folder))
 
     def names(self) -> list[str]:
-        """The latest first."""
+        """The names of all the folder's experiments, the latest first."""
         with self._journal() as journal:
             return [one.name for one in stored.all_experiments(journal)]
 
@@ -43,7 +43,7 @@ class Experiments:
         """Split the learners among the arms. If an arm has a method that the model lacks, it is refitted first.
 
         Args:
-            name: One that no other experiment of the folder has.
+            name: A name that no other experiment of the folder has.
             arms: The control first. Each may have a `name`, a `share`, a `method` and `rules`.
             smallest_lift: The smallest change in enrolments that matters; 0.1 is 10%.
         """
@@ -86,7 +86,7 @@ class Experiments:
 
         Args:
             name: By default, the latest experiment's.
-            language: Of the sentences and the chart: "en" or "zh".
+            language: The language of the sentences and the chart: "en" or "zh".
         """
         with self._journal() as journal:
             experiment = stored.find_experiment(stored.all_experiments(journal), name)

@@ -61,11 +61,11 @@ def read(
         columns: The header of each field whose name is not a usual one, as in `{"learner_id": "Matrikel"}`.
         states: The state that each unusual status or grade means, as in `{"bestanden": "passed"}`.
         date_order: "dmy" or "mdy", for dates like 01/02/2025.
-        encoding: That of the text files that are not UTF-8, such as "gbk".
+        encoding: The encoding of any text file that is not UTF-8, such as "gbk".
         roles: Whether each unusual role is "learner", "staff" or "ignore", as in `{"Auditor": "learner"}`.
         course_statuses: Whether each unusual status of a course is "offered" or "hidden".
         term_order: All the terms from the earliest, or those of any one year, as in `["B", "J"]` for 2013B and 2013J.
-        language: The one to show where a course has names in several, such as "de". By default, the first.
+        language: The language to show where a course has names in several, such as "de". By default, the first.
         drop_unknown_courses: Drop the enrolments in courses that the catalogue lacks, however many they are.
     """
     reading = Reading.with_options(

@@ -22,6 +22,8 @@ Label = Literal["", "new", "promoted"]
 
 @dataclass(frozen=True)
 class Recommendation:
+    """One course in a list of recommendations, similar courses or search results, with the reason for it."""
+
     course_id: str
     title: str
     score: float  # higher is better; comparable within one list
