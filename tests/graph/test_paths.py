@@ -22,6 +22,13 @@ def test_a_corequisite_comes_in_the_same_stage_or_earlier_and_locks_nothing(plan
     assert stages(path("LAB1", taken=["C1"])) == [("LAB1", 1)]
 
 
+@pytest.mark.parametrize(("barred", "by"), [("C0", "C1"), ("C1", "C0")])
+def test_a_path_advises_no_course_that_clashes_with_one_of_its_steps(plan, barred, by):
+    cells = {"C0": "", "C1": "", "C2": "", "C3": "C1. C0 and C2 are recommended"}
+    cells[barred] = f"Not open to students with credit for {by}."
+    assert [step.advisory for step in plan(cells)("C3")] == [(), ("C2",)]
+
+
 def test_a_step_says_whether_it_is_open_and_what_else_to_check(plan):
     cells = {"C0": "", "C1": "", "C2": "", "C3": "C0 or C1; junior standing. C2 and C0 are recommended", "C4": "C3"}
     path = plan(cells)("C4", taken=["C0"])

@@ -93,6 +93,15 @@ def _steps(
         for earlier in relies_on[row]:
             needed_for[earlier].append(row)
 
+    barred = {other for group in planned for other in curriculum.bars.row(group)[0].tolist()}
+
+    def could_be_added(row: int) -> bool:
+        """The learner still lacks it, and it neither bars a step nor is barred by one."""
+        group = situation.group(row)
+        if group in planned or group in situation.known or group in barred:
+            return False
+        return situation.is_available(row) and planned.isdisjoint(curriculum.bars.row(group)[0].tolist())
+
     def place(row: int) -> tuple[int, bool, int, bool, int]:
         """Within a stage, a corequisite comes before the course that names it, and a goal comes last."""
         alongside = reachable([row], lambda one: (other for other in relies_on[one] if stages[other] == stages[row]))
@@ -101,8 +110,7 @@ def _steps(
 
     for row in sorted(stages, key=place):
         advised = advice.row(row)[0].tolist() if row < len(advice) else []
-        helpful = [one for one in advised if situation.is_available(one) and situation.group(one) not in planned]
-        helpful = [one for one in helpful if situation.group(one) not in situation.known]
+        helpful = list(filter(could_be_added, advised))
         concurrent = {one.key for one in courses_in(needs[row]) if one.concurrent}
         yield Step(
             course_id=wording.ids[row],
