@@ -200,3 +200,8 @@ def test_an_audit_gives_the_title_of_a_course_whose_id_is_only_a_key(run, tmp_pa
     printed = run(*audit, "--learner", "E1").out
     assert "First Aid (5)" in printed
     assert "Fire Safety (7)" in printed
+
+
+@pytest.mark.parametrize("command", ["similar", "graph", "path"])
+def test_a_course_may_be_named_by_its_code_in_any_case_or_spacing(run, folder, command):
+    assert run(command, folder, "cs201").out == run(command, folder, "CS 201").out != ""

@@ -67,3 +67,11 @@ def test_an_id_that_is_a_number_is_concealed_in_every_kind_of_rule(folder, start
     assert naming == [4]
     listed = client.get("/api/recommendations?include_locked=true", headers=NO_KEY).json()["items"]
     assert "take with or after an unlisted course" in [item["check_eligibility"] for item in listed]
+
+
+def test_similar_takes_a_code_as_typed_but_finds_a_hidden_course_only_with_a_key(client):
+    def similar(code, **headers):
+        return client.get(f"/api/similar?course={code}", headers=headers)
+
+    assert similar("sec800", **NO_KEY).json()["items"] == similar("SEC+800", **NO_KEY).json()["items"] != []
+    assert (similar("sec777", **NO_KEY).status_code, similar("sec777").status_code) == (404, 200)

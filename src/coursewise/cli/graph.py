@@ -44,7 +44,7 @@ def graph(
     if suffix not in (None, ".csv", ".parquet", ".xlsx", ".graphml"):
         raise InputError("--output should end in .csv, .parquet, .xlsx or .graphml.")
     model = load(folder, database)
-    row = None if course is None else model.catalogue.row(course)
+    row = None if course is None else model.catalogue.row_named(course)
     printed = output is None and not as_json
     if output is not None and suffix == ".graphml":
         with replacing(output) as draft:

@@ -36,6 +36,7 @@ def similar(
     if course is None:
         show(model.similar_all(k, **rules), as_json, output)
     else:
+        course = model.catalogue.find(course) or course
         show_list(model.similar(course, k, language=language, **rules), as_json, output, course_id=course)
 
 

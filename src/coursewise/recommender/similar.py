@@ -16,7 +16,7 @@ from coursewise.recommender.rules import Rules, allowed_by, check_length
 def similar(
     fitted: Fitted, course_id: str, k: int, offset: int, language: Language | None, rules: Rules
 ) -> list[Recommendation]:
-    row = fitted.catalogue.row(course_id)
+    row = fitted.catalogue.row_named(course_id)
     catalogue, allowed = fitted.catalogue, allowed_by(fitted.catalogue, rules)
     rows, scores = page_of(_most_similar(fitted, np.array([row], np.int32), check_length(k, offset), allowed), offset)
     groups = catalogue.curriculum.groups

@@ -72,8 +72,9 @@ async def recommendations_by_post(request: Request, asked: NextWithStates) -> Re
 async def similar(request: Request, asked: Annotated[Similar, Query()]) -> Response:
     """The courses most like this one."""
     view = await _view_for(request, asked)
-    require_visible(request, view.model, asked.course)
-    return _looked_up(request, view, asked, partial(view.model.similar, asked.course), "similar")
+    course = find_visible(request, view.model, asked.course) or asked.course
+    require_visible(request, view.model, course)
+    return _looked_up(request, view, asked, partial(view.model.similar, course), "similar")
 
 
 @router.get("/search", response_model=Page)
