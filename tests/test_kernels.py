@@ -5,7 +5,7 @@ import pytest
 
 import coursewise
 from coursewise import compiling, kernels
-from coursewise.data.by_course import entries_by_course
+from coursewise.data.by_course import _sort_into
 from coursewise.kernels import kernel
 
 
@@ -40,7 +40,7 @@ def test_another_process_compiles_ahead_and_does_not_outlive_the_block(monkeypat
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
     monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
     monkeypatch.setattr(kernels, "CORES", 3)
-    monkeypatch.setattr(kernels, "CACHED", [entries_by_course])
+    monkeypatch.setattr(kernels, "CACHED", [_sort_into])
     monkeypatch.setattr(compiling, "_AHEAD", ["data"])
     monkeypatch.setattr(compiling._Launcher, "started", False)
     with compiling.compiling_ahead():
@@ -48,4 +48,4 @@ def test_another_process_compiles_ahead_and_does_not_outlive_the_block(monkeypat
         kernel(double)(1)
         assert started[0].wait(120) == 0
     assert [process.returncode is not None for process in started] == [True, True]
-    assert list(tmp_path.rglob("by_course.entries_by_course*.nbi"))
+    assert list(tmp_path.rglob("by_course._sort_into*.nbi"))

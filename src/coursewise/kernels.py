@@ -50,9 +50,20 @@ event.register("numba:compile", _notice)
 def kernel(function: F) -> F:
     """For a function that Python calls. It is compiled on its first call, and the machine code is kept.
 
+    It cannot make or return an array, so the caller passes it the output and any scratch space. Numba then counts no
+    references and compiles none of NumPy's constructors, which would take a third of the first run's compiling.
     Annotate each argument exactly, with `FloatTable` and its like for more than one dimension: see `compiling`.
     """
-    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    return _cached(function, _nrt=False)
+
+
+def allocating_kernel(function: F) -> F:
+    """As `kernel`, for a function that makes or returns an array or a list."""
+    return _cached(function, _nrt=True)
+
+
+def _cached(function: F, **options: bool) -> F:
+    compiled = numba.njit(nogil=True, **_OPTIONS, **options)(function)
     try:
         compiled.enable_caching()
         CACHED.append(compiled)
@@ -67,11 +78,6 @@ def inner_kernel(function: F) -> F:
     Numba would otherwise count a reference to each array on every call, which can cost more than the work.
     """
     return cast("F", register_jitable(_nrt=False, **_OPTIONS)(function))
-
-
-def allocating_inner_kernel(function: F) -> F:
-    """As `inner_kernel`, for a function that makes or returns an array, or adds to a list."""
-    return cast("F", register_jitable(**_OPTIONS)(function))
 
 
 def map_slices(work: Callable[[int, int], T], total: int, size: int) -> list[T]:

@@ -1,12 +1,14 @@
 """Orders that learners reliably follow."""
 
+from typing import NamedTuple
+
 import numpy as np
 import polars as pl
 
-from coursewise.data.arrays import Doubles, Ints, Offsets, starts_of
+from coursewise.data.arrays import Doubles, Ints, IntTable, Offsets, starts_of
 from coursewise.data.by_course import entries_by_course
 from coursewise.data.histories import Histories
-from coursewise.kernels import allocating_inner_kernel, kernel
+from coursewise.kernels import inner_kernel, kernel
 
 FEWEST_LEARNERS = 5  # fewer could expose one of them
 WINDOW = 20  # entries either side that are compared, which keeps the work linear in the log
@@ -16,14 +18,23 @@ LEAST_ODDS = 4  # times as many in this order as in the other
 _STANDARD_ERRORS = 2
 
 
+class _Entries(NamedTuple):
+    owners: Ints
+    courses: Ints
+    steps: Ints
+
+
 def followed_orders(taken: Histories, takers: Offsets) -> pl.DataFrame:
     """row, earlier, weight: the weight is the share of the course's learners who took the earlier one before it."""
-    found = np.empty((0, 3), np.int64)
+    found = np.empty((0, 3), np.int32)
     if takers.max(initial=0) >= FEWEST_LEARNERS:
         least = np.maximum(FEWEST_LEARNERS, np.ceil(LEAST_SHARE * takers)).astype(np.int64)
         starts = starts_of(takers)
         by_course = entries_by_course(taken.courses, starts)
-        found = _count_orders(taken.owners, taken.courses, taken.steps, starts, by_course, least).reshape(-1, 3)
+        # A learner has at most `WINDOW` courses before a course, and each order needs `LEAST_SHARE` of its learners.
+        found = np.empty((int(np.count_nonzero(takers >= FEWEST_LEARNERS) * (WINDOW / LEAST_SHARE + 1)), 3), np.int32)
+        entries, scratch = _Entries(taken.owners, taken.courses, taken.steps), np.zeros((4, len(takers) + 1), np.int32)
+        found = found[: _count_orders(entries, starts, by_course, least, scratch, found)]
     rows, earlier, counts = found.T
     shares = counts / takers[rows]
     orders = pl.DataFrame({"row": rows, "earlier": earlier, "weight": shares}).cast(
@@ -42,36 +53,30 @@ def _at_least(shares: Doubles, totals: Offsets) -> Doubles:
 
 @kernel
 def _count_orders(
-    owners: Ints, courses: Ints, steps: Ints, starts: Offsets, by_course: Ints, least: Offsets
-) -> Offsets:
-    """Flat triples of course, earlier course and learners, where there are `least` and few took the other order."""
-    before, after = np.zeros(len(least), np.int32), np.zeros(len(least), np.int32)
-    reached = np.empty((2, len(least) + 1), np.int32)
-    found = [0 for _ in range(0)]
+    log: _Entries, starts: Offsets, by_course: Ints, least: Offsets, scratch: IntTable, found: IntTable
+) -> int:
+    """Fill rows of course, earlier course and learners, where there are `least` and few took the other order."""
+    before, after, earlier_ones, later_ones = scratch[0], scratch[1], scratch[2], scratch[3]
+    filled = 0
     for course in range(len(least)):
-        entries, counted_after = by_course[starts[course] : starts[course + 1]], False
-        earlier_ones, later_ones = (
-            _count_beside(owners, courses, steps, entries, -1, before, reached[0]),
-            reached[1, :0],
-        )
-        for earlier in earlier_ones:
-            if before[earlier] >= least[course] and not counted_after:  # most courses never need the other order
-                later_ones, counted_after = _count_beside(owners, courses, steps, entries, 1, after, reached[1]), True
-            if before[earlier] >= max(least[course], LEAST_ODDS * after[earlier]):
-                found.append(course)
-                found.append(earlier)
-                found.append(before[earlier])
+        entries, laters = by_course[starts[course] : starts[course + 1]], -1
+        for earlier in earlier_ones[: _count_beside(log, entries, np.int64(-1), before, earlier_ones)]:
+            if before[earlier] >= least[course]:
+                if laters < 0:  # most courses never need the other order
+                    laters = _count_beside(log, entries, np.int64(1), after, later_ones)
+                if before[earlier] >= LEAST_ODDS * after[earlier]:
+                    found[filled, 0], found[filled, 1], found[filled, 2] = course, earlier, before[earlier]
+                    filled += 1
             before[earlier] = 0
-        for later in later_ones:
-            after[later] = 0
-    return np.array(found, np.int64)
+        for place in range(laters):
+            after[later_ones[place]] = 0
+    return filled
 
 
-@allocating_inner_kernel
-def _count_beside(
-    owners: Ints, courses: Ints, steps: Ints, entries: Ints, direction: int, counts: Ints, reached: Ints
-) -> Ints:
-    """Add to `counts` the courses on one side of these `entries`, and return those courses, held in `reached`."""
+@inner_kernel
+def _count_beside(log: _Entries, entries: Ints, direction: np.int64, counts: Ints, reached: Ints) -> int:
+    """Add to `counts` the courses on one side of these `entries`. Returns how many there are, listed in `reached`."""
+    owners, courses, steps = log
     size = 0
     for entry in entries:
         owner, step = owners[entry], steps[entry]
@@ -83,4 +88,4 @@ def _count_beside(
                 course = reached[np.uint64(size)] = np.uint32(courses[other])
                 size += counts[course] == 0
                 counts[course] += 1
-    return reached[:size]
+    return size

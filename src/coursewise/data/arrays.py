@@ -1,5 +1,6 @@
 """Array types, and helpers for ragged rows stored as `starts` plus flat values."""
 
+import math
 import zlib
 from typing import Annotated
 
@@ -15,9 +16,16 @@ Doubles = NDArray[np.float64]
 # With the number of dimensions, which a kernel's arguments must state where it is not one.
 BoolTable = Annotated[Bools, 2]
 IntTable = Annotated[Ints, 2]
+OffsetTable = Annotated[Offsets, 2]
 FloatTable = Annotated[Floats, 2]
 IntCube = Annotated[Ints, 3]
 FloatCube = Annotated[Floats, 3]
+
+
+def aligned_zeros(*shape: int) -> Floats:
+    """They start at a multiple of 64 bytes. A vectorised loop over NumPy's own arrays can take a third longer."""
+    spare = np.zeros((size := math.prod(shape)) + 16, np.float32)
+    return spare[-spare.ctypes.data % 64 // 4 :][:size].reshape(shape)
 
 
 def starts_of(lengths: Ints | Offsets) -> Offsets:

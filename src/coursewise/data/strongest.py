@@ -5,14 +5,21 @@ import numpy as np
 from coursewise.data.arrays import Floats, Ints, Offsets, starts_of
 from coursewise.data.links import Links
 from coursewise.data.rows import added
-from coursewise.kernels import allocating_inner_kernel, kernel, map_slices
+from coursewise.kernels import inner_kernel, kernel, map_slices
 
 LINKS_A_COURSE = 256
 
 
 def strongest_places(starts: Offsets, strengths: Floats, limit: int) -> tuple[Offsets, Offsets]:
     """New `starts`, and the places of each row's `limit` greatest positive `strengths`, in their old order."""
-    parts = map_slices(lambda start, stop: _strongest(starts, strengths, limit, start, stop), len(starts) - 1, 512)
+
+    def choose(start: int, stop: int) -> tuple[Ints, Offsets]:
+        total, lengths = starts[stop] - starts[start], np.zeros(stop - start, np.int32)
+        places, scratch = np.empty(min(len(lengths) * limit, total), np.int64), np.empty(total, np.float32)
+        size = _choose_strongest(starts[start : stop + 1], strengths, limit, scratch, lengths, places)
+        return lengths, places[:size]
+
+    parts = map_slices(choose, len(starts) - 1, 512)
     return starts_of(np.concatenate([lengths for lengths, _ in parts])), np.concatenate([at for _, at in parts])
 
 
@@ -29,40 +36,42 @@ def summed(*parts: Links) -> Links:
     return strongest(added(parts, len(parts[0])), LINKS_A_COURSE)
 
 
-@allocating_inner_kernel
-def least_of_best(values: Floats, count: int) -> float:
-    """A bar that at most `count` values exceed, and as near to that many as ties allow. It is never negative."""
+@inner_kernel
+def least_of_best(values: Floats, count: int, scratch: Floats) -> float:
+    """A bar that at most `count` values exceed, and as near to that many as ties allow. It is never negative.
+
+    `scratch` must be as long as `values`.
+    """
     # Non-negative floats sort as their bits do, so bisection finds the bar, in passes that vectorise.
-    bits = values.view(np.int32)
-    low, high, size = -1, 0x7F800000, len(bits)
+    low, high, size = -1, 0x7F800000, len(values)
     while high - low > 1:
-        middle = np.int32((low + high) // 2)
-        above = np.int32(0)
+        middle, above = (low + high) >> 1, np.int32(0)
+        bar = np.int32(middle).view(np.float32)
         for index in range(size):
-            above = np.int32(above + (bits[index] > middle))
+            above = np.int32(above + (values[index] > bar))
         if above <= count:
-            high = int(middle)
+            high = middle
             if above == count:
                 break
             continue
-        low = int(middle)
+        low = middle
         if 4 * above < size:  # the rest cannot matter, so later passes skip them
-            survivors, kept = np.empty(above + 1, np.int32), np.uint32(0)
+            kept = np.uint32(0)
             for index in range(size):
-                survivors[kept] = bits[index]
-                kept = np.uint32(kept + np.uint32(bits[index] > middle))
-            bits, size = survivors, int(above)
+                scratch[kept] = value = values[index]
+                kept = np.uint32(kept + np.uint32(value > bar))
+            values, size = scratch, np.int64(above)
     return float(np.int32(high).view(np.float32))
 
 
 @kernel
-def _strongest(starts: Offsets, strengths: Floats, limit: int, start: int, stop: int) -> tuple[Ints, Offsets]:
-    lengths = np.zeros(stop - start, np.int32)
-    places = np.empty(min((stop - start) * limit, starts[stop] - starts[start]), np.int64)
+def _choose_strongest(
+    starts: Offsets, strengths: Floats, limit: int, scratch: Floats, lengths: Ints, places: Offsets
+) -> int:
     filled = 0
-    for row in range(start, stop):
+    for row in range(len(lengths)):
         values = strengths[starts[row] : starts[row + 1]]
-        bar = least_of_best(values, limit) if len(values) > limit else 0.0
+        bar = least_of_best(values, limit, scratch) if len(values) > limit else 0.0
         room = limit if bar > 0 else 0  # for those that tie with the bar
         for value in values:
             room -= value > bar
@@ -71,5 +80,5 @@ def _strongest(starts: Offsets, strengths: Floats, limit: int, start: int, stop:
                 room -= values[index] == bar
                 places[filled] = starts[row] + index
                 filled += 1
-                lengths[row - start] += 1
-    return lengths, places[:filled]
+                lengths[row] += 1
+    return filled

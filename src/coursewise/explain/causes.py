@@ -16,7 +16,7 @@ CAUSES = 3
 def strongest_causes(scorer: Scorer, recent: RecentHistories, lists: Ints, decay: float) -> Ints:
     """For each place of the flattened `lists`: the courses that added most to its first-stage score, then -1s."""
     causes = np.full((lists.size, CAUSES), -1, np.int32)
-    _keep_strongest(first_stage_weights(scorer, recent, lists), recent, decay, causes)
+    _keep_strongest(first_stage_weights(scorer, recent, lists), recent, decay, np.empty(CAUSES, np.float32), causes)
     return causes
 
 
@@ -24,7 +24,8 @@ def first_stage_weights(scorer: Scorer, recent: RecentHistories, lists: Ints) ->
     """A row for each entry of the histories: the weight from its course to each place of its learner's list."""
     weights = np.zeros((len(recent.courses), lists.shape[1]), np.float32)
     if scorer.graph_model is None:
-        _fill_link_weights(scorer.links.rows, recent, lists, weights)
+        places = np.full(len(scorer.links.starts), -1, np.int32)  # the last cell takes the -1 of an empty place
+        _fill_link_weights(scorer.links.rows, recent, lists, places, weights)
         return weights
     vectors = scorer.graph_model.course_vectors
     centre = vectors.mean(axis=0)
@@ -34,8 +35,9 @@ def first_stage_weights(scorer: Scorer, recent: RecentHistories, lists: Ints) ->
 
 
 @kernel
-def _fill_link_weights(links: Rows, recent: RecentHistories, lists: IntTable, weights: FloatTable) -> None:
-    places = np.full(len(links.starts), -1, np.int32)  # the last cell takes the -1 of an empty place
+def _fill_link_weights(
+    links: Rows, recent: RecentHistories, lists: IntTable, places: Ints, weights: FloatTable
+) -> None:
     for learner in range(len(lists)):
         for place in range(lists.shape[1]):
             places[lists[learner, place]] = place
@@ -50,9 +52,11 @@ def _fill_link_weights(links: Rows, recent: RecentHistories, lists: IntTable, we
 
 
 @kernel
-def _keep_strongest(weights: FloatTable, recent: RecentHistories, decay: float, causes: IntTable) -> None:
+def _keep_strongest(
+    weights: FloatTable, recent: RecentHistories, decay: float, amounts: Floats, causes: IntTable
+) -> None:
     """An entry counts only if the score would fall without it, once the earlier steps have moved up in its place."""
-    back, width, amounts = recent.back, weights.shape[1], np.empty(CAUSES, np.float32)
+    back, width = recent.back, weights.shape[1]
     for line in range(len(causes)):
         first, stop = recent.starts[line // width], recent.starts[line // width + 1]
         regained, found = 0.0, 0

@@ -174,11 +174,15 @@ def _is_rare(connection: Connection) -> bool:
     return connection.via_row < 0 and connection.shared_by <= _FEW_COURSES and connection.edges[0].relation != CONCEPTS
 
 
-@kernel
 def weights_between(links: Rows, sources: Ints, targets: Ints) -> Floats:
     weights = np.zeros(len(sources), np.float32)
+    _find_weights(links, sources, targets, weights)
+    return weights
+
+
+@kernel
+def _find_weights(links: Rows, sources: Ints, targets: Ints, weights: Floats) -> None:
     for pair in range(len(sources)):
         for link in range(links.starts[sources[pair]], links.starts[sources[pair] + 1]):
             if links.targets[link] == targets[pair]:
                 weights[pair] = links.weights[link]
-    return weights

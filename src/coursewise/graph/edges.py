@@ -5,7 +5,7 @@ import polars as pl
 
 from coursewise.curriculum.advice import STATED
 from coursewise.curriculum.curriculum import Curriculum
-from coursewise.data.arrays import Bools, Ints, Offsets, owners_of, starts_of
+from coursewise.data.arrays import Bools, Ints, Offsets, OffsetTable, owners_of, starts_of
 from coursewise.data.histories import places_in
 from coursewise.data.links import Links
 from coursewise.graph.entities import node_numbers
@@ -53,10 +53,17 @@ def index_ends(size: int, *parts: Halves) -> tuple[Offsets, Ints, Ints, Bools]:
     return starts_of(np.bincount(owners[order], minlength=size)), others[order], codes[order], given[order]
 
 
-@kernel
 def shortest_links(starts: Offsets, others: Ints, codes: Ints, usable: Bools, sources: Ints, targets: Ints) -> Offsets:
     """For each pair: the node after the source (-1: none), the code at each course, and that node's edge count."""
     found = np.full((len(sources), 4), -1, np.int64)
+    _find_shortest(starts, others, codes, usable, sources, targets, found)
+    return found
+
+
+@kernel
+def _find_shortest(
+    starts: Offsets, others: Ints, codes: Ints, usable: Bools, sources: Ints, targets: Ints, found: OffsetTable
+) -> None:
     for pair in range(len(sources)):
         source, target = sources[pair], targets[pair]
         theirs, best = starts[target], 2 * len(others) + 1
@@ -73,4 +80,3 @@ def shortest_links(starts: Offsets, others: Ints, codes: Ints, usable: Bools, so
                     best = degree
                     found[pair, 0], found[pair, 1] = node, codes[ours]
                     found[pair, 2], found[pair, 3] = codes[theirs], degree
-    return found

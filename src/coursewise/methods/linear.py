@@ -5,16 +5,16 @@ history that came before it. With no more courses than `NEIGHBOURS`, both are th
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from coursewise.data.arrays import FloatCube, Floats, FloatTable, Ints, Offsets
+from coursewise.data.arrays import FloatCube, Floats, FloatTable, Ints, Offsets, aligned_zeros
 from coursewise.data.links import Links
 from coursewise.data.strongest import strongest_places
-from coursewise.kernels import allocating_inner_kernel, kernel, map_slices
+from coursewise.kernels import inner_kernel, kernel, map_slices
 from coursewise.signals.pairs import BEFORE, PREFIX, TOGETHER, PairSums, diagonal, diagonal_places
-from coursewise.signals.ridge import conjugate_gradient
+from coursewise.signals.ridge import conjugate_gradient, solver_scratch
 
 NEIGHBOURS = 128
 
@@ -35,24 +35,49 @@ class Regressions(NamedTuple):
     sequence: Links
 
 
+class _Scratch(NamedTuple):
+    """Room for one course's two regressions."""
+
+    slots: Ints  # of each course among the neighbours, or -1
+    neighbours: Ints
+    found: Offsets
+    grams: FloatCube
+    wanted: FloatTable
+    solver: FloatTable
+
+    @classmethod
+    def of(cls, courses: int) -> Self:
+        return cls(
+            slots=np.full(courses, -1, np.int32),
+            neighbours=np.empty(NEIGHBOURS, np.int32),
+            found=np.empty(NEIGHBOURS + 1, np.int64),
+            grams=aligned_zeros(2, NEIGHBOURS, NEIGHBOURS),
+            wanted=np.empty((2, NEIGHBOURS), np.float32),
+            solver=solver_scratch(NEIGHBOURS),
+        )
+
+
 def solve_regressions(sums: PairSums, penalties: Sequence[Penalty]) -> list[Regressions]:
     """One solution for each of `penalties`. They share the work of gathering each course's neighbourhood."""
     count = len(sums.starts) - 1
-    starts, places = strongest_places(sums.starts, _closeness(sums, diagonal(sums, TOGETHER)), NEIGHBOURS)
+    closeness = np.empty(len(sums.columns), np.float32)
+    _fill_closeness(sums, 1 / np.sqrt(diagonal(sums, TOGETHER) + 1), closeness)
+    starts, places = strongest_places(sums.starts, closeness, NEIGHBOURS)
     weights = np.empty((len(penalties), 2, len(places)), np.float32)
     table, diagonals = np.array(penalties, np.float32), diagonal_places(sums)
-    map_slices(lambda start, stop: _solve(sums, diagonals, starts, places, table, weights, start, stop), count, 128)
+
+    def solve(start: int, stop: int) -> None:
+        _solve(sums, diagonals, starts, places, table, weights, start, stop, _Scratch.of(count))
+
+    map_slices(solve, count, 128)
     sources = sums.columns[places]
     return [Regressions(*(Links(starts, sources, part).reversed() for part in solution)) for solution in weights]
 
 
 @kernel
-def _closeness(sums: PairSums, sizes: Floats) -> Floats:
-    closeness = np.empty(len(sums.columns), np.float32)
-    scale = 1 / np.sqrt(sizes + 1)
+def _fill_closeness(sums: PairSums, scale: Floats, closeness: Floats) -> None:
     for place in range(len(closeness)):
         closeness[place] = (sums.values[place, TOGETHER] + sums.values[place, BEFORE]) * scale[sums.columns[place]]
-    return closeness
 
 
 @kernel
@@ -65,16 +90,15 @@ def _solve(
     weights: FloatCube,
     start: int,
     stop: int,
+    scratch: _Scratch,
 ) -> None:
-    slots = np.full(len(diagonals), -1, np.int32)
+    slots, neighbours, found, grams, wanted, solver = scratch
     for target in range(start, stop):
         own = places[starts[target] : starts[target + 1]]
-        neighbours = np.empty(len(own), np.int32)
-        wanted = np.empty((2, len(own)), np.float32)
         for slot in range(len(own)):
             neighbours[slot] = sums.columns[own[slot]]
             wanted[0, slot], wanted[1, slot] = sums.values[own[slot], TOGETHER], sums.values[own[slot], BEFORE]
-        grams = _gather(sums, diagonals, neighbours, slots)
+        _gather(sums, diagonals, neighbours[: len(own)], slots, found, grams)
         for slot in range(len(own)):
             if neighbours[slot] == target:
                 # EASE may not predict a course from itself. The other keeps it, to learn that nobody repeats it.
@@ -84,19 +108,19 @@ def _solve(
         for choice in range(len(penalties)):
             for model in range(2):
                 constant, share = penalties[choice, 2 * model], penalties[choice, 2 * model + 1]
-                solution = conjugate_gradient(grams[model], wanted[model], constant, share)
+                conjugate_gradient(grams[model], wanted[model][: len(own)], constant, share, solver)
                 for slot in range(len(own)):
-                    weights[choice, model, starts[target] + slot] = solution[slot] if neighbours[slot] != target else 0
+                    weights[choice, model, starts[target] + slot] = 0 if neighbours[slot] == target else solver[0, slot]
 
 
-@allocating_inner_kernel
-def _gather(sums: PairSums, diagonals: Offsets, neighbours: Ints, slots: Ints) -> Floats:
-    """The `TOGETHER` and `PREFIX` sums among sorted `neighbours`. `slots` is scratch space, all -1."""
+@inner_kernel
+def _gather(sums: PairSums, diagonals: Offsets, neighbours: Ints, slots: Ints, found: Offsets, grams: Floats) -> None:
+    """Fill `grams` with the `TOGETHER` and `PREFIX` sums among the sorted `neighbours`."""
     size = len(neighbours)
-    grams = np.zeros((2, size, size), np.float32)
     for slot in range(size):
         slots[neighbours[slot]] = slot
-    found = np.empty(size + 1, np.int64)
+        for other in range(size):
+            grams[0, slot, other] = grams[1, slot, other] = 0
     for slot in range(size):
         low, end = diagonals[neighbours[slot]], sums.starts[neighbours[slot] + 1]
         count = 0
@@ -121,4 +145,3 @@ def _gather(sums: PairSums, diagonals: Offsets, neighbours: Ints, slots: Ints) -
             grams[1, slot, other] = grams[1, other, slot] = sums.values[place, PREFIX]
     for course in neighbours:
         slots[course] = -1
-    return grams

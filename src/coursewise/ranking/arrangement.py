@@ -7,7 +7,7 @@ import numpy as np
 from coursewise.data.arrays import Ints, IntTable
 from coursewise.data.links import Rows
 from coursewise.data.states import CREDITS
-from coursewise.kernels import inner_kernel, kernel
+from coursewise.kernels import allocating_kernel, inner_kernel, kernel
 from coursewise.ranking.shortlist import Eligibility, Lists, empty_lists
 from coursewise.ranking.suitability import LAST_RESORT, Guide, Records, linked
 from coursewise.signals.recent import RecentHistories
@@ -30,18 +30,25 @@ def arrange(
     """Up to `k` of each row of `ranked`, with one course for each value of `repeats`."""
     shape = (len(ranked.courses), min(k, ranked.courses.shape[1]))
     lists = empty_lists(shape)
-    _arrange(ranked, sharing, repeats, eligible, *guided, lists)
+    _arrange(ranked, sharing, repeats, eligible, *guided, np.zeros((3, len(repeats) + 1), np.int32), lists)
     return lists
 
 
 @kernel
 def _arrange(
-    ranked: Lists, sharing: Sharing, repeats: Ints, eligible: Eligibility, guide: Guide, records: Records, lists: Lists
+    ranked: Lists,
+    sharing: Sharing,
+    repeats: Ints,
+    eligible: Eligibility,
+    guide: Guide,
+    records: Records,
+    marks: IntTable,
+    lists: Lists,
 ) -> None:
     sources, rivals = sharing
     # Marks hold the learner's number plus one, so nothing is cleared between learners.
-    listed_by, rivalled_for = np.zeros(len(repeats), np.int32), np.zeros(len(repeats), np.int32)
-    places_of = np.empty(len(repeats) + 1, np.int32)  # by source, and last for none
+    listed_by, rivalled_for = marks[0], marks[1]
+    places_of = marks[2]  # by source, and last for none
     for learner in range(len(sources)):
         courses, scores, mark = ranked.courses[learner], ranked.scores[learner], learner + 1
         for source in sources[learner]:
@@ -92,7 +99,7 @@ def _is_other_version(guide: Guide, records: Records, learner: int, course: int)
     return False
 
 
-@kernel
+@allocating_kernel
 def find_sources(links: Rows, recent: RecentHistories, pool: IntTable, sources: IntTable) -> None:
     """For each candidate, the place in the learner's history of the course that adds most to its score."""
     strongest, source_of = np.zeros(len(links.starts), np.float32), np.full(len(links.starts), -1, np.int32)

@@ -3,11 +3,11 @@
 import numpy as np
 
 from coursewise.data.arrays import FloatTable, IntTable
-from coursewise.kernels import kernel
+from coursewise.kernels import allocating_kernel
 from coursewise.ranking.suitability import LAST_RESORT
 
 
-@kernel
+@allocating_kernel
 def diversify(pool: IntTable, scores: FloatTable, vectors: FloatTable, diversity: float) -> None:
     """Reorder rows that are sorted best first. Each place keeps its score, so scores still fall down a list."""
     for line in range(len(pool)):

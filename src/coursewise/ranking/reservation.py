@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coursewise.data.arrays import Bools, Doubles, Floats, IntCube, Ints, IntTable
-from coursewise.kernels import inner_kernel, kernel
+from coursewise.kernels import allocating_kernel, inner_kernel
 from coursewise.ranking.request import Request
 from coursewise.ranking.shortlist import Lists, empty_lists
 from coursewise.ranking.suitability import LAST_RESORT
@@ -75,7 +75,7 @@ def _among(request: Request, reservation: Reservation) -> Request:
     )
 
 
-@kernel
+@allocating_kernel
 def _merge(
     ordinary: Lists, queues: IntCube, owners: Ints, places: Ints, repeats: Ints, lists: Lists, holders: IntTable
 ) -> None:

@@ -69,7 +69,8 @@ def shortlist(
     widths = np.full(len(recent.starts) - 1, width)
     shape = (len(widths), width if isinstance(width, int) else int(width.max(initial=1)))
     lists = empty_lists(shape)
-    _fill(links, dense, prior, recent, eligible, listed, *guided, widths, lists)
+    totals, marks = np.zeros(len(prior.scores), np.float32), np.zeros((5, len(prior.scores) + 1), np.int32)
+    _fill(links, dense, prior, recent, eligible, listed, *guided, widths, totals, marks, lists)
     return lists
 
 
@@ -84,14 +85,14 @@ def _fill(
     guide: Guide,
     records: Records,
     widths: Offsets,
+    totals: Floats,
+    marks: IntTable,
     lists: Lists,
 ) -> None:
     count = len(prior.scores)
     allowed, gated, groups, opened, closed, implied = eligible
-    totals = np.zeros(count, np.float32)
     # Marks hold the learner's number plus one, so nothing is cleared between learners.
-    opened_by, closed_by, listed_by = np.zeros(count, np.int32), np.zeros(count, np.int32), np.zeros(count, np.int32)
-    seen_by, reached = np.zeros(count, np.int32), np.empty(count + 1, np.int32)
+    opened_by, closed_by, listed_by, seen_by, reached = marks[0], marks[1], marks[2], marks[3], marks[4]
     for learner in range(len(lists.courses)):
         mark, width = learner + 1, widths[learner]
         for course in opened.targets[opened.starts[learner] : opened.starts[mark]]:

@@ -5,7 +5,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from coursewise.data.arrays import Floats
+from coursewise.data.arrays import Floats, FloatTable
 from coursewise.data.links import Links, Rows
 from coursewise.kernels import kernel
 from coursewise.signals.base import Change, Sources
@@ -34,9 +34,10 @@ class Borrowed:
         return [f"enrolments of lookalikes: {detail}" for detail in details]
 
     def features(self, recent: RecentHistories, candidates: Candidates) -> Floats:
-        return _borrow(
-            self.cold_start.rows, (self.linear.rows, self.together.rows), self.popularity, recent, candidates
-        )
+        tables, scores = (self.linear.rows, self.together.rows), np.zeros((len(self.popularity), 4), np.float32)
+        features = np.empty((6, len(candidates.courses)), np.float32)
+        _borrow(self.cold_start.rows, tables, self.popularity, recent, candidates, scores, features)
+        return features
 
     def with_courses(self, change: Change) -> Self:
         count = change.course_count
@@ -46,10 +47,14 @@ class Borrowed:
 
 @kernel
 def _borrow(
-    cold_start: Rows, tables: tuple[Rows, Rows], popularity: Floats, recent: RecentHistories, candidates: Candidates
-) -> Floats:
-    features = np.empty((6, len(candidates.courses)), np.float32)
-    scores = np.zeros((len(popularity), 4), np.float32)
+    cold_start: Rows,
+    tables: tuple[Rows, Rows],
+    popularity: Floats,
+    recent: RecentHistories,
+    candidates: Candidates,
+    scores: FloatTable,
+    features: FloatTable,
+) -> None:
     for learner in range(len(recent.starts) - 1):
         first, stop = first_in_view(recent, learner), recent.starts[learner + 1]
         for table in range(2):
@@ -69,15 +74,16 @@ def _borrow(
                 a, b = a + share * scores[neighbour, 0], b + share * scores[neighbour, 1]
                 c, d = c + share * scores[neighbour, 2], d + share * scores[neighbour, 3]
                 popular, total = popular + share * popularity[neighbour], total + share
-            for feature, value in enumerate((a, b, c, d, popular, total)):
-                features[feature, slot] = value
+            features[0, slot], features[1, slot], features[2, slot], features[3, slot] = a, b, c, d
+            features[4, slot], features[5, slot] = popular, total
         # Clear the scores at once in a small catalogue, and link by link in a large one.
         if len(scores) < 1000 * (stop - first):
-            scores.fill(0)
+            for target in range(len(scores)):
+                for channel in range(4):
+                    scores[target, channel] = 0
             continue
         for links in tables:
             for source in recent.courses[first:stop]:
                 for target in links.targets[links.starts[source] : links.starts[source + 1]]:
                     for channel in range(4):
                         scores[target, channel] = 0
-    return features

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from coursewise.data.arrays import Floats, Ints, Offsets, starts_of
+from coursewise.data.arrays import Ints, IntTable, Offsets, starts_of
 from coursewise.data.by_course import entries_by_course
 from coursewise.data.histories import Histories
-from coursewise.data.links import Links
+from coursewise.data.links import Links, Rows
 from coursewise.data.strongest import strongest
 from coursewise.kernels import kernel, map_slices
 
@@ -19,22 +19,27 @@ def count_co_enrolments(taken: Histories, course_count: int) -> Links:
     takers = taken.owners[entries_by_course(taken.courses, starts)]
 
     def count(start: int, stop: int) -> Links:
-        counts = _count(starts, takers, taken.starts, taken.courses, start, stop)
-        return strongest(Links(*counts), _WIDTH)
+        room = (stop - start) * course_count  # only the part that is written ever takes up memory
+        found = Rows(np.zeros(stop - start + 1, np.int64), np.empty(room, np.int32), np.empty(room, np.float32))
+        scratch = np.zeros((2, course_count + 1), np.int32)
+        size = _count(starts, takers, taken.starts, taken.courses, start, stop, scratch, found)
+        return strongest(Links(found.starts, found.targets[:size], found.weights[:size]), _WIDTH)
 
     return Links.stacked(map_slices(count, course_count, 256))
 
 
 @kernel
 def _count(
-    taker_starts: Offsets, takers: Ints, starts: Offsets, courses: Ints, start: int, stop: int
-) -> tuple[Offsets, Ints, Floats]:
-    course_count = len(taker_starts) - 1
-    counts, reached = np.zeros(course_count, np.int32), np.empty(course_count + 1, np.int32)
-    ends = np.zeros(stop - start + 1, np.int64)
-    # Only the part that is written ever takes up memory.
-    targets = np.empty((stop - start) * course_count, np.int32)
-    weights = np.empty(len(targets), np.float32)
+    taker_starts: Offsets,
+    takers: Ints,
+    starts: Offsets,
+    courses: Ints,
+    start: int,
+    stop: int,
+    scratch: IntTable,
+    found: Rows,
+) -> int:
+    counts, reached, (ends, targets, weights) = scratch[0], scratch[1], found
     filled = 0
     for row in range(start, stop):
         size = 0
@@ -49,4 +54,4 @@ def _count(
                 filled += 1
             counts[course] = 0
         ends[row - start + 1] = filled
-    return ends, targets[:filled], weights[:filled]
+    return filled

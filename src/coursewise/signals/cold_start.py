@@ -4,21 +4,43 @@ The mix is a kernel ridge regression over the course's nearest neighbours. It ne
 every course with enrolments shows the ranker how a new one would fare.
 """
 
+from typing import NamedTuple, Self
+
 import numpy as np
 
 from coursewise.data.arrays import Bools, Floats, FloatTable, Ints, owners_of
 from coursewise.data.links import Links, Rows
 from coursewise.data.rows import all_rows
 from coursewise.data.strongest import strongest, summed
-from coursewise.kernels import allocating_inner_kernel, kernel, map_slices
+from coursewise.kernels import inner_kernel, kernel, map_slices
 from coursewise.signals.content import Content
-from coursewise.signals.ridge import conjugate_gradient
+from coursewise.signals.ridge import conjugate_gradient, solver_scratch
 
 _NEIGHBOURS = 48
 _BORROWED = 100  # links to a new course, and as many from it
 _RIDGE = 1.0
 _ATTRIBUTE_WEIGHT = 0.25  # in the kernel, against the text's 1
 _PLACE_WEIGHT = 0.2
+
+
+class _Scratch(NamedTuple):
+    """Room for one course's regression."""
+
+    courses: Ints  # its neighbours, and then itself
+    gram: FloatTable
+    solver: FloatTable
+    # The holders of each attribute value form a chain, from `latest` back through `earlier` to -1.
+    latest: Ints
+    earlier: Ints
+    holders: Ints
+    strengths: Floats
+
+    @classmethod
+    def of(cls, courses: int, links: int, values: int) -> Self:
+        chains = np.full(values, -1, np.int32), *np.empty((2, links), np.int32), np.empty(links, np.float32)
+        return cls(
+            np.empty(courses, np.int32), np.empty((courses, courses), np.float32), solver_scratch(courses), *chains
+        )
 
 
 def cold_start_neighbours(content: Content, taken: Bools, rows: Ints | None = None) -> Links:
@@ -29,8 +51,14 @@ def cold_start_neighbours(content: Content, taken: Bools, rows: Ints | None = No
     weights = np.empty_like(neighbours.weights)
     # The ratio of two of these gives the kernel exp(-distance) over the order of courses, with no exp in the loop.
     growth = np.exp(6 * content.places / len(content.places))
-    described = (content.text.vectors, content.attributes.held.rows, len(content.attributes.kinds), growth)
-    map_slices(lambda start, stop: _regress(*described, rows, neighbours.rows, weights, start, stop), len(rows), 128)
+    held, most = content.attributes.held, int(neighbours.lengths.max(initial=0)) + 1
+    sizes = most, most * int(held.lengths.max(initial=0)), len(content.attributes.kinds)
+
+    def regress(start: int, stop: int) -> None:
+        scratch = _Scratch.of(*sizes)
+        _regress(content.text.vectors, held.rows, growth, rows, neighbours.rows, weights, start, stop, scratch)
+
+    map_slices(regress, len(rows), 128)
     return strongest(Links(neighbours.starts, neighbours.targets, weights), _NEIGHBOURS)
 
 
@@ -62,57 +90,48 @@ def borrowed_links(links: Links, mixes: Links, taken: Bools) -> tuple[Links, Lin
 def _regress(
     vectors: FloatTable,
     held: Rows,
-    value_count: int,
     growth: Floats,
     rows: Ints,
     neighbours: Rows,
     weights: Floats,
     start: int,
     stop: int,
+    scratch: _Scratch,
 ) -> None:
-    latest = np.full(value_count, -1, np.int32)
+    courses, gram, solver = scratch.courses, scratch.gram, scratch.solver
     for line in range(start, stop):
         first, size = neighbours.starts[line], neighbours.starts[line + 1] - neighbours.starts[line]
-        courses = np.empty(size + 1, np.int32)
         for slot in range(size):
             courses[slot] = neighbours.targets[first + slot]
         courses[size] = rows[line]
-        overlaps = _attribute_overlaps(held, courses, latest)
-        gram, wanted = np.empty((size, size), np.float32), np.empty(size, np.float32)
+        _fill_attribute_overlaps(held, size + 1, scratch)
         for a in range(size + 1):
-            for b in range(min(a + 1, size)):
+            for b in range(a + 1):
                 cosine = np.float32(0)
                 for axis in range(vectors.shape[1]):
                     cosine += vectors[courses[a], axis] * vectors[courses[b], axis]
                 ratio = min(growth[courses[a]], growth[courses[b]]) / max(growth[courses[a]], growth[courses[b]])
-                value = cosine**4 + _ATTRIBUTE_WEIGHT * overlaps[a, b] + _PLACE_WEIGHT * ratio
-                if a == size:
-                    wanted[b] = value
-                else:
-                    gram[a, b] = gram[b, a] = value
-        solution = conjugate_gradient(gram, wanted, np.float32(_RIDGE), np.float32(0))
+                gram[a, b] = gram[b, a] = cosine**4 + _ATTRIBUTE_WEIGHT * gram[a, b] + _PLACE_WEIGHT * ratio
+        conjugate_gradient(gram, gram[size][:size], np.float32(_RIDGE), np.float32(0), solver)
         for slot in range(size):
-            weights[first + slot] = solution[slot]
+            weights[first + slot] = solver[0, slot]
 
 
-@allocating_inner_kernel
-def _attribute_overlaps(held: Rows, courses: Ints, latest: Ints) -> Floats:
-    """The lower triangle of the products of the courses' attribute weights. `latest` is scratch space, all -1."""
-    total = 0
-    for course in courses:
-        total += held.starts[course + 1] - held.starts[course]
-    # Each value's holders so far form a chain, from `latest` back through `earlier`.
-    earlier, holders, weights = np.empty(total, np.int32), np.empty(total, np.int32), np.empty(total, np.float32)
-    overlaps, node = np.zeros((len(courses), len(courses)), np.float32), 0
-    for slot in range(len(courses)):
+@inner_kernel
+def _fill_attribute_overlaps(held: Rows, count: int, scratch: _Scratch) -> None:
+    """Fill the lower triangle of `gram` with the products of the attribute weights of the first `count` courses."""
+    courses, gram, _, latest, earlier, holders, strengths = scratch
+    node = 0
+    for slot in range(count):
+        for other in range(slot + 1):
+            gram[slot, other] = 0
         for link in range(held.starts[courses[slot]], held.starts[courses[slot] + 1]):
-            earlier[node], holders[node], weights[node] = latest[held.targets[link]], slot, held.weights[link]
+            earlier[node], holders[node], strengths[node] = latest[held.targets[link]], slot, held.weights[link]
             latest[held.targets[link]] = other = node
             while other >= 0:
-                overlaps[slot, holders[other]] += weights[node] * weights[other]
+                gram[slot, holders[other]] += strengths[node] * strengths[other]
                 other = earlier[other]
             node += 1
-    for course in courses:
-        for link in range(held.starts[course], held.starts[course + 1]):
+    for slot in range(count):
+        for link in range(held.starts[courses[slot]], held.starts[courses[slot] + 1]):
             latest[held.targets[link]] = -1
-    return overlaps

@@ -9,7 +9,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from coursewise.data.arrays import Floats
+from coursewise.data.arrays import Floats, FloatTable
 from coursewise.kernels import kernel
 from coursewise.signals.base import Change, Sources
 from coursewise.signals.popularity import against_history, relative_popularity
@@ -49,16 +49,16 @@ class CourseOrder:
         return [f"order of courses: {detail}" for detail in details]
 
     def features(self, recent: RecentHistories, candidates: Candidates) -> Floats:
-        popularity = against_history(self._popularity_nearby, recent, candidates)
-        return np.concatenate([_compare_places(self.places, recent, candidates), popularity])
+        features = np.zeros((5, len(candidates.courses)), np.float32)
+        _compare_places(self.places, recent, candidates, features)
+        return np.concatenate([features, against_history(self._popularity_nearby, recent, candidates)])
 
     def with_courses(self, change: Change) -> Self:
         return type(self)(change.content.places, np.pad(self.popularity, (0, change.course_count - len(self.places))))
 
 
 @kernel
-def _compare_places(places: Floats, recent: RecentHistories, candidates: Candidates) -> Floats:
-    features = np.zeros((5, len(candidates.courses)), np.float32)
+def _compare_places(places: Floats, recent: RecentHistories, candidates: Candidates, features: FloatTable) -> None:
     for learner in range(len(recent.starts) - 1):
         oldest, end = recent.starts[learner], recent.starts[learner + 1]
         highest = np.float32(0)
@@ -76,4 +76,3 @@ def _compare_places(places: Floats, recent: RecentHistories, candidates: Candida
                     side = 1 if gap > 0 else 2
                     features[side, slot] = max(features[side, slot], nearness)
                 features[3, slot] = max(features[3, slot], nearness)
-    return features

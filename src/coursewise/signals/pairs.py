@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from coursewise.data.arrays import Floats, FloatTable, Ints, Offsets, owners_of, starts_of
+from coursewise.data.arrays import Bools, FloatCube, Floats, FloatTable, Ints, Offsets, owners_of, starts_of
 from coursewise.data.by_course import entries_by_course
 from coursewise.data.links import Links
 from coursewise.data.strongest import strongest_places
@@ -40,8 +40,8 @@ class PairTally(NamedTuple):
 
     starts: Offsets
     columns: Ints
-    values: Floats
-    largest: Floats
+    values: FloatTable
+    largest: FloatTable
 
 
 Table = TypeVar("Table", PairSums, PairTally)
@@ -91,14 +91,18 @@ def private_pairs(tally: PairTally, first_row: int = 0) -> PairSums:
     return PairSums(np.searchsorted(places, tally.starts), tally.columns[places], tally.values.take(places, axis=0))
 
 
-@kernel
 def diagonal_places(sums: PairSums) -> Offsets:
     """The place of each row's diagonal entry; the row's end when it is empty."""
     places = sums.starts[:-1].copy()
-    for row in range(len(places)):
-        while places[row] < sums.starts[row + 1] and sums.columns[places[row]] < row:
-            places[row] += 1
+    _advance_to_diagonal(sums.starts, sums.columns, places)
     return places
+
+
+@kernel
+def _advance_to_diagonal(starts: Offsets, columns: Ints, places: Offsets) -> None:
+    for row in range(len(places)):
+        while places[row] < starts[row + 1] and columns[places[row]] < row:
+            places[row] += 1
 
 
 def diagonal(sums: PairSums, channel: int) -> Floats:
@@ -120,7 +124,10 @@ def strongest_pairs(sums: PairSums, channel: int, source_power: float, target_po
 def _by_slices(recent: RecentHistories, course_count: int, finish: Callable[[PairTally, int], Table]) -> Table:
     starts = starts_of(np.bincount(recent.courses, minlength=course_count))
     by_course = entries_by_course(recent.courses, starts)
-    blocks = _Blocks(recent.courses, recent.back, recent.evidence, *_cut_blocks(recent), starts, by_course)
+    weights, ahead = np.empty((len(by_course), 2), np.float32), np.empty(len(by_course), np.float32)
+    firsts, stops = np.empty((2, len(by_course)), np.int32)
+    _cut_blocks(recent.starts, recent.back, weights, ahead, firsts, stops)
+    blocks = _Blocks(recent.courses, recent.back, recent.evidence, weights, ahead, firsts, stops, starts, by_course)
     decays = (DECAY ** np.arange(20)).astype(np.float32)  # further steps add under 0.01%
     size = max(64, course_count // 256)
     parts = map_slices(lambda start, stop: finish(_tally_rows(blocks, decays, start, stop), start), course_count, size)
@@ -130,26 +137,22 @@ def _by_slices(recent: RecentHistories, course_count: int, finish: Callable[[Pai
 
 
 @kernel
-def _cut_blocks(recent: RecentHistories) -> tuple[Floats, Floats, Ints, Ints]:
-    total = len(recent.courses)
-    weights, ahead = np.empty((total, 2), np.float32), np.empty(total, np.float32)
-    first, stop = np.empty(total, np.int32), np.empty(total, np.int32)
-    for learner in range(len(recent.starts) - 1):
-        oldest, end = recent.starts[learner], recent.starts[learner + 1]
+def _cut_blocks(starts: Offsets, back: Ints, weights: FloatTable, ahead: Floats, first: Ints, stop: Ints) -> None:
+    """It fills the last four, which are described in `_Blocks`."""
+    for learner in range(len(starts) - 1):
+        oldest, end = starts[learner], starts[learner + 1]
         together, sequence = float(end - oldest) ** TOGETHER_POWER, float(end - oldest) ** SEQUENCE_POWER
         while end > oldest:
             start = max(oldest, end - LONGEST_BLOCK)
             later = 0.0
             for entry in range(end - 1, start - 1, -1):
-                if entry + 1 < end and recent.back[entry] != recent.back[entry + 1]:
+                if entry + 1 < end and back[entry] != back[entry + 1]:
                     later = 1 + DECAY**2 * later
                 weights[entry, 0], weights[entry, 1], ahead[entry] = together, sequence, later
                 first[entry], stop[entry] = start, end
             end = start
-    return weights, ahead, first, stop
 
 
-@kernel
 def _tally_rows(blocks: _Blocks, decays: Floats, start: int, stop: int) -> PairTally:
     course_count = len(blocks.by_course_starts) - 1
     cells = np.zeros((course_count, 2, 4), np.float32)  # of one row: the sums, and their largest parts
@@ -158,6 +161,15 @@ def _tally_rows(blocks: _Blocks, decays: Floats, start: int, stop: int) -> PairT
     most = min((stop - start) * course_count, entries * LONGEST_BLOCK)  # only what is written takes up memory
     starts, columns = np.zeros(stop - start + 1, np.int64), np.empty(most, np.int32)
     values, largest = np.empty((most, 4), np.float32), np.empty((most, 4), np.float32)
+    size = _fill_tally(blocks, decays, start, stop, cells, touched, PairTally(starts, columns, values, largest))
+    return PairTally(starts, columns[:size], values[:size], largest[:size])
+
+
+@kernel
+def _fill_tally(
+    blocks: _Blocks, decays: Floats, start: int, stop: int, cells: FloatCube, touched: Bools, tally: PairTally
+) -> int:
+    starts, columns, values, largest = tally
     place = 0
     for row in range(start, stop):
         for entry in blocks.by_course[blocks.by_course_starts[row] : blocks.by_course_starts[row + 1]]:
@@ -176,7 +188,7 @@ def _tally_rows(blocks: _Blocks, decays: Floats, start: int, stop: int) -> PairT
         for run in range(len(touched)):
             if touched[run]:
                 touched[run] = False
-                for course in range(run * 32, min(run * 32 + 32, course_count)):
+                for course in range(run * 32, min(run * 32 + 32, len(cells))):
                     if cells[course, 1, TOGETHER] > 0:
                         columns[place] = course
                         for channel in range(4):
@@ -185,7 +197,7 @@ def _tally_rows(blocks: _Blocks, decays: Floats, start: int, stop: int) -> PairT
                             cells[course, 0, channel] = cells[course, 1, channel] = 0
                         place += 1
         starts[row - start + 1] = place
-    return PairTally(starts, columns[:place], values[:place], largest[:place])
+    return place
 
 
 @inner_kernel

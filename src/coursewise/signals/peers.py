@@ -9,7 +9,17 @@ from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from coursewise.data.arrays import Floats, Ints, Offsets, owners_of, pair_keys, scramble, starts_of
+from coursewise.data.arrays import (
+    FloatCube,
+    Floats,
+    FloatTable,
+    Ints,
+    Offsets,
+    owners_of,
+    pair_keys,
+    scramble,
+    starts_of,
+)
 from coursewise.data.by_course import entries_by_course
 from coursewise.data.strongest import least_of_best
 from coursewise.kernels import inner_kernel, kernel
@@ -33,9 +43,13 @@ class _Index(NamedTuple):
 
 
 class _Matches(NamedTuple):
+    """Room for those who share a recent course with one learner."""
+
     peers: Ints
     anchors: Ints  # each peer's entry for the latest course that they share with the learner
     likeness: Floats
+    lengths: Floats  # of their histories
+    overlaps: Floats  # for every learner in the index; all 0 between learners
 
 
 @dataclass(frozen=True)
@@ -71,7 +85,13 @@ class Peers:
 
     def features(self, recent: RecentHistories, candidates: Candidates) -> Floats:
         index = _Index(self.starts, self.courses, self.taker_starts, self.takers, self.taken_at)
-        return _vote(index, self.rarity, recent, candidates)
+        count, most = len(candidates.courses), min(len(self.starts), 2 * _MATCHED * _MOST_TAKERS)
+        numbers, sizes = np.empty((2, most), np.int32), np.empty((2, most), np.float32)
+        matches = _Matches(numbers[0], numbers[1], sizes[0], sizes[1], np.zeros(len(self.starts), np.float32))
+        slots, features = np.full(len(self.rarity), -1, np.int32), np.empty((6, count), np.float32)
+        tallies = np.zeros((count + len(recent.starts), 4, 2), np.float32)
+        _vote(index, self.rarity, recent, candidates, matches, slots, tallies, features)
+        return features
 
     def with_courses(self, change: Change) -> Self:
         added = (0, change.course_count - len(self.rarity))
@@ -86,14 +106,22 @@ def _in_course_order(log: RecentHistories, places: Floats) -> RecentHistories:
 
 
 @kernel
-def _vote(index: _Index, rarity: Floats, recent: RecentHistories, candidates: Candidates) -> Floats:
-    features = np.empty((6, len(candidates.courses)), np.float32)
-    votes = np.zeros((len(candidates.courses), 3, 2), np.float32)  # tallies of votes after, before and near a match
-    closest = np.zeros((len(candidates.courses), 2), np.float32)  # the runner-up, and the best
-    most = min(len(index.starts), 2 * _MATCHED * _MOST_TAKERS)
-    matches = _Matches(np.empty(most, np.int32), np.empty(most, np.int32), np.empty(most, np.float32))
-    overlaps, lengths = np.zeros(len(index.starts), np.float32), np.empty(most, np.float32)
-    slots = np.full(len(rarity), -1, np.int32)  # of the candidates, or a negative mark on the learner's own courses
+def _vote(
+    index: _Index,
+    rarity: Floats,
+    recent: RecentHistories,
+    candidates: Candidates,
+    matches: _Matches,
+    slots: Ints,
+    votes: FloatCube,
+    features: FloatTable,
+) -> None:
+    """`slots` holds each candidate's number, and a negative mark on the learner's own courses.
+
+    `votes` has a row for each candidate, and then one for all the votes of each learner's peers. A row holds the
+    tallies of votes after, before and near a match, and then the runner-up and the best in closeness.
+    """
+    peers, anchors, likeness, lengths, _ = matches
     for learner in range(len(recent.starts) - 1):
         first, stop, own = candidates.starts[learner], candidates.starts[learner + 1], -2 - learner
         for slot in range(first, stop):
@@ -101,10 +129,9 @@ def _vote(index: _Index, rarity: Floats, recent: RecentHistories, candidates: Ca
         for course in recent.courses[recent.starts[learner] : recent.starts[learner + 1]]:
             slots[course] = own
 
-        found = _match(index, rarity, recent, learner, matches, overlaps, lengths)
-        peers, anchors, likeness = matches
-        bar, tied = least_of_best(likeness[:found], _PEERS) if found > _PEERS else 0.0, 0
-        cast = np.zeros((3, 2), np.float32)  # all votes, for candidates or not
+        found = _match(index, rarity, recent, learner, matches)
+        bar, tied = least_of_best(likeness[:found], _PEERS, lengths) if found > _PEERS else 0.0, 0
+        cast = votes[len(candidates.courses) + learner]
         for place in range(found):
             tied += likeness[place] == bar
             if likeness[place] < bar or (likeness[place] == bar and tied > _PEERS):
@@ -121,8 +148,8 @@ def _vote(index: _Index, rarity: Floats, recent: RecentHistories, candidates: Ca
                         _add_vote(votes[slot, side], vote * fading)
                         _add_vote(votes[slot, 2], vote)
                         closeness = likeness[place] * fading * (1 - side)
-                        closest[slot, 0] = max(closest[slot, 0], min(closeness, closest[slot, 1]))
-                        closest[slot, 1] = max(closest[slot, 1], closeness)
+                        votes[slot, 3, 0] = max(votes[slot, 3, 0], min(closeness, votes[slot, 3, 1]))
+                        votes[slot, 3, 1] = max(votes[slot, 3, 1], closeness)
                     on_side, near = on_side + vote * fading, near + vote
                     fading *= np.float32(0.6 if side else 0.4)
                 _add_vote(cast[side], on_side)
@@ -130,9 +157,8 @@ def _vote(index: _Index, rarity: Floats, recent: RecentHistories, candidates: Ca
         for slot in range(first, stop):
             for kind in range(3):
                 features[kind, slot] = votes[slot, kind, 0] / (cast[kind, 0] + np.float32(1e-9))
-            features[3, slot] = closest[slot, 0]
+            features[3, slot] = votes[slot, 3, 0]
             features[4, slot], features[5, slot] = votes[slot, 0, 0], votes[slot, 2, 0]
-    return features
 
 
 @inner_kernel
@@ -141,18 +167,10 @@ def _add_vote(tally: Floats, vote: np.float32) -> None:
 
 
 @inner_kernel
-def _match(
-    index: _Index,
-    rarity: Floats,
-    recent: RecentHistories,
-    learner: int,
-    matches: _Matches,
-    overlaps: Floats,
-    lengths: Floats,
-) -> int:
-    """Fill `matches` with those who share a recent course, and count them. The last two arguments are scratch space."""
+def _match(index: _Index, rarity: Floats, recent: RecentHistories, learner: int, matches: _Matches) -> int:
+    """Fill `matches` with those who share a recent course, and count them."""
     oldest, end = recent.starts[learner], recent.starts[learner + 1]
-    peers, anchors, likeness = matches
+    peers, anchors, likeness, lengths, overlaps = matches
     count, whole = np.uint64(0), np.float32(1e-9)
     for entry in range(end - 1, max(oldest, end - _MATCHED) - 1, -1):
         course = recent.courses[entry]

@@ -57,11 +57,18 @@ class Popularity:
         return type(self)(self.columns, np.pad(self.table, ((0, 0), (0, change.course_count - self.table.shape[1]))))
 
 
-@kernel
 def against_history(table: FloatTable, recent: RecentHistories, candidates: Candidates) -> Floats:
     """Each candidate's values in `table`, and then how far each is above the mean of the learner's own courses."""
+    features = np.empty((2 * len(table), len(candidates.courses)), np.float32)
+    _fill_against_history(table, recent, candidates, features)
+    return features
+
+
+@kernel
+def _fill_against_history(
+    table: FloatTable, recent: RecentHistories, candidates: Candidates, features: FloatTable
+) -> None:
     columns = len(table)
-    features = np.empty((2 * columns, len(candidates.courses)), np.float32)
     for learner in range(len(recent.starts) - 1):
         entries = range(recent.starts[learner], recent.starts[learner + 1])
         slots = range(candidates.starts[learner], candidates.starts[learner + 1])
@@ -73,4 +80,3 @@ def against_history(table: FloatTable, recent: RecentHistories, candidates: Cand
             for slot in slots:
                 features[column, slot] = table[column, candidates.courses[slot]]
                 features[columns + column, slot] = features[column, slot] - total / weight
-    return features

@@ -8,7 +8,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from coursewise.data.arrays import Floats, FloatTable, unit_rows
+from coursewise.data.arrays import FloatCube, Floats, FloatTable, unit_rows
 from coursewise.data.links import Links
 from coursewise.kernels import kernel
 from coursewise.signals.base import CatalogueSignal, CatalogueSources, Change, Sources
@@ -70,11 +70,20 @@ def _factorise(pairs: PairSums) -> Floats:
     return np.ascontiguousarray(unit_rows(vectors), np.float32)
 
 
-@kernel
 def _cosines(vectors: FloatTable, recent: RecentHistories, candidates: Candidates) -> Floats:
-    features, size = np.empty((3, len(candidates.courses)), np.float32), vectors.shape[1]
-    for learner in range(len(recent.starts) - 1):
-        profiles = np.zeros((3, size), np.float32)
+    profiles = np.zeros((len(recent.starts) - 1, 3, vectors.shape[1]), np.float32)
+    features = np.empty((3, len(candidates.courses)), np.float32)
+    _fill_cosines(vectors, recent, candidates, profiles, features)
+    return features
+
+
+@kernel
+def _fill_cosines(
+    vectors: FloatTable, recent: RecentHistories, candidates: Candidates, all_profiles: FloatCube, features: FloatTable
+) -> None:
+    size = vectors.shape[1]
+    for learner in range(len(all_profiles)):
+        profiles = all_profiles[learner]
         for entry in range(recent.starts[learner], recent.starts[learner + 1]):
             evidence, vector = recent.evidence[entry], vectors[recent.courses[entry]]
             weights = (evidence * np.float32(recent.back[entry] == 0), recent.weights[entry], evidence)
@@ -90,4 +99,3 @@ def _cosines(vectors: FloatTable, recent: RecentHistories, candidates: Candidate
                 for axis in range(size):
                     product += profiles[view, axis] * vectors[course, axis]
                 features[view, slot] = product / np.sqrt(squares)
-    return features

@@ -46,7 +46,8 @@ def recent_histories(histories: Histories, by_state: Floats = EVIDENCE) -> Recen
     evidence = by_state[histories.states]
     if not evidence.all():
         histories, evidence = histories.keep(evidence > 0), evidence[evidence > 0]
-    back, weights = _look_back(histories.starts, histories.steps, evidence)
+    back, weights = np.empty(len(evidence), np.int32), np.empty(len(evidence), np.float32)
+    _look_back(histories.starts, histories.steps, evidence, back, weights)
     return RecentHistories(histories.starts, histories.courses, evidence, back, weights, histories.days)
 
 
@@ -58,9 +59,7 @@ def step_starts(recent: RecentHistories) -> Offsets:
 
 
 @kernel
-def _look_back(starts: Offsets, steps: Ints, evidence: Floats) -> tuple[Ints, Floats]:
-    back = np.empty(len(steps), np.int32)
-    weights = np.empty(len(steps), np.float32)
+def _look_back(starts: Offsets, steps: Ints, evidence: Floats, back: Ints, weights: Floats) -> None:
     for learner in range(len(starts) - 1):
         distance = 0
         for entry in range(starts[learner + 1] - 1, starts[learner] - 1, -1):
@@ -68,4 +67,3 @@ def _look_back(starts: Offsets, steps: Ints, evidence: Floats) -> tuple[Ints, Fl
                 distance += 1
             back[entry] = distance
             weights[entry] = evidence[entry] / (1 + distance) if distance <= FARTHEST_BACK else 0
-    return back, weights

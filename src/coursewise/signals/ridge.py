@@ -2,22 +2,28 @@
 
 import numpy as np
 
-from coursewise.data.arrays import Floats
-from coursewise.kernels import allocating_inner_kernel
+from coursewise.data.arrays import Floats, FloatTable, aligned_zeros
+from coursewise.kernels import inner_kernel
 
 _TOLERANCE = 1e-2
 _MOST_ITERATIONS = 40
 
 
-@allocating_inner_kernel
-def conjugate_gradient(gram: Floats, wanted: Floats, constant: np.float32, share: np.float32) -> Floats:
-    """Solve `(gram + penalties) x = wanted`, preconditioned by the diagonal."""
+def solver_scratch(most_unknowns: int) -> FloatTable:
+    return aligned_zeros(5, most_unknowns)
+
+
+@inner_kernel
+def conjugate_gradient(gram: Floats, wanted: Floats, constant: np.float32, share: np.float32, scratch: Floats) -> None:
+    """Solve `(gram + penalties) x = wanted`, preconditioned by the diagonal. The first row of `scratch` then holds `x`.
+
+    `gram` and `scratch`, which is from `solver_scratch`, may be larger than the problem.
+    """
     size = len(wanted)
-    solution, residual = np.zeros(size, np.float32), wanted.copy()
-    direction, product = np.zeros(size, np.float32), np.empty(size, np.float32)
-    scale = np.empty(size, np.float32)
+    solution, residual, direction, product, scale = scratch[0], scratch[1], scratch[2], scratch[3], scratch[4]
     error = np.float32(0)
     for row in range(size):
+        solution[row], residual[row] = 0, wanted[row]
         scale[row] = 1 / (constant + (1 + share) * gram[row, row])
         direction[row] = residual[row] * scale[row]
         error += residual[row] * direction[row]
@@ -41,4 +47,3 @@ def conjugate_gradient(gram: Floats, wanted: Floats, constant: np.float32, share
             error += residual[row] ** 2 * scale[row]
         for row in range(size):
             direction[row] = residual[row] * scale[row] + error / previous * direction[row]
-    return solution

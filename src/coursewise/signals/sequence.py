@@ -11,7 +11,7 @@ from typing import ClassVar, NamedTuple, Self
 import numpy as np
 
 from coursewise.data.arrays import Floats, FloatTable, Ints, Offsets
-from coursewise.kernels import inner_kernel, kernel
+from coursewise.kernels import allocating_kernel, inner_kernel
 from coursewise.signals.base import Change
 from coursewise.signals.recent import FARTHEST_BACK, Candidates, RecentHistories
 
@@ -68,7 +68,7 @@ class Sequence:
         return type(self)(np.pad(self.rows, (0, change.course_count - len(self.rows))), self.networks)
 
 
-@kernel
+@allocating_kernel
 def gated_sums(weights: Weights, prefixes: Prefixes, contexts: Offsets) -> Floats:
     """A row for each prefix."""
     sums = np.empty((len(contexts), weights.inputs.shape[1]), np.float32)
@@ -92,7 +92,7 @@ def entries_read(prefixes: Prefixes, line: int) -> tuple[int, np.float32]:
     return first, 1 / np.sqrt(np.sqrt(np.float32(prefixes.stops[line] - first)))
 
 
-@kernel
+@allocating_kernel
 def _add_logs(weights: Weights, sums: FloatTable, starts: Offsets, rows: Ints, logs: Floats) -> None:
     """Plain loops and not matrix products, so that a batch scores exactly as single requests do."""
     width = sums.shape[1]

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from coursewise.data.arrays import Floats, Ints
+from coursewise.data.arrays import Floats, FloatTable, Ints
 from coursewise.data.links import Rows
 from coursewise.kernels import kernel
 from coursewise.signals.attributes import Attributes
@@ -27,15 +27,17 @@ class SharedAttributes(CatalogueSignal):
         return [f"same {name}: {view}" for name in self.attributes.names for view in ("recent", "mean")]
 
     def features(self, recent: RecentHistories, candidates: Candidates) -> Floats:
-        return _overlap(
-            self.attributes.held.rows, self.attributes.kinds, len(self.attributes.names), recent, candidates
-        )
+        attributes = self.attributes
+        features = np.zeros((2 * len(attributes.names), len(candidates.courses)), np.float32)
+        profile = np.zeros((len(attributes.kinds), 2), np.float32)
+        _add_overlaps(attributes.held.rows, attributes.kinds, recent, candidates, profile, features)
+        return features
 
 
 @kernel
-def _overlap(held: Rows, kinds: Ints, kind_count: int, recent: RecentHistories, candidates: Candidates) -> Floats:
-    features = np.zeros((2 * kind_count, len(candidates.courses)), np.float32)
-    profile = np.zeros((len(kinds), 2), np.float32)
+def _add_overlaps(
+    held: Rows, kinds: Ints, recent: RecentHistories, candidates: Candidates, profile: FloatTable, features: FloatTable
+) -> None:
     for learner in range(len(recent.starts) - 1):
         first, stop = first_in_view(recent, learner), recent.starts[learner + 1]
         for entry in range(first, stop):
@@ -53,4 +55,3 @@ def _overlap(held: Rows, kinds: Ints, kind_count: int, recent: RecentHistories, 
         for course in recent.courses[first:stop]:
             for value in held.targets[held.starts[course] : held.starts[course + 1]]:
                 profile[value, 0] = profile[value, 1] = 0
-    return features

@@ -9,8 +9,8 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from coursewise.data.arrays import Floats, Ints, Offsets, owners_of
-from coursewise.data.links import Links
+from coursewise.data.arrays import Floats, Ints, IntTable, owners_of
+from coursewise.data.links import Links, Rows
 from coursewise.kernels import kernel
 from coursewise.text.pipeline import is_chinese
 
@@ -35,8 +35,10 @@ class Keywords:
     def shared(self, a: int, b: int, k: int) -> list[str]:
         """In the words of `b`."""
         rows = self.rows
-        forms = _shared_forms(rows.starts, rows.targets, rows.weights, self.terms, int(a), int(b))
-        pairs = ((self._spelling(ours), self._spelling(theirs)) for ours, theirs in forms.tolist())
+        most = rows.starts[b + 1] - rows.starts[b]
+        forms, scores = np.empty((most, 2), np.int32), np.empty(most, np.float32)
+        count = _find_shared_forms(rows.rows, self.terms, int(a), int(b), forms, scores)
+        pairs = ((self._spelling(ours), self._spelling(theirs)) for ours, theirs in forms[:count].tolist())
         return _distinct((theirs for ours, theirs in pairs if ours == theirs or not _differ(ours, theirs)), k)
 
     @cached_property
@@ -64,9 +66,9 @@ class Keywords:
 
 
 @kernel
-def _shared_forms(starts: Offsets, forms: Ints, weights: Floats, terms: Ints, a: int, b: int) -> Ints:
-    """The forms that `a` and `b` have of each shared term, the most telling first."""
-    found, scores = np.empty((starts[b + 1] - starts[b], 2), np.int32), np.empty(starts[b + 1] - starts[b], np.float32)
+def _find_shared_forms(rows: Rows, terms: Ints, a: int, b: int, found: IntTable, scores: Floats) -> int:
+    """Fill `found` with the forms that `a` and `b` have of each shared term, the most telling first, and count them."""
+    starts, forms, weights = rows
     ours, size = starts[a], 0
     for theirs in range(starts[b], starts[b + 1]):
         while ours < starts[a + 1] and terms[forms[ours]] < terms[forms[theirs]]:
@@ -81,7 +83,7 @@ def _shared_forms(starts: Offsets, forms: Ints, weights: Floats, terms: Ints, a:
                 place -= 1
             found[place, 0], found[place, 1], scores[place] = forms[ours], forms[theirs], score
             size += 1
-    return found[:size]
+    return size
 
 
 def _differ(one: str, other: str) -> bool:

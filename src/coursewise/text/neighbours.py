@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from coursewise.data.arrays import Floats, FloatTable, Ints, Offsets
+from coursewise.data.arrays import Floats, FloatTable, Ints
 from coursewise.data.links import Links, Rows
 from coursewise.data.rows import added
 from coursewise.data.strongest import strongest, strongest_places
@@ -35,7 +35,7 @@ def two_steps(out: Links, back: Links, courses: int, count: int = NEIGHBOURS) ->
     """Those of so many `courses` that each row reaches most strongly by a link of `out` and then one of `back`."""
 
     def block(start: int, stop: int) -> Links:
-        reached = Links(*_product(out.rows, back.rows, courses, start, stop))
+        reached = _product(out, back, courses, start, stop)
         return strongest(reached, count + 1)  # it reaches itself too
 
     return Links.stacked(map_slices(block, len(out), _BLOCK))
@@ -62,7 +62,8 @@ def nearest(
 
     def block(start: int, stop: int) -> Links:
         pairs = pooled.select(np.arange(start, stop))
-        cosines = _cosines(rows[start:stop], pairs.rows, space.rows.rows, len(space.weights), vectors)
+        own, cosines = np.zeros(len(space.weights), np.float32), np.empty((2, len(pairs.targets)), np.float32)
+        _fill_cosines(rows[start:stop], pairs.rows, space.rows.rows, vectors, own, cosines)
         owners = rows[start:stop].repeat(pairs.lengths)
         similarities = mix.of(owners, pairs.targets, *cosines) * (owners != pairs.targets)
         return best_first(Links(pairs.starts, pairs.targets, similarities), limit)
@@ -70,14 +71,18 @@ def nearest(
     return Links.stacked(map_slices(block, len(rows), 4 * _BLOCK))
 
 
+def _product(out: Links, back: Links, courses: int, start: int, stop: int) -> Links:
+    """The rows from `start` to `stop` of the matrix product."""
+    middles = out.targets[out.starts[start] : out.starts[stop]]
+    room = min((back.starts[middles + 1] - back.starts[middles]).sum(), (stop - start) * courses) + 1
+    product = Rows(np.zeros(stop - start + 1, np.int64), np.empty(room, np.int32), np.empty(room, np.float32))
+    filled = _multiply(out.rows, back.rows, start, stop, np.zeros(courses, np.float32), product)
+    return Links(product.starts, product.targets[:filled], product.weights[:filled])
+
+
 @kernel
-def _product(out: Rows, back: Rows, courses: int, start: int, stop: int) -> tuple[Offsets, Ints, Floats]:
-    room = 1
-    for middle in out.targets[out.starts[start] : out.starts[stop]]:
-        room += back.starts[middle + 1] - back.starts[middle]
-    room = min(room, (stop - start) * courses + 1)
-    starts, sums = np.zeros(stop - start + 1, np.int64), np.zeros(courses, np.float32)
-    targets, weights = np.empty(room, np.int32), np.empty(room, np.float32)
+def _multiply(out: Rows, back: Rows, start: int, stop: int, sums: Floats, product: Rows) -> int:
+    starts, targets, weights = product
     filled = 0
     for row in range(start, stop):
         for link in range(out.starts[row], out.starts[row + 1]):
@@ -91,24 +96,23 @@ def _product(out: Rows, back: Rows, courses: int, start: int, stop: int) -> tupl
             weights[at] = sums[targets[at]]
             sums[targets[at]] = 0
         starts[row - start + 1] = filled
-    return starts, targets[:filled], weights[:filled]
+    return filled
 
 
 @kernel
-def _cosines(rows: Ints, pairs: Rows, terms: Rows, width: int, vectors: FloatTable) -> tuple[Floats, Floats]:
-    by_terms, by_vectors = np.empty(len(pairs.targets), np.float32), np.empty(len(pairs.targets), np.float32)
-    own = np.zeros(width, np.float32)
-    for line, row in enumerate(rows):
+def _fill_cosines(rows: Ints, pairs: Rows, terms: Rows, vectors: FloatTable, own: Floats, cosines: FloatTable) -> None:
+    """Each pair's cosine by terms, and in a second row by vectors. `own` is scratch space, a zero for each term."""
+    for line in range(len(rows)):
+        row = rows[line]
         for at in range(terms.starts[row], terms.starts[row + 1]):
             own[terms.targets[at]] = terms.weights[at]
         for pair in range(pairs.starts[line], pairs.starts[line + 1]):
             other, total = pairs.targets[pair], np.float32(0)
             for at in range(np.uint64(terms.starts[other]), np.uint64(terms.starts[other + 1])):
                 total += own[np.uint32(terms.targets[at])] * terms.weights[at]
-            by_terms[pair], total = total, np.float32(0)
+            cosines[0, pair], total = total, np.float32(0)
             for axis in range(vectors.shape[1]):
                 total += vectors[row, axis] * vectors[other, axis]
-            by_vectors[pair] = total
+            cosines[1, pair] = total
         for at in range(terms.starts[row], terms.starts[row + 1]):
             own[terms.targets[at]] = 0
-    return by_terms, by_vectors

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 from coursewise.data.arrays import Doubles, Floats, FloatTable, Ints, Offsets, owners_of
 from coursewise.data.histories import Histories
 from coursewise.data.links import Links
-from coursewise.kernels import inner_kernel, kernel, map_slices
+from coursewise.kernels import allocating_kernel, inner_kernel, kernel, map_slices
 from coursewise.methods.adam import Adam, Gradient
 from coursewise.signals.recent import FARTHEST_BACK, RecentHistories, recent_histories, step_starts
 from coursewise.signals.sequence import LENGTH_CLASSES, RARE, Prefixes, Sequence, Weights, entries_read, gated_sums
@@ -177,7 +177,7 @@ def backpropagate(weights: Weights, batch: Batch) -> Weights:
     return slopes
 
 
-@kernel
+@allocating_kernel
 def _mask_taken(odds: FloatTable, batch: Batch, row_count: int) -> None:
     """A course is no rival of itself, and the learner's latest courses are never offered to them again."""
     columns = np.full(row_count, -1, np.int32)

@@ -6,7 +6,7 @@ Matrix products go to BLAS. The kernels keep their input's precision, so that de
 import numpy as np
 
 from coursewise.data.arrays import Floats, Ints
-from coursewise.kernels import kernel
+from coursewise.kernels import allocating_kernel, kernel
 
 
 def dense(inputs: Floats, weights: Floats) -> Floats:
@@ -30,7 +30,7 @@ def _activate(sums: Floats, bias: Floats) -> None:
             sums[i, k] = max(sums[i, k] + bias[k], zero)
 
 
-@kernel
+@allocating_kernel
 def _activate_backward(outputs: Floats, d_outputs: Floats) -> tuple[Floats, Floats]:
     d_sums, d_bias = np.empty_like(outputs), np.zeros(outputs.shape[1], outputs.dtype)
     for i in range(len(outputs)):
@@ -40,7 +40,7 @@ def _activate_backward(outputs: Floats, d_outputs: Floats) -> tuple[Floats, Floa
     return d_sums, d_bias
 
 
-@kernel
+@allocating_kernel
 def connect(own: Floats, other: Floats, weights: Floats) -> Floats:
     """One side of a connection unit: `C w₀ + Cᵀ w₁ + w₂`, where `C = own otherᵀ` has rank one and is never built."""
     outputs = np.empty_like(own)
@@ -54,7 +54,7 @@ def connect(own: Floats, other: Floats, weights: Floats) -> Floats:
     return outputs
 
 
-@kernel
+@allocating_kernel
 def connect_backward(own: Floats, other: Floats, weights: Floats, d_outputs: Floats) -> tuple[Floats, Floats, Floats]:
     """The derivatives by `own`, `other` and `weights`."""
     d_own, d_other, d_weights = np.empty_like(own), np.empty_like(own), np.zeros_like(weights)
@@ -75,7 +75,7 @@ def connect_backward(own: Floats, other: Floats, weights: Floats, d_outputs: Flo
     return d_own, d_other, d_weights
 
 
-@kernel
+@allocating_kernel
 def dots(left: Floats, left_rows: Ints, right: Floats, right_rows: Ints) -> Floats:
     """The inner product of each pair of rows."""
     products = np.empty(len(left_rows), left.dtype)
@@ -87,7 +87,7 @@ def dots(left: Floats, left_rows: Ints, right: Floats, right_rows: Ints) -> Floa
     return products
 
 
-@kernel
+@allocating_kernel
 def dots_backward(
     left: Floats, left_rows: Ints, right: Floats, right_rows: Ints, d_products: Floats
 ) -> tuple[Floats, Floats]:
@@ -108,7 +108,7 @@ def add_rows(totals: Floats, rows: Ints, values: Floats) -> None:
             totals[rows[i], k] += values[i, k]
 
 
-@kernel
+@allocating_kernel
 def distinct(rows: Ints, limit: int) -> tuple[Ints, Ints]:
     """Each of `rows` once, and where each went. Unlike `np.unique`, it does not sort."""
     found, places, place_of = np.empty_like(rows), np.empty_like(rows), np.zeros(limit, np.int32)

@@ -8,7 +8,7 @@ import numpy as np
 from coursewise.data.arrays import Doubles, Floats, Ints
 from coursewise.data.histories import Histories
 from coursewise.data.links import Links
-from coursewise.kernels import kernel, map_slices
+from coursewise.kernels import allocating_kernel, kernel, map_slices
 
 MOST_NEWTON_STEPS = 20
 CLOSE_ENOUGH = 1e-2  # in nats: what another step could still gain
@@ -68,7 +68,7 @@ class Kgmrm:
         return replace(self, course_vectors=np.vstack([known, *means]))
 
 
-@kernel
+@allocating_kernel
 def _solve(vector: Floats, examples: Floats, weights: Floats, precision: Floats) -> None:
     """Newton's method for logistic regression on the columns of `examples`, from `vector`, the prior's mean."""
     size, count = examples.shape

@@ -8,7 +8,7 @@ import numpy as np
 
 from coursewise.data.arrays import Bools, Ints, Offsets
 from coursewise.data.histories import Histories
-from coursewise.kernels import kernel
+from coursewise.kernels import allocating_kernel
 from coursewise.signals.pairs import LONGEST_BLOCK, TOGETHER, PairSums, diagonal
 
 
@@ -21,7 +21,7 @@ def shared_enrolments(histories: Histories, pairs: PairSums) -> Histories:
     return histories.keep(kept)
 
 
-@kernel
+@allocating_kernel
 def _in_a_pair(starts: Offsets, courses: Ints, pairs: PairSums) -> Bools:
     paired = np.zeros(len(courses), np.bool_)
     for learner in range(len(starts) - 1):
