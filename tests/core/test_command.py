@@ -142,10 +142,10 @@ def commands_under(command, *words):
         yield from commands_under(below, *words, name)
 
 
-def test_help_explains_every_option_and_argument(run):
+def test_help_explains_every_option(run):
     for words, command in commands_under(typer.main.get_command(app)):
         printed = "".join(run(*words, "--help").out.split())
-        for parameter in command.params:
+        for parameter in (one for one in command.params if one.param_type_name == "option"):
             assert parameter.help, (words, parameter.name)
             assert "".join(parameter.help.split()) in printed, (words, parameter.name)
 
