@@ -5,7 +5,7 @@ from collections.abc import Container
 from functools import lru_cache
 
 from coursewise.curriculum.curriculum import Curriculum
-from coursewise.requirements.logic import courses_in
+from coursewise.requirements.logic import courses_in, remaining
 
 _PHRASES = {
     "between": ("; ", "；"),
@@ -50,7 +50,9 @@ def check_eligibility(
 
 
 def lacks_corequisites(curriculum: Curriculum, row: int, known: Container[int]) -> bool:
-    return any(course.concurrent for course in courses_in(curriculum.logic(row, known)))
+    """Whether a course that may be taken alongside this one is still needed, beyond the `known` nodes."""
+    left = remaining(curriculum.program(row), lambda course: curriculum.nodes.item(course.key) in known)
+    return any(course.concurrent for course in courses_in(left))
 
 
 @lru_cache(maxsize=4096)

@@ -94,7 +94,13 @@ class Curriculum:
         return frozenset(self.known_to_each(history).targets.tolist())
 
     def program(self, row: int) -> Logic[int]:
-        return decode(self.programs, row)
+        if row not in self._programs:
+            self._programs[row] = decode(self.programs, row)
+        return self._programs[row]
+
+    @cached_property
+    def _programs(self) -> dict[int, Logic[int]]:
+        return {}
 
     def logic(self, row: int, known: Container[int] = ()) -> Logic[int]:
         """What the course asks for beyond the `known` nodes, over rows. A corequisite is a concurrent course."""
@@ -116,9 +122,9 @@ class Curriculum:
         return (self.corequisites != "").to_numpy()
 
     @cached_property
-    def has_conditions(self) -> Bools:
+    def has_conditions(self) -> list[bool]:
         """Whether a course's rule holds anything that does not lock it."""
-        return ((self.stated_conditions != "") | (self.unknown != "")).to_numpy() | self.has_corequisites
+        return ((self.stated_conditions != "") | (self.unknown != "") | (self.corequisites != "")).to_list()
 
 
 def _rows(links: Links) -> Rows:
