@@ -1,11 +1,9 @@
 """What a learner is asked to check about a course: the parts of its rule that never lock it."""
 
 import re
-from collections.abc import Container
 from functools import lru_cache
 
 from coursewise.curriculum.curriculum import Curriculum
-from coursewise.requirements.logic import courses_in, remaining
 
 _PHRASES = {
     "between": ("; ", "；"),
@@ -47,12 +45,6 @@ def check_eligibility(
     side = language == "zh"
     worded = (_PHRASES[name][side] + text for name, text in remarks.items() if text)
     return _PHRASES["between"][side].join(filter(None, (demands, *worded)))
-
-
-def lacks_corequisites(curriculum: Curriculum, row: int, known: Container[int]) -> bool:
-    """Whether a course that may be taken alongside this one is still needed, beyond the `known` nodes."""
-    left = remaining(curriculum.program(row), lambda course: curriculum.nodes.item(course.key) in known)
-    return any(course.concurrent for course in courses_in(left))
 
 
 @lru_cache(maxsize=4096)

@@ -107,6 +107,10 @@ class Curriculum:
         left = remaining(self.program(row), lambda one: self.nodes[one.key] in known)
         return restricted(left, lambda one: one.key < len(self.groups)) or NOTHING
 
+    def is_met(self, row: int, known: Container[int]) -> bool:
+        """Whether the `known` nodes meet all of the course's prerequisites and corequisites."""
+        return is_met(self.program(row), lambda one: self.nodes.item(one.key) in known)
+
     def placement(self, row: int, known: Container[int] = ()) -> Logic[int]:
         """What an entry course still asks of someone without the schooling for it."""
         return remaining(decode(self.placements, row), lambda one: self.nodes[one.key] in known)

@@ -86,7 +86,11 @@ class Learners:
     def history(self, learner: str | None) -> Histories:
         """One learner's history; empty for None, or for a learner that is not known."""
         row = -1 if learner is None else self.row_of(learner)
-        return self.histories.between(row, row + 1) if row >= 0 else self.histories.select(np.array([-1]))
+        return self.histories.between(row, row + 1) if row >= 0 else self._no_history
+
+    @cached_property
+    def _no_history(self) -> Histories:
+        return self.histories.select(np.array([-1]))
 
     def with_histories(self, changed: Mapping[str, Histories]) -> tuple[pl.Series, Histories]:
         """Everyone's id and history, with these in place of their own. Those with an empty one are left out."""

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
-from coursewise.curriculum.conditions import check_eligibility, lacks_corequisites
+from coursewise.curriculum.conditions import check_eligibility
 from coursewise.data.arrays import Bools, Floats, Ints
 from coursewise.data.histories import Histories
 from coursewise.explain.evidence import Evidence
@@ -78,7 +78,7 @@ def recommendations(
 
     def result(row: int, score: float, facts: Evidence) -> Recommendation:
         missing = curriculum.missing(row, known) if include_locked else ""
-        alongside = curriculum.has_corequisites[row] and (not known or lacks_corequisites(curriculum, row, known))
+        alongside = curriculum.has_corequisites[row] and not (known and curriculum.is_met(row, known))
         return Recommendation(
             catalogue.ids[row],
             catalogue.titles[row],
