@@ -28,17 +28,16 @@ def test_a_parallel_course_elsewhere_is_held_back_and_a_service_course_leads_les
     assert set(ruled[:3]) == {f"{code} 200" for code in SUBJECTS}
 
 
-def test_courses_that_stand_in_for_each_other_do_not_crowd_a_list():
-    def listed(requirement):
-        rows = [
-            ("MAT 100", "Limits", "Limits and derivatives, before integrals.", ""),
-            ("MAT 101", "Integrals for Physics", "Integrals, series and areas, with forces and waves.", "MAT 100"),
-            ("MAT 103", "Integrals for Biology", "Integrals, series and areas, with cells and herds.", "MAT 100"),
-            ("MAT 110", "Logic", "Truth tables and proofs.", "MAT 100"),
-            ("MAT 200", "Vectors", "Fields and flux.", requirement),
-        ]
-        courses = pl.DataFrame(rows, ["course_id", "title", "description", "prerequisites"], orient="row")
-        return [one.course_id for one in coursewise.fit(coursewise.read(courses=courses)).recommend(taken=["MAT 100"])]
-
-    assert listed("")[2] == "MAT 110"
-    assert listed("MAT 101 or MAT 103")[1] == "MAT 110"
+def test_variants_of_one_course_do_not_crowd_a_list():
+    integrals = "Integrals, series, areas and volumes, from limits and derivatives."
+    rows = [
+        ("MAT 100", "Derivatives", "Limits and derivatives, before integrals.", ""),
+        ("MAT 101", "Integrals for Physics", integrals, "MAT 100"),
+        ("MAT 103", "Integrals for Biology", integrals, "MAT 100"),
+        ("MAT 110", "Logic", "Truth tables and proofs.", "MAT 100"),
+        ("MAT 120", "Geometry", "Triangles and circles.", "MAT 100"),
+        *((f"{code} 200", words.title(), f"On {words}.", "MAT 101 or MAT 103") for code, words in SUBJECTS.items()),
+    ]
+    courses = pl.DataFrame(rows, ["course_id", "title", "description", "prerequisites"], orient="row")
+    listed = coursewise.fit(coursewise.read(courses=courses)).recommend(taken=["MAT 100"])
+    assert [one.title.startswith("Integrals") for one in listed] == [True, False, False, True]

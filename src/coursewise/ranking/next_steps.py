@@ -20,7 +20,7 @@ _OTHER_SUBJECT, _ALTERNATIVE = 0.6, 0.25
 _SERVICE, _FEWEST_SERVED = 0.4, 3  # on a likeness to other subjects, where this many of their courses require one
 _BEHIND = 0.05  # to a course that resembles the taken one by being its prerequisite, or by covering the same ground
 _CORE = 0.25  # what each doubling of the courses that require one adds to its weight
-_ALIKE, _NEARLY_THE_SAME = 0.35, 0.7  # text similarities
+_NEARLY_THE_SAME = 0.7  # a text similarity
 _A_YEAR = 12  # courses of one subject and year that each course is linked to
 
 
@@ -53,7 +53,7 @@ def content_links(sources: CatalogueSources, curriculum: Curriculum, outline: Ou
     alternatives = np.setdiff1d(pair_keys(one[~both], other[~both]), pair_keys(earlier, later))
     covered = np.setdiff1d(_overlapping(curriculum, outline), pair_keys(earlier, later))
     behind = np.append(pair_keys(later, earlier), covered)
-    lowered = pl.Series(keys).is_in(pl.Series(np.append(alternatives, behind)).implode()).arg_true().to_numpy()
+    lowered = np.flatnonzero(np.isin(keys, np.append(alternatives, behind)))
     links.weights[lowered] *= np.where(np.isin(keys[lowered], behind), _BEHIND, _ALTERNATIVE)
     return links
 
@@ -92,15 +92,8 @@ def _next_in_subject(outline: Outline) -> Links:
 
 
 def find_rivals(neighbours: Links, curriculum: Curriculum) -> Links:
-    """Each course to those that say nearly the same, or cannot be taken with it. Its targets are groups.
-
-    Where other courses take either of two as a prerequisite, a lesser likeness shows that they cover the same ground.
-    """
-    groups, close = curriculum.groups, neighbours.keep(neighbours.weights >= _ALIKE)
-    one, other, both = (curriculum.pairs[name].to_numpy() for name in ("one", "other", "both"))
-    keys = pair_keys(owners_of(close.starts), close.targets)
-    either = np.isin(keys, pair_keys(one[~both], other[~both])) & ~np.isin(keys, pair_keys(one[both], other[both]))
-    alike = close.keep((close.weights >= _NEARLY_THE_SAME) | either)
+    """Each course to those that say nearly the same, or cannot be taken with it. Its targets are groups."""
+    groups, alike = curriculum.groups, neighbours.keep(neighbours.weights >= _NEARLY_THE_SAME)
     barred = curriculum.bars.select(groups)
     rows = np.concatenate([owners_of(alike.starts), owners_of(barred.starts)])
     targets = np.concatenate([groups[alike.targets], barred.targets])
