@@ -26,10 +26,11 @@ _ADVICE_WEIGHT = 0.5  # against 1 for a requirement
 class Knowledge:
     """Lists without reasons read only the first four fields, so a fit leaves the others until they are needed."""
 
-    advice: Links
     takers: Ints  # of each course, counted over the same learners as `co_enrolments`
     co_enrolments: Links
     habits: Habits
+    comes_after: Links  # the `advice`, or as much of it as bears on lists
+    advice: Deferrable[Links] = Deferrable()  # noqa: RUF009
     content: Deferrable[Content] = Deferrable()  # noqa: RUF009
     search: Deferrable[SearchIndex] = Deferrable()  # noqa: RUF009
     graph: Deferrable[KnowledgeGraph] = Deferrable()  # noqa: RUF009
@@ -45,6 +46,7 @@ class Knowledge:
             self,
             content=content,
             search=self.search.with_courses(rows, courses, content.text),
+            comes_after=advice,
             advice=advice,
             graph=update_graph(self.graph, described, courses, curriculum, advice, keywords),
             takers=takers,

@@ -10,7 +10,7 @@ import pytest
 
 import coursewise
 from coursewise.search.index import build_search
-from coursewise.training import job
+from coursewise.training import from_text
 
 
 @pytest.fixture
@@ -133,7 +133,7 @@ def test_an_open_model_holds_none_of_its_files(saved):
 
 def test_what_a_fit_leaves_for_later_is_built_by_the_save(sample, tmp_path, monkeypatch):
     built = []
-    monkeypatch.setattr(job, "build_search", lambda *given: built.append(build_search(*given)) or built[-1])
+    monkeypatch.setattr(from_text, "build_search", lambda *given: built.append(build_search(*given)) or built[-1])
     model = coursewise.fit(sample, "popular")
     model.recommend_many()
     assert not built

@@ -1,11 +1,14 @@
 """Lists that an adviser would hand to a student, from a synthetic catalogue under several numberings."""
 
 import random
+from dataclasses import replace
 
 import polars as pl
 import pytest
 
 import coursewise
+from coursewise.text.fitting import fit_text
+from coursewise.training import from_text
 
 SUBJECTS = {
     "BOT": ("Botany", "plants, roots and leaves"),
@@ -315,3 +318,18 @@ def test_a_course_as_large_as_a_programme_is_no_starter():
     first = ids(fit(COURSES).recommend())[0]
     credits = pl.when(pl.col("course_id") == first).then(30).otherwise(3)
     assert first not in ids(fit(COURSES.with_columns(credits=credits)).recommend(k=5))
+
+
+@pytest.mark.parametrize(("roles", "read_at_once"), [(("one", "two"), False), (("topics", "one"), True)])
+def test_linear_reads_the_text_only_when_it_can_bear_on_a_list(monkeypatch, roles, read_at_once):
+    readings = []
+    monkeypatch.setattr(from_text, "fit_text", lambda *given: readings.append(given) or fit_text(*given))
+    courses = COURSES.with_columns(prerequisites=pl.lit(""), course_id=pl.col("course_id").str.reverse())
+    log = log_of([CODE("GEO", role)[::-1] for role in roles], [CODE("LAW", "history")[::-1]])
+    model = fit(courses, log, "linear")
+    lists = model.recommend_many()
+    assert len(readings) == read_at_once
+    knowledge = model.fitted.knowledge
+    with_text = replace(model.fitted, knowledge=replace(knowledge, comes_after=knowledge.advice))
+    assert len(readings) == 1
+    assert coursewise.Model(model.record, with_text).recommend_many().equals(lists)

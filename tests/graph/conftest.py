@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from coursewise.curriculum.advice import advisory_links
+from coursewise.curriculum.advice import stated_advice
 from coursewise.curriculum.build import build_curriculum
 from coursewise.curriculum.outline import build_outline
 from coursewise.data.arrays import starts_of
@@ -37,7 +37,8 @@ def plan(catalogue, histories):
     def for_catalogue(cells):
         courses, ids = catalogue(cells), list(cells)
         curriculum = build_curriculum(courses)
-        advice, outline = advisory_links(courses, curriculum, histories([])), build_outline(courses, curriculum)
+        advice = stated_advice(courses, curriculum, np.zeros(len(courses), np.int32))
+        outline = build_outline(courses, curriculum)
 
         def path(*goals, taken=(), interest=(), withdrawn=(), exclude=(), language="en"):
             entries = [one if isinstance(one, tuple) else (one, State.PASSED) for one in taken]

@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
-from coursewise.curriculum.advice import advisory_links, with_stated_advice
+from coursewise.curriculum.advice import stated_advice, with_orders, with_stated_advice
 from coursewise.curriculum.build import build_curriculum
 from coursewise.curriculum.conditions import check_eligibility
+from coursewise.curriculum.orders import followed_orders
 from coursewise.data.links import Links
 from coursewise.data.states import State
 
@@ -11,7 +12,10 @@ TITLES = ["线性代数（1）", "结构力学", "化学", "生物化学", "动�
 
 
 def advice_of(courses, histories, similar=None):
-    return advisory_links(courses, build_curriculum(courses), histories, similar)
+    taken = histories.taken()
+    takers = np.bincount(taken.courses, minlength=len(courses))
+    stated = stated_advice(courses, build_curriculum(courses), takers)
+    return with_orders(stated, followed_orders(taken, takers), courses["title"], similar)
 
 
 @pytest.mark.parametrize(

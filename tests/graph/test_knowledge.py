@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from coursewise.curriculum.advice import advisory_links
+from coursewise.curriculum.advice import stated_advice
 from coursewise.curriculum.build import build_curriculum
 from coursewise.data.dataset import TRIPLE_SCHEMA
 from coursewise.graph.building import build_graph, update_graph
@@ -21,7 +21,7 @@ CELLS = {
 
 
 @pytest.fixture
-def graph_of(catalogue, histories):
+def graph_of(catalogue):
     def build(cells=CELLS, triples=(), keywords=None):
         courses = catalogue(cells)
         words = pl.Series([(keywords or {}).get(course, []) for course in cells], dtype=pl.List(pl.String))
@@ -30,7 +30,7 @@ def graph_of(catalogue, histories):
             courses,
             stated,
             build_curriculum(courses),
-            advisory_links(courses, build_curriculum(courses), histories([])),
+            stated_advice(courses, build_curriculum(courses), np.zeros(len(courses), np.int32)),
             words,
         )
 
@@ -98,11 +98,12 @@ def test_a_neighbourhood_shows_every_relation_before_more_of_one(graph_of):
 
 
 @pytest.mark.parametrize("changed", [["C1"], ["C2"], ["C6"], ["C2", "C5", "C6", "C7"]])
-def test_changing_or_adding_courses_equals_a_rebuild(graph_of, catalogue, histories, changed):
+def test_changing_or_adding_courses_equals_a_rebuild(graph_of, catalogue, changed):
     triples = [("C1", "tool", "Chalk"), ("Ada Lin", "works_at", "Lab"), ("C6", "tool", "Ink")]
     cells = CELLS | {key: {"teacher": ["Ada Lin", "Di"], "level": ["easy"], "prerequisites": "C3"} for key in changed}
     courses, rows = catalogue(cells), np.int32([list(cells).index(course) for course in changed])
-    rules = build_curriculum(courses), advisory_links(courses, build_curriculum(courses), histories([]))
+    curriculum = build_curriculum(courses)
+    rules = curriculum, stated_advice(courses, curriculum, np.zeros(len(courses), np.int32))
     graph = update_graph(graph_of(triples=triples), rows, courses, *rules, pl.Series([["chalk dust"]] * len(rows)))
     assert edges(graph) == edges(graph_of(cells, triples, {key: ["chalk dust"] for key in changed}))
     assert link(graph, 3, rows[0]) == [(changed[0], "requires", "C3")]

@@ -4,32 +4,24 @@ import numpy as np
 import polars as pl
 
 from coursewise.curriculum.curriculum import Curriculum
-from coursewise.curriculum.orders import followed_orders
 from coursewise.curriculum.subjects import PAIR, may_name, named_subjects
-from coursewise.data.arrays import Ints, Offsets, owners_of
-from coursewise.data.histories import Histories
+from coursewise.data.arrays import Ints, owners_of
 from coursewise.data.links import Links
 from coursewise.data.rows import links_from
-from coursewise.data.states import CREDITS
 
 STATED = 1.0  # the weight of a link that the catalogue states; one from learners' order always weighs less
 ORDERS_A_COURSE = 3
 
 
-def advisory_links(
-    courses: pl.DataFrame, curriculum: Curriculum, histories: Histories, similar: Links | None = None
-) -> Links:
-    """Each course to the earlier ones that it is advised to follow, strongest first. `similar` is by text."""
-    taken = histories.keep(CREDITS[histories.states] & (histories.evidence > 0))
-    takers = np.bincount(taken.courses, minlength=len(courses))
-    followed = _plausible(followed_orders(taken, takers), courses["title"], similar)
-    followed = followed.with_columns(pl.col("weight").clip(upper_bound=0.99 * STATED))
-    return _with_stated(followed, courses, curriculum, takers)
-
-
 def stated_advice(courses: pl.DataFrame, curriculum: Curriculum, takers: Ints) -> Links:
-    """Only the links that the catalogue states."""
-    return _with_stated(_table(Links.empty(0)), courses, curriculum, takers)
+    """Each course to the earlier ones that the catalogue advises it to follow."""
+    return _merged(_stated(courses, curriculum, takers), len(courses))
+
+
+def with_orders(stated: Links, orders: pl.DataFrame, titles: pl.Series, similar: Links | None = None) -> Links:
+    """The `stated` advice and the plausible `followed_orders`, strongest first. `similar` is by text."""
+    followed = _plausible(orders, titles, similar).with_columns(pl.col("weight").clip(upper_bound=0.99 * STATED))
+    return _merged([_table(stated), followed], len(stated))
 
 
 def with_stated_advice(advice: Links, rows: Ints, courses: pl.DataFrame, curriculum: Curriculum, takers: Ints) -> Links:
@@ -39,14 +31,17 @@ def with_stated_advice(advice: Links, rows: Ints, courses: pl.DataFrame, curricu
     affected[owners[np.isin(advice.targets, rows)]] = True
     kept = _table(advice.keep((advice.weights < STATED) | ~affected[owners]))
     texts = courses.with_columns(courses["prerequisites"].set(pl.Series(~affected), ""))
-    return _with_stated(kept, texts, curriculum, takers)
+    return _merged([*_stated(texts, curriculum, takers), kept], len(courses))
 
 
-def _with_stated(known: pl.DataFrame, courses: pl.DataFrame, curriculum: Curriculum, takers: Ints | Offsets) -> Links:
-    stated = [_table(curriculum.recommends.scaled(STATED)), named_subjects(courses, takers).with_columns(weight=STATED)]
-    links = pl.concat([*stated, known], how="vertical_relaxed").filter(pl.col("row") != pl.col("earlier"))
+def _stated(courses: pl.DataFrame, curriculum: Curriculum, takers: Ints) -> list[pl.DataFrame]:
+    return [_table(curriculum.recommends.scaled(STATED)), named_subjects(courses, takers).with_columns(weight=STATED)]
+
+
+def _merged(tables: list[pl.DataFrame], count: int) -> Links:
+    links = pl.concat(tables, how="vertical_relaxed").filter(pl.col("row") != pl.col("earlier"))
     links = links.group_by("row", "earlier").max().sort("weight", "earlier", descending=[True, False])
-    return links_from(links["row"].to_numpy(), links["earlier"].to_numpy(), links["weight"].to_numpy(), len(courses))
+    return links_from(links["row"].to_numpy(), links["earlier"].to_numpy(), links["weight"].to_numpy(), count)
 
 
 def _table(links: Links) -> pl.DataFrame:

@@ -36,7 +36,7 @@ _YEAR_LEVELS = {
     "junior|third.year|upper.division": 3.0,
     "senior|fourth.year": 4.0,
 }
-_STUDENTS = ("standing", "status", "student", "students", "only")  # as in "junior standing" and "seniors only"
+_STUDENTS = ["standing", "status", "student", "students", "only"]  # as in "junior standing" and "seniors only"
 _STANDING = rf"(?:\W+(?:or|and|senior|graduate|higher|above|level|class))*\W+(?:{'|'.join(_STUDENTS)})\b"
 
 

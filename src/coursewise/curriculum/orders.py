@@ -24,7 +24,7 @@ class _Entries(NamedTuple):
     steps: Ints
 
 
-def followed_orders(taken: Histories, takers: Offsets) -> pl.DataFrame:
+def followed_orders(taken: Histories, takers: Ints) -> pl.DataFrame:
     """row, earlier, weight: the weight is the share of the course's learners who took the earlier one before it."""
     found = np.empty((0, 3), np.int32)
     if takers.max(initial=0) >= FEWEST_LEARNERS:
@@ -44,7 +44,7 @@ def followed_orders(taken: Histories, takers: Offsets) -> pl.DataFrame:
     return orders.filter(_at_least(shares, takers[rows]) >= np.maximum(LEAST_SHARE, LEAST_LIFT * everyone))
 
 
-def _at_least(shares: Doubles, totals: Offsets) -> Doubles:
+def _at_least(shares: Doubles, totals: Ints) -> Doubles:
     """Wilson's lower bound, so that a handful of learners must agree more than a crowd."""
     doubt = _STANDARD_ERRORS**2 / totals
     least: Doubles = (shares + doubt / 2 - np.sqrt(doubt * (shares * (1 - shares) + doubt / 4))) / (1 + doubt)

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import polars as pl
 
-from coursewise.data.arrays import Bools, Ints, Offsets
+from coursewise.data.arrays import Bools, Ints
 from coursewise.requirements.incremental import incremental
 
 COURSES_A_SUBJECT = 2
@@ -27,7 +27,7 @@ _LEAD_INS = (
 )
 
 
-def named_subjects(courses: pl.DataFrame, takers: Ints | Offsets) -> pl.DataFrame:
+def named_subjects(courses: pl.DataFrame, takers: Ints) -> pl.DataFrame:
     """row, earlier: the longest title at each place in a course's text. Of several so titled, the most taken."""
     if not (has_text := courses["prerequisites"] != "").any():
         return PAIR.to_frame()

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from coursewise.data.arrays import Bools, Bytes, Doubles, Floats, Ints, Offsets, owners_of, pair_keys, spans, starts_of
-from coursewise.data.states import CODES, EVIDENCE, State, rated_low, stay_below
+from coursewise.data.states import CODES, CREDITS, EVIDENCE, State, rated_low, stay_below
 from coursewise.data.times import DAY
 
 
@@ -66,6 +66,10 @@ class Histories:
     def shown_interest(self) -> Self:
         """Only the entries that are evidence of interest."""
         return self.keep(self.evidence > 0)
+
+    def taken(self) -> Self:
+        """Only the entries that give credit and show interest."""
+        return self.keep(CREDITS[self.states] & (self.evidence > 0))
 
     def entries_of(self, learners: Ints | Offsets, courses: Ints | Offsets) -> Offsets:
         """For each pair: the entry in which that learner has that course, or -1."""

@@ -127,7 +127,7 @@ def _gather(sums: PairSums, diagonals: Offsets, neighbours: Ints, slots: Ints, f
         if end - low < 24 * (size - slot):
             columns = sums.columns[low:end]
             for index in range(len(columns)):
-                found[count] = low + index
+                found[np.uint32(count)] = low + index
                 count += slots[np.uint32(columns[index])] >= 0
         else:
             # A course that everyone takes has a row as long as the catalogue: search it instead.

@@ -99,6 +99,12 @@ def build_guide(
     )
 
 
+def may_be_lowered(guide: Guide) -> Bools:
+    """The courses that can have a factor below 1, which is when `comes_after` is asked about them."""
+    lowered: Bools = ~np.isnan(guide.levels) | (guide.previous_parts > 0) | guide.restricted | guide.placeholders
+    return lowered
+
+
 def find_translations(outline: Outline, allowed: Bools | bool = True) -> Offsets:
     """For each course, a bit for each other language that an `allowed` equivalent or namesake is given in."""
     own = np.where(outline.languages >= 0, 1 << outline.languages.clip(0).astype(np.int64), 0)

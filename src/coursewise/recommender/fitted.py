@@ -81,7 +81,7 @@ class Fitted:
     @cached_property
     def guide(self) -> Guide:
         catalogue, known = self.catalogue, self.knowledge
-        enrolments = known.takers, known.co_enrolments, known.advice, known.habits
+        enrolments = known.takers, known.co_enrolments, known.comes_after, known.habits
         return build_guide(catalogue.outline, catalogue.curriculum, *enrolments)
 
     @cached_property

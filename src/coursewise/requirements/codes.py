@@ -61,7 +61,7 @@ class Codes:
         """Each code's subject, as written with its trailing space, its number and its course. The last one wins."""
         self.subjects = {key_of(subject): subject for subject in sorted(set(subjects))}
         spelling = {subject: self.subjects[key_of(subject)] for subject in set(subjects)}
-        codes = zip(map(spelling.get, subjects), map(str.upper, numbers), strict=True)
+        codes = zip(map(spelling.__getitem__, subjects), map(str.upper, numbers), strict=True)
         self._ids = dict(zip(codes, ids, strict=True))
         self.fewest_digits = min(map(_digit_count, set(numbers)), default=3)
         self._logics: dict[tuple[tuple[str, ...], str], Logic[str]] = {}

@@ -44,8 +44,8 @@ def _count(
     for row in range(start, stop):
         size = 0
         for learner in takers[taker_starts[row] : taker_starts[row + 1]]:
-            for course in courses[starts[learner] : starts[learner + 1]]:
-                reached[size] = course
+            for entry in range(np.uint64(starts[learner]), np.uint64(starts[learner + 1])):
+                course = reached[np.uint32(size)] = np.uint32(courses[entry])
                 size += counts[course] == 0
                 counts[course] += 1
         for course in reached[:size]:

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 
 from coursewise.curriculum.outline import Outline
-from coursewise.data.arrays import Bools, Floats, Ints
+from coursewise.data.arrays import Bools, Floats, Ints, pair_keys
 from coursewise.data.histories import Histories
 from coursewise.signals.co_enrolments import FEWEST_LEARNERS
 
@@ -24,32 +23,33 @@ class Habits:
 
 def find_habits(taken: Histories, outline: Outline) -> Habits:
     in_series = (np.bincount(outline.series)[outline.series] > 1) & ~outline.placeholders
-    parts = _moves(taken, in_series, outline.series, outline.parts)
-    back, on = _learners(parts, pl.col("by") < 0), _learners(parts, pl.col("by") != 0)
+    learners, by = _moves(taken, in_series, outline.series, outline.parts)
+    back, on = _distinct(learners[by < 0]), _distinct(learners[by != 0])
 
     has_versions = (np.bincount(outline.titles)[outline.titles] > 1) & ~outline.placeholders
-    repeating = _learners(_moves(taken, has_versions, outline.titles, outline.parts), pl.lit(True))
-    could_repeat = len(np.unique(taken.owners[has_versions[taken.courses]]))
+    repeating = _distinct(_moves(taken, has_versions, outline.titles, outline.parts)[0])
+    could_repeat = _distinct(taken.owners[has_versions[taken.courses]])
 
-    placed = ~np.isnan(outline.levels)
-    levels = _moves(taken, placed, outline.subjects, outline.levels)
-    down, up = _learners(levels, pl.col("by") <= -1), _learners(levels, pl.col("by") >= 1)
+    learners, by = _moves(taken, ~np.isnan(outline.levels), outline.subjects, outline.levels)
+    down, up = _distinct(learners[by <= -1]), _distinct(learners[by >= 1])
     shown = (back, _GOING_BACK * on), (repeating, _REPEATING * could_repeat), (down, _STEPPING_DOWN * up)
     return Habits(*(count >= max(FEWEST_LEARNERS, bar) for count, bar in shown))
 
 
-def _moves(taken: Histories, courses: Bools, groups: Ints, values: Ints | Floats) -> pl.DataFrame:
-    """learner, by: how the value changes from one of these `courses` to the learner's next of the same group.
+def _moves(taken: Histories, courses: Bools, groups: Ints, values: Ints | Floats) -> tuple[Ints, Floats]:
+    """The learner of each move from one of these `courses` to their next of the same group, and its change in value.
 
     The courses of one term count by their mean.
     """
-    taken = taken.keep(courses[taken.courses])
-    taken = taken.keep((taken.lengths > 1)[taken.owners])
-    entries = {"learner": taken.owners, "group": groups[taken.courses], "step": taken.steps}
-    table = pl.DataFrame(entries).with_columns(value=values[taken.courses]).sort(pl.all())
-    moves = table.with_columns(by=pl.col("value").mean().over("learner", "group", "step").diff())
-    return moves.filter(pl.col("learner").diff() == 0, pl.col("group").diff() == 0)
+    entries = np.flatnonzero(courses[taken.courses])
+    keys = pair_keys(taken.owners[entries], groups[taken.courses[entries]])
+    order = np.argsort(keys, kind="stable")
+    entries, stays = entries[order], np.diff(keys[order]) == 0
+    terms = np.cumsum(np.append(False, ~stays | (np.diff(taken.steps[entries]) != 0)))[: len(entries)]
+    means = (np.bincount(terms, values[taken.courses[entries]]) / np.bincount(terms)).astype(np.float32)
+    return taken.owners[entries[1:][stays]], np.diff(means[terms])[stays]
 
 
-def _learners(moves: pl.DataFrame, which: pl.Expr) -> int:
-    return moves.filter(which)["learner"].n_unique()
+def _distinct(learners: Ints) -> int:
+    """`learners` are in order."""
+    return int(np.count_nonzero(np.diff(learners, prepend=-1)))

@@ -2,12 +2,14 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
 import polars as pl
 
-from coursewise.data.arrays import Floats, Ints
+from coursewise.data.arrays import Floats, Ints, Offsets
+from coursewise.data.deferred import Deferrable
 from coursewise.data.rows import all_rows
 from coursewise.text.keywords import Keywords
 from coursewise.text.pipeline import Pipeline, is_chinese
@@ -23,9 +25,10 @@ class Lexicon:
     pipeline: Pipeline
     attributes: tuple[str, ...]  # the columns that are read as text
     space: TermSpace
-    salience: Floats  # of each term, as a keyword
-    keywords: Keywords
-    dictionary: pl.Series  # what a mistyped word may have been, in lower case, commonest first
+    # Few fits go on to show a word, so these are worked out when they are first read.
+    salience: Deferrable[Floats] = Deferrable()  # noqa: RUF009  # of each term, as a keyword
+    keywords: Deferrable[Keywords] = Deferrable()  # noqa: RUF009
+    dictionary: Deferrable[pl.Series] = Deferrable()  # noqa: RUF009  # what a slip may stand for, commonest first
 
     def with_courses(self, rows: Ints, courses: pl.DataFrame) -> Self:
         """With these rows of `courses` read. They set the weight and salience of any term that is new."""
@@ -45,16 +48,53 @@ class Lexicon:
         weights = (kinds * rarity * burstiness**0.35).astype(np.float32)
         space = self.space.with_counts(rows, terms, replace(counts, weights=np.log1p(counts.weights)), weights)
 
-        numbers, forms = space.numbers(terms), find_forms(found, size)
-        salience = self.salience
-        if (new := numbers >= len(salience)).any():
-            of_new_terms = forms.filter(np.append(new, False)[forms["term"].to_numpy()])
-            salience = np.append(salience, salience_of(self.pipeline, terms, of_new_terms, holders, title_holders)[new])
-        forms = forms.with_columns(term=np.append(numbers, -1)[forms["term"].to_numpy()])
-        chosen = choose_keywords(found, forms, space.rows.select(rows), salience, courses)
-        keywords = self.keywords.with_rows(rows, chosen)
-        dictionary = _with_words(self.dictionary, found)
-        return replace(self, space=space, salience=salience, keywords=keywords, dictionary=dictionary)
+        words = _Words(self, rows, courses, found, space, holders, title_holders)
+        later = partial(getattr, words, "salience"), partial(words.keywords), partial(words.dictionary)
+        return type(self)(self.pipeline, self.attributes, space, *later)
+
+
+@dataclass(frozen=True)
+class _Words:
+    """Adds the words that were `found` in some rows to an `earlier` lexicon. `space` already has their terms."""
+
+    earlier: Lexicon
+    rows: Ints
+    courses: pl.DataFrame
+    found: Tally
+    space: TermSpace
+    holders: Offsets
+    title_holders: Offsets
+
+    @cached_property
+    def _numbers(self) -> Ints:
+        return self.space.numbers(self.found.terms)
+
+    @cached_property
+    def _forms(self) -> pl.DataFrame:
+        return find_forms(self.found, len(self.rows))
+
+    @cached_property
+    def salience(self) -> Floats:
+        known, pipeline = self.earlier.salience, self.earlier.pipeline
+        if not (new := self._numbers >= len(known)).any():
+            return known
+        forms = self._forms.filter(np.append(new, False)[self._forms["term"].to_numpy()])
+        return np.append(known, salience_of(pipeline, self.found.terms, forms, self.holders, self.title_holders)[new])
+
+    def keywords(self) -> Keywords:
+        forms = self._forms.with_columns(term=np.append(self._numbers, -1)[self._forms["term"].to_numpy()])
+        chosen = choose_keywords(self.found, forms, self.space.rows.select(self.rows), self.salience, self.courses)
+        return self.earlier.keywords.with_rows(self.rows, chosen)
+
+    def dictionary(self) -> pl.Series:
+        """New words come last. Chinese words are left out, since they are never corrected."""
+        uses: Counter[str] = Counter()
+        for word, count in zip(self.found.written, np.bincount(self.found.uses).tolist(), strict=False):
+            if count and not is_chinese(word):
+                uses[word.lower()] += count
+        words = pl.Series("word", sorted(sorted(uses), key=uses.__getitem__, reverse=True), pl.String)
+        words = words.filter(words.str.contains(r"^[\p{L}--\p{Han}]{3,}$"))
+        return pl.concat([self.earlier.dictionary, words]).unique(maintain_order=True)
 
 
 def build_lexicon(courses: pl.DataFrame, pipeline: Pipeline, attributes: tuple[str, ...]) -> Lexicon:
@@ -68,14 +108,3 @@ def _field_weights(found: Tally) -> Floats:
     _, prose, topics = found.lengths.reshape(3, -1)
     title = 1.2 + 0.06 * prose
     return np.concatenate([title, np.ones(len(prose)), 3 / np.sqrt(np.maximum(topics, 9))], dtype=np.float32)
-
-
-def _with_words(dictionary: pl.Series, found: Tally) -> pl.Series:
-    """With the words that it lacks at its end, commonest first. Chinese words are never corrected."""
-    uses: Counter[str] = Counter()
-    for word, count in zip(found.written, np.bincount(found.uses).tolist(), strict=False):
-        if count and not is_chinese(word):
-            uses[word.lower()] += count
-    words = pl.Series("word", sorted(sorted(uses), key=uses.__getitem__, reverse=True), pl.String)
-    words = words.filter(words.str.contains(r"^[\p{L}--\p{Han}]{3,}$"))
-    return pl.concat([dictionary, words]).unique(maintain_order=True)

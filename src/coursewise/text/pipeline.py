@@ -14,7 +14,7 @@ from coursewise.data.markup import without_html
 HAN = "\u3400-\u9fff"
 MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0eff"  # vowel signs, which \w leaves out
 _PUNCTUATION = ',.:;!?()/|&"“”《》、。\n'
-_CHINESE = re.compile(f"[{HAN}]+")
+_CHINESE = re.compile(f"([{HAN}]+)")
 _RUN_ON = "[a-z]{3,}+(?=[A-Z][a-z])"  # the first word of "onlineWhen", which an export left without its line break
 _PLAIN_WORD = f"[a-z{HAN}]++(?=[ ,.])"  # a short cut for the commonest kind
 _WORD = re.compile(
@@ -113,10 +113,10 @@ class Pipeline:
 
 
 def _segment(text: str) -> list[str]:
-    return _WORD.findall(_CHINESE.sub(_spaced, text).replace("_", " "))
+    if not text.isascii() and len(parts := _CHINESE.split(text)) > 1:
+        import rjieba
 
-
-def _spaced(run: re.Match[str]) -> str:
-    import rjieba
-
-    return f" {' '.join(rjieba.cut(run[0]))} "
+        runs = "\n".join(parts[1::2])  # cut in one call, since no word spans a line break
+        parts[1::2] = f" {' '.join(rjieba.cut(runs))} ".split("\n")
+        text = "".join(parts)
+    return _WORD.findall(text.replace("_", " "))

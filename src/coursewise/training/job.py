@@ -10,36 +10,31 @@ from typing import TypeVar
 import numpy as np
 import polars as pl
 
-from coursewise.curriculum.advice import advisory_links, stated_advice
+from coursewise.curriculum.advice import stated_advice
 from coursewise.curriculum.levels import ENTRY
+from coursewise.curriculum.orders import followed_orders
 from coursewise.curriculum.titles import find_selective
 from coursewise.data.arrays import Bools, Floats, Ints
 from coursewise.data.dataset import Dataset
 from coursewise.data.histories import Histories, places_in
 from coursewise.data.links import Links
-from coursewise.data.states import CREDITS
-from coursewise.graph.building import build_graph
-from coursewise.graph.knowledge import KnowledgeGraph
 from coursewise.knowledge import Knowledge
 from coursewise.metrics import hits_of
 from coursewise.progress import stage
 from coursewise.ranking.pipeline import rank
 from coursewise.ranking.request import Request
 from coursewise.ranking.scorer import Scorer, order_of
+from coursewise.ranking.suitability import build_guide, may_be_lowered
 from coursewise.recommender.catalogue import Catalogue
-from coursewise.recommender.fitted import PUBLISHED_TEXT_METHODS
 from coursewise.recommender.learners import Learners
-from coursewise.search.index import build_search
 from coursewise.settings import Settings
 from coursewise.signals.base import CatalogueSources
 from coursewise.signals.co_enrolments import count_co_enrolments
-from coursewise.signals.content import build_content
 from coursewise.signals.habits import find_habits
 from coursewise.signals.popularity import popular_now
 from coursewise.signals.sums import CourseSums
-from coursewise.text.fitting import fit_text
-from coursewise.text.index import TextIndex
 from coursewise.training.folds import Fold, plan_folds
+from coursewise.training.from_text import FromText
 from coursewise.training.log import Log
 
 T = TypeVar("T")
@@ -71,20 +66,22 @@ class Job:
     @cached_property
     def knowledge(self) -> Knowledge:
         """This thread runs the parts that are mostly Python, and a helper those that release the GIL."""
-        courses, curriculum, settings = self.data.courses, self.catalogue.curriculum, self.settings
-        taken = self.log.sample.keep(CREDITS[self.log.sample.states] & (self.log.sample.evidence > 0))
+        courses, curriculum, outline = self.data.courses, self.catalogue.curriculum, self.catalogue.outline
+        taken = self.log.sample.taken()
         taken = taken.keep(np.bincount(taken.courses)[taken.courses] > 1)  # for privacy, one taker counts as none
         takers = np.bincount(taken.courses, minlength=len(courses)).astype(np.int32)
         with ThreadPoolExecutor(1) as helper:
+            orders = helper.submit(followed_orders, taken, takers)
             co_enrolments = helper.submit(count_co_enrolments, taken, len(courses))
-            habits = helper.submit(find_habits, taken, self.catalogue.outline)
-            with stage("Reading the course text"):
-                method = settings.method if settings.method in PUBLISHED_TEXT_METHODS else "content"
-                text = fit_text(courses, method, settings.text, settings.fusion, settings.seed)  # type: ignore[arg-type]
-            advice = advisory_links(courses, curriculum, taken, text.neighbours)
-        content, search = partial(build_content, courses, text, settings.id_order), partial(build_search, courses, text)
-        graph = partial(_graph_of, self.data.triples, self.catalogue, advice, text)
-        return Knowledge(advice, takers, co_enrolments.result(), habits.result(), content, search, graph)
+            stated, habits = stated_advice(courses, curriculum, takers), find_habits(taken, outline)
+            text = FromText(self.catalogue, self.data.triples, self.settings, stated, orders.result())
+            lowered = may_be_lowered(build_guide(outline, curriculum, takers, stated, stated, habits))
+            comes_after = stated
+            if text.is_needed_for_lists(lowered):
+                with stage("Reading the course text"):
+                    comes_after = text.advice()
+        later = partial(text.advice), partial(text.content), partial(text.search), partial(text.graph)
+        return Knowledge(takers, co_enrolments.result(), habits, comes_after, *later)
 
     @cached_property
     def sources(self) -> CatalogueSources:
@@ -122,7 +119,3 @@ class Job:
         courses = places_in(pairs["course_id"], self.data.courses["course_id"])
         labels = [pairs["label"].to_numpy()] if "label" in pairs.columns else []
         return np.column_stack([learners, courses, *labels]).astype(np.int32)
-
-
-def _graph_of(triples: pl.DataFrame, catalogue: Catalogue, advice: Links, text: TextIndex) -> KnowledgeGraph:
-    return build_graph(catalogue.courses, triples, catalogue.curriculum, advice, text.keyword_lists())
