@@ -49,7 +49,7 @@ def _table(links: Links) -> pl.DataFrame:
 
 
 def _plausible(orders: pl.DataFrame, titles: pl.Series, similar: Links | None) -> pl.DataFrame:
-    """Not another run of one title, nor an unrelated course that a school's timetable happens to put first."""
+    """Each course's strongest orders, without its own reruns, or unrelated courses that a timetable puts first."""
     orders = orders.filter(titles.gather(orders["row"]) != titles.gather(orders["earlier"]))
     if similar is not None:
         pairs = ((similar.row(row)[0], earlier) for row, earlier in orders.select(PAIR.names()).iter_rows())

@@ -11,10 +11,10 @@ import polars as pl
 from coursewise.curriculum.clauses import Clauses
 from coursewise.curriculum.compiled import encode
 from coursewise.curriculum.curriculum import Curriculum
-from coursewise.curriculum.entry import entry_courses, read_steps, schooled_rows
 from coursewise.curriculum.inference import implications
 from coursewise.curriculum.pairs import named_pairs
 from coursewise.curriculum.rules import Rule, derive_locks, derive_rules
+from coursewise.curriculum.schooling import entry_courses, read_stages, schooled_rows
 from coursewise.curriculum.structure import cycles
 from coursewise.data.arrays import Bools, Ints
 from coursewise.data.links import Links
@@ -55,8 +55,8 @@ def find_groups(prerequisites: Prerequisites) -> Ints:
 
 
 def compile_rules(courses: pl.DataFrame, prerequisites: Prerequisites, groups: Ints) -> Curriculum:
-    size, clauses, steps = len(courses), Clauses(groups), read_steps(courses, schooled_rows(prerequisites))
-    rules = derive_rules(prerequisites, clauses, entry_courses(courses, prerequisites, steps))
+    size, clauses, stages = len(courses), Clauses(groups), read_stages(courses, schooled_rows(prerequisites))
+    rules = derive_rules(prerequisites, clauses, entry_courses(courses, prerequisites, stages))
     locks = derive_locks(rules)
     gated = [row for row, lock in locks.items() if lock]
     implies, implies_in_progress = implications(rules, clauses)
@@ -89,7 +89,7 @@ def compile_rules(courses: pl.DataFrame, prerequisites: Prerequisites, groups: I
         unknown=texts(", ".join(rule.unknown) for rule in rules.values()),
         excused=texts(", ".join(rule.excused) for rule in rules.values()),
         pairs=named_pairs({row: restricted(rules[row].program, clauses.is_course) or NOTHING for row in gated}),
-        steps=steps,
+        stages=stages,
         notes=_notes(rules, prerequisites, _cycles(rules, clauses, courses["course_id"])),
     )
 

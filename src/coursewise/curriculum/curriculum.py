@@ -23,12 +23,12 @@ class Curriculum:
     ids: pl.Series
     groups: Ints  # equivalent courses share the row of one of them
     programs: Links  # each course's prerequisites and corequisites, over rows and clauses
-    locks: Links  # what must be met before it is offered: the same, but a corequisite need only be open
+    locks: Links  # what must be met before a course is offered: as `programs`, but a corequisite need only be open
     placements: Links  # the prerequisites of entry courses, which lock nothing since schooling stands in for them
     requires: Links  # the courses named in each course's prerequisites
     recommends: Links  # those that its text only recommends
     implies: Links  # a node to those that count as met once it is; to be followed transitively
-    implies_in_progress: Links  # the same for a course in progress, whose corequisites may be still to take
+    implies_in_progress: Links  # the same for a course in progress, whose corequisites may not be taken yet
     bars: Links  # a group to those that cannot be taken with it or after it
     restricted: Bools  # limited to some students
     oversized: Bools  # worth so many credits that it is a programme rather than a course
@@ -36,9 +36,9 @@ class Curriculum:
     waivers: pl.Series  # those of them that stand in for prerequisites
     corequisites: pl.Series  # in words
     unknown: pl.Series  # the codes in its rules that the catalogue lacks, in words
-    excused: pl.Series  # those of them that have no alternative
+    excused: pl.Series  # the unknown codes that have no alternative, and so are not demanded
     pairs: pl.DataFrame  # row, one, other, both: two courses that a gated one names, and whether it needs both
-    steps: pl.DataFrame  # the titles and levels that decided which courses schooling opens
+    stages: pl.DataFrame  # the titles and levels that decided which courses schooling opens
     notes: tuple[str, ...] = ()
 
     @cached_property
@@ -75,7 +75,7 @@ class Curriculum:
     def standing(self, histories: Histories) -> tuple[Links, Links]:
         """For each learner: the gated courses that are open to them, and further courses never to offer them.
 
-        The latter are the equivalents of their closing entries, what their credit implies, and what it bars.
+        The latter are the equivalents of courses that are closed to them, and what their credit implies or bars.
         """
         if not self._has_rules:
             return (nothing := Links.empty(len(histories))), nothing
@@ -90,7 +90,7 @@ class Curriculum:
         return _links(known_from(*entries, self.groups, _rows(self.implies), _rows(self.implies_in_progress)))
 
     def known(self, history: Histories) -> frozenset[int]:
-        """The same for one learner."""
+        """`known_to_each` for one learner."""
         return frozenset(self.known_to_each(history).targets.tolist())
 
     def program(self, row: int) -> Logic[int]:
@@ -116,7 +116,7 @@ class Curriculum:
         return remaining(decode(self.placements, row), lambda one: self.nodes[one.key] in known)
 
     def missing(self, row: int, known: Container[int] = ()) -> str:
-        """The same in words; empty when the course is open."""
+        """In words, what the course asks for beyond the `known` nodes. Empty when it is open."""
         if not self.gated[row] or is_met(decode(self.locks, row), lambda one: self.nodes[one.key] in known):
             return ""
         return describe(self.logic(row, known), self.ids.item)

@@ -29,9 +29,9 @@ Option = tuple[int, ...]  # the rows of courses that count together
 
 @dataclass(frozen=True)
 class Entry:
-    """One of its options counts, and no more. It has none if the catalogue lacks its courses."""
+    """One item of a requirement's list, such as "CS 101 or CS 102". At most one of its options counts towards it."""
 
-    options: tuple[Option, ...]
+    options: tuple[Option, ...]  # none if the catalogue lacks its courses
     unknown: tuple[str, ...] = ()  # what it names that the catalogue lacks, as written
     matched: bool = False  # found by a pattern, range or attribute, and not named
 

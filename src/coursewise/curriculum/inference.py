@@ -1,4 +1,7 @@
-"""What a taken course shows: its requirement counts as met, and so on down, by no alternative in particular."""
+"""What a taken course implies: that its requirement was met, and so were the requirements of those courses in turn.
+
+Where there was a choice, the choice counts as met, but none of its alternatives does.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
@@ -35,7 +38,7 @@ def implications(rules: Mapping[int, Rule], clauses: Clauses) -> tuple[Implicati
     for component in order:
         for group in component:
             implied[group] = add(group, follows_from(logics[group]))
-    # Courses that imply one another are partners or a fault of the catalogue: taking one says nothing of the rest.
+    # Courses that imply one another are corequisites or a mistake, so taking one does not imply the rest.
     circles = components({group: implied[group] for component in order if len(component) > 1 for group in component})
     circle_of = {group: members for members in map(set, circles) for group in members}
     for group, members in circle_of.items():
@@ -43,7 +46,7 @@ def implications(rules: Mapping[int, Rule], clauses: Clauses) -> tuple[Implicati
 
     in_progress = dict(implied)
     for group, logic in logics.items():
-        if any(one.concurrent for one in courses_in(logic)):  # what may be taken alongside may be still to take
+        if any(one.concurrent for one in courses_in(logic)):  # a corequisite may not have been taken yet
             before = follows_from(remaining(logic, lambda one: one.concurrent))
             in_progress[group] = add(group, before.difference(circle_of.get(group, ())))
     return implied, in_progress

@@ -44,8 +44,10 @@ def find_levels(courses: pl.DataFrame, titles: pl.Series, numbers: pl.Series, re
     """From a `level` column, else the number, else the title's words; raised by prerequisites. NaN where unknown."""
     standing, worded, titled = _read_cues(courses.with_columns(plain=titles)).to_numpy().T
     for_graduates = (standing == GRADUATE) | (titled == GRADUATE)
+    # The length of the shortest chain of prerequisites below each course.
     depths = _raised(np.zeros(len(courses)), requires, step=1, ceilings=np.full(len(courses), _DEEPEST))
 
+    # What words and prerequisites suggest, to test the numbers against.
     cues = np.fmax(np.fmax(worded, standing), np.where(depths > 0, ENTRY + depths, np.nan))
     cues[np.isnan(cues) & (np.bincount(requires.targets, minlength=len(cues)) > 0)] = ENTRY
     bands = _bands(numbers)

@@ -7,10 +7,9 @@ import polars as pl
 
 from coursewise.data.arrays import Doubles, Ints, IntTable, Offsets, starts_of
 from coursewise.data.by_course import entries_by_course
-from coursewise.data.histories import Histories
+from coursewise.data.histories import FEWEST_LEARNERS, Histories
 from coursewise.kernels import inner_kernel, kernel
 
-FEWEST_LEARNERS = 5  # fewer could expose one of them
 WINDOW = 20  # entries either side that are compared, which keeps the work linear in the log
 LEAST_SHARE = 0.2  # of a course's learners took the earlier one first
 LEAST_LIFT = 1.5  # times the share of all learners who took it
@@ -37,14 +36,12 @@ def followed_orders(taken: Histories, takers: Ints) -> pl.DataFrame:
         found = found[: _count_orders(entries, starts, by_course, least, scratch, found)]
     rows, earlier, counts = found.T
     shares = counts / takers[rows]
-    orders = pl.DataFrame({"row": rows, "earlier": earlier, "weight": shares}).cast(
-        {"row": pl.Int32, "earlier": pl.Int32}
-    )
+    orders = pl.DataFrame({"row": rows, "earlier": earlier, "weight": shares})
     everyone = takers[earlier] / max(int(np.count_nonzero(taken.lengths)), 1)
-    return orders.filter(_at_least(shares, takers[rows]) >= np.maximum(LEAST_SHARE, LEAST_LIFT * everyone))
+    return orders.filter(_lower_bound(shares, takers[rows]) >= np.maximum(LEAST_SHARE, LEAST_LIFT * everyone))
 
 
-def _at_least(shares: Doubles, totals: Ints) -> Doubles:
+def _lower_bound(shares: Doubles, totals: Ints) -> Doubles:
     """Wilson's lower bound, so that a handful of learners must agree more than a crowd."""
     doubt = _STANDARD_ERRORS**2 / totals
     least: Doubles = (shares + doubt / 2 - np.sqrt(doubt * (shares * (1 - shares) + doubt / 4))) / (1 + doubt)

@@ -42,7 +42,7 @@ class Outline:
 
     @cached_property
     def versions(self) -> dict[int, list[int]]:
-        """Each course that shares its title, to all of that title. Two Special Topics are no versions of each other."""
+        """Each course that shares its title, to all the courses with that title. Placeholders have no versions."""
         titled: dict[int, list[int]] = defaultdict(list)
         rows = np.flatnonzero((np.bincount(self.titles)[self.titles] > 1) & ~self.placeholders).tolist()
         for row, title in zip(rows, self.titles[rows].tolist(), strict=True):

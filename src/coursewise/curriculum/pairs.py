@@ -17,7 +17,7 @@ def named_pairs(requirements: Mapping[int, Logic[int]]) -> pl.DataFrame:
 
 
 def _named_together(logic: Logic[int]) -> Iterator[tuple[int, int, bool]]:
-    """Pairs of courses in one requirement, and whether it asks for both, as against one instead of the other."""
+    """Pairs of courses in one requirement, with True if it asks for both and False if they are alternatives."""
     if isinstance(logic, Course) or len(list(courses_in(logic))) > _WIDEST_REQUIREMENT:
         return
     for part in logic.parts:

@@ -54,13 +54,13 @@ class Programme:
         return frozenset(row for block in self.blocks for row in block.rows)
 
     def capped_by(self, cap: Block) -> list[Block]:
-        """A cap that has a requirement's name limits that one, and any other the whole programme."""
+        """A cap that is named after a requirement limits that requirement. Any other cap limits the whole programme."""
         return [block for block in self.blocks if block.name == cap.name] or list(self.blocks)
 
 
 @dataclass(frozen=True, eq=False)
 class Programmes:
-    table: pl.DataFrame = field(default_factory=PROGRAMME_SCHEMA.to_frame)  # as read, and once compiled with entries
+    table: pl.DataFrame = field(default_factory=PROGRAMME_SCHEMA.to_frame)  # as read, plus the entries' columns
 
     @cached_property
     def names(self) -> list[str]:

@@ -22,7 +22,7 @@ from coursewise.requirements.logic import (
     restricted,
 )
 
-_PARTNERS_DEEP = 2  # a laboratory goes with a lecture, which goes with calculus
+_PARTNERS_DEEP = 2  # steps of corequisites: a laboratory goes with a lecture, which goes with calculus
 _LONGEST_PARTNER_LOCK = 100  # in courses and clauses; it bounds the size of the locks that include it
 _KNOWLEDGE_OF = re.compile(
     r"(?i)\b(?:knowledge|mastery|topics|material|content|level|proficiency|equivalent) (?:of|in|to)"
@@ -106,7 +106,7 @@ def _conjuncts(logic: Logic[K]) -> tuple[Logic[K], ...]:
 
 
 def _enforced(declared: Logic[int], clauses: Clauses) -> Logic[int]:
-    """Nobody can take an unknown code, but a taken course may show that a choice which names one is met."""
+    """`declared` without its unknown codes. A choice that names one is still met by a later course that implies it."""
     possible = attainable(declared, clauses.is_course)
     if possible and possible != declared:
         return any_of([clauses.added_to(possible), clauses.of(declared)])

@@ -43,7 +43,7 @@ def components(edges: Mapping[int, Collection[int]]) -> list[list[int]]:
 
 
 def cycles(named: Mapping[int, Set[int]], earlier: Mapping[int, Set[int]]) -> list[list[int]]:
-    """Courses that name one another, where one of them must come `earlier`. Mere partners can be taken at once."""
+    """Courses that require one another, at least one as an `earlier` course. Mutual corequisites are no cycle."""
     try:
         TopologicalSorter(named).prepare()
     except CycleError:

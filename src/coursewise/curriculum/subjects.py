@@ -60,7 +60,7 @@ def _prerequisite_letters(courses: pl.DataFrame) -> pl.DataFrame:
 
 
 def _begun_in(texts: pl.Series, titled: pl.DataFrame) -> pl.DataFrame:
-    """The courses whose title's first letters stand in the texts. After a change to one text, they are few."""
+    """The courses whose title's first letters occur in the texts. This keeps the search for one changed text small."""
     heads = titled["title"].str.extract(r"\p{L}{1,4}", 0)
     patterns = pl.lit(heads.drop_nulls().unique()).implode()
     found = pl.select(_letters(pl.lit(texts)).str.extract_many(patterns, overlapping=True).explode().unique())
@@ -83,6 +83,7 @@ def _titles(table: pl.DataFrame) -> pl.DataFrame:
 
 
 def _stands_whole(subject: str, text: str) -> bool:
+    """A title of one word counts only after punctuation or a word such as "of"."""
     return not _ONE_WORD.fullmatch(subject) or any(before.endswith(_LEAD_INS) for before in text.split(subject)[:-1])
 
 

@@ -7,7 +7,7 @@ import polars as pl
 
 from coursewise.curriculum.build import build_curriculum, compile_rules, find_groups
 from coursewise.curriculum.curriculum import Curriculum
-from coursewise.curriculum.entry import read_steps
+from coursewise.curriculum.schooling import read_stages
 from coursewise.data.arrays import Ints, starts_of
 from coursewise.data.links import Links
 from coursewise.requirements import Prerequisites
@@ -20,8 +20,8 @@ def update_curriculum(curriculum: Curriculum, before: pl.DataFrame, after: pl.Da
     groups = np.append(curriculum.groups, np.arange(size, len(after), dtype=np.int32))
     if not only_adds_plain_rules(before, after, rows[rows < size].tolist()):
         return build_curriculum(after)
-    only_new, steps = Prerequisites(after, first_row=size), read_steps(after, curriculum.steps["row"].to_list())
-    if not np.array_equal(find_groups(only_new), groups) or not steps.equals(curriculum.steps):
+    only_new, stages = Prerequisites(after, first_row=size), read_stages(after, curriculum.stages["row"].to_list())
+    if not np.array_equal(find_groups(only_new), groups) or not stages.equals(curriculum.stages):
         return build_curriculum(after)
     if len(after) == size:
         return curriculum

@@ -12,6 +12,8 @@ from coursewise.data.arrays import Bools, Bytes, Doubles, Floats, Ints, Offsets,
 from coursewise.data.states import CODES, CREDITS, EVIDENCE, State, rated_low, stay_below
 from coursewise.data.times import DAY
 
+FEWEST_LEARNERS = 5  # a smaller count could point to a person, so it is never kept
+
 
 @dataclass(frozen=True)
 class Histories:

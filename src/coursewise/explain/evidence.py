@@ -8,12 +8,12 @@ import numpy as np
 
 from coursewise.curriculum.outline import SUBJECT_COLUMNS, Outline
 from coursewise.data.arrays import Bools, Floats, Ints
+from coursewise.data.histories import FEWEST_LEARNERS
 from coursewise.data.links import Rows
 from coursewise.graph.entities import CONCEPTS
 from coursewise.graph.knowledge import REQUIRES, Connection, Edge
 from coursewise.kernels import kernel
 from coursewise.knowledge import Knowledge
-from coursewise.signals.co_enrolments import FEWEST_LEARNERS
 
 Kind = Literal[
     "path",

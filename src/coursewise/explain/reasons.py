@@ -6,14 +6,13 @@ from itertools import islice
 import numpy as np
 
 from coursewise.data.arrays import Bools, Ints, Offsets
-from coursewise.data.histories import Histories
+from coursewise.data.histories import FEWEST_LEARNERS, Histories
 from coursewise.data.states import CREDITS
 from coursewise.explain.causes import strongest_causes
 from coursewise.explain.evidence import Evidence, Facts, link_evidence, may_name_between, own_keywords
 from coursewise.ranking.request import Request, interests_of
 from coursewise.ranking.scorer import Scorer
 from coursewise.search.interests import TRUE_MATCH, split_interests
-from coursewise.signals.co_enrolments import FEWEST_LEARNERS
 
 _POPULAR = 0.05  # of the learners of the course that is most popular now
 _MOST_REMEMBERED = 50_000  # pairs of courses; the common ones are among the first to be asked about

@@ -12,11 +12,10 @@ from coursewise.curriculum.curriculum import Curriculum
 from coursewise.curriculum.levels import ENTRY, GRADUATE
 from coursewise.curriculum.outline import Outline
 from coursewise.data.arrays import Bools, BoolTable, Bytes, Floats, FloatTable, Ints, IntTable, Offsets
-from coursewise.data.histories import Histories
+from coursewise.data.histories import FEWEST_LEARNERS, Histories
 from coursewise.data.links import Links, Rows
 from coursewise.data.states import CLOSES, CREDITS
 from coursewise.kernels import inner_kernel, kernel
-from coursewise.signals.co_enrolments import FEWEST_LEARNERS
 from coursewise.signals.habits import Habits
 
 UNSUITABLE = 1e-6  # such a course is still listed, but after all that suit

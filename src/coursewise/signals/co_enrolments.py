@@ -4,12 +4,11 @@ import numpy as np
 
 from coursewise.data.arrays import Ints, IntTable, Offsets, starts_of
 from coursewise.data.by_course import entries_by_course
-from coursewise.data.histories import Histories
+from coursewise.data.histories import FEWEST_LEARNERS, Histories
 from coursewise.data.links import Links, Rows
 from coursewise.data.strongest import strongest
 from coursewise.kernels import kernel, map_slices
 
-FEWEST_LEARNERS = 5  # a smaller count could point to a person, so it is never kept
 _WIDTH = 200
 
 

@@ -6,8 +6,7 @@ import numpy as np
 
 from coursewise.curriculum.outline import Outline
 from coursewise.data.arrays import Bools, Floats, Ints, pair_keys
-from coursewise.data.histories import Histories
-from coursewise.signals.co_enrolments import FEWEST_LEARNERS
+from coursewise.data.histories import FEWEST_LEARNERS, Histories
 
 _GOING_BACK = 0.1  # of the learners who take two parts of a series one after the other
 _REPEATING = 0.02  # of the learners who take a course that has other versions
