@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 
 import coursewise
+from coursewise.curriculum import update
 from coursewise.data.dataset import PAIR_SCHEMA
 from coursewise.data.histories import Histories
 from coursewise.data.states import CODES, State
@@ -49,6 +50,17 @@ def fitted_by(sample):
 
 def apply(fitted, *changes):
     return with_catalogue(fitted, changed_courses(fitted.catalogue.courses, changes))
+
+
+def test_changes_that_are_applied_again_reuse_the_rules_compiled_for_them(fitted_by, monkeypatch):
+    saved, choice = fitted_by("linear"), {"course_id": "ZOO 100", "prerequisites": "CS 101 or CS 105"}
+    courses = changed_courses(saved.catalogue.courses, [choice, ADDED[0]])
+    latest, afresh = apply(saved, choice).catalogue, with_catalogue(saved, courses).catalogue.curriculum
+    discarded = with_catalogue(saved, changed_courses(saved.catalogue.courses, ADDED[:1]), latest)
+    assert discarded.catalogue.curriculum.ids.to_list() == discarded.catalogue.ids
+    monkeypatch.setattr(update, "build_curriculum", None)
+    reused = with_catalogue(saved, courses, latest).catalogue.curriculum
+    assert (pairs(reused.locks), pairs(reused.implies)) == (pairs(afresh.locks), pairs(afresh.implies))
 
 
 def pairs(links):

@@ -53,7 +53,7 @@ def content_links(sources: CatalogueSources, curriculum: Curriculum, outline: Ou
     alternatives = np.setdiff1d(pair_keys(one[~both], other[~both]), pair_keys(earlier, later))
     covered = np.setdiff1d(_overlapping(curriculum, outline), pair_keys(earlier, later))
     behind = np.append(pair_keys(later, earlier), covered)
-    lowered = np.flatnonzero(np.isin(keys, np.append(alternatives, behind)))
+    lowered = pl.Series(keys).is_in(pl.Series(np.append(alternatives, behind)).implode()).arg_true().to_numpy()
     links.weights[lowered] *= np.where(np.isin(keys[lowered], behind), _BEHIND, _ALTERNATIVE)
     return links
 

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from coursewise.curriculum.curriculum import Curriculum
 from coursewise.curriculum.outline import count_dependants
 from coursewise.curriculum.programmes import compile_programmes
 from coursewise.curriculum.update import update_curriculum
@@ -78,20 +79,30 @@ def check_changes(changes: Sequence[Mapping[str, object]]) -> CourseChanges:
     return CourseChanges(pl.concat(batches, how="diagonal")[order], [given[at] for at in order])
 
 
-def with_catalogue(fitted: Fitted, courses: pl.DataFrame) -> Fitted:
-    """The fitted arrays for `courses`, which holds the model's own courses in their rows, and any new ones after."""
+def with_catalogue(fitted: Fitted, courses: pl.DataFrame, latest: Catalogue | None = None) -> Fitted:
+    """The fitted arrays for `courses`, which holds the model's own courses in their rows, and any new ones after.
+
+    `latest` is a catalogue that already has most of the changes. It only spares compiling their rules again.
+    """
     rows, old = _changed_rows(fitted.catalogue.courses, courses), fitted.catalogue
     fitted = replace(fitted, programmes=compile_programmes(fitted.programmes.table, courses))
     if not len(rows):
         outline = replace(old.outline, dependants=count_dependants(courses, old.curriculum))  # hidden ones do not count
         return replace(fitted, catalogue=replace(old, courses=courses, outline=outline))
-    catalogue = Catalogue.of(courses, update_curriculum(old.curriculum, old.courses, courses, rows))
+    catalogue = Catalogue.of(courses, _curriculum_of(courses, old, rows, latest))
     knowledge = fitted.knowledge.with_courses(rows, courses, catalogue.curriculum)
     sources = knowledge.sources(catalogue.curriculum)
     links = _catalogue_links(fitted.summary.method, sources, catalogue)
     scorer = fitted.scorer.with_courses(rows, catalogue.ids, sources, links)
     summary, added = replace(fitted.summary, courses=len(courses)), (*fitted.added, *catalogue.ids[len(old.ids) :])
     return replace(fitted, catalogue=catalogue, scorer=scorer, knowledge=knowledge, summary=summary, added=added)
+
+
+def _curriculum_of(courses: pl.DataFrame, old: Catalogue, rows: Ints, latest: Catalogue | None) -> Curriculum:
+    has_changes = latest is not None and latest.curriculum is not old.curriculum
+    if latest and has_changes and courses["course_id"].head(len(latest.ids)).equals(latest.courses["course_id"]):
+        old, rows = latest, _changed_rows(latest.courses, courses)
+    return update_curriculum(old.curriculum, old.courses, courses, rows)
 
 
 def _catalogue_links(method: str, sources: CatalogueSources, catalogue: Catalogue) -> Links | None:

@@ -10,6 +10,7 @@ import polars.selectors as cs
 from coursewise.data.dataset import Dataset
 from coursewise.progress import stage
 from coursewise.recommender.arms import Experiment
+from coursewise.recommender.catalogue import Catalogue
 from coursewise.recommender.changes import check_changes, with_catalogue
 from coursewise.recommender.fitted import Fitted
 from coursewise.recommender.learners import index_learners
@@ -84,9 +85,9 @@ def holds_erased(record: Record, fitted: Fitted) -> bool:
     return record.names_erased()
 
 
-def with_courses(fitted: Fitted, courses: pl.DataFrame) -> Fitted:
+def with_courses(fitted: Fitted, courses: pl.DataFrame, latest: Catalogue | None = None) -> Fitted:
     """For these courses, in any order. A fitted course that is not among them is hidden until the next fit."""
-    fitted = fitted.with_others(lambda other: with_courses(other, courses))
+    fitted = fitted.with_others(lambda other: with_courses(other, courses, latest))
     known = fitted.catalogue.courses
     if courses.equals(known):
         return fitted
@@ -95,4 +96,4 @@ def with_courses(fitted: Fitted, courses: pl.DataFrame) -> Fitted:
     rows = pl.concat([known.clear(), courses, gone], how="diagonal")
     rows = rows.with_columns(cs.string().fill_null(""), cs.list().fill_null([]))
     ids = pl.concat([known["course_id"], courses["course_id"]]).unique(maintain_order=True)
-    return with_catalogue(fitted, ids.to_frame().join(rows, on="course_id", maintain_order="left"))
+    return with_catalogue(fitted, ids.to_frame().join(rows, on="course_id", maintain_order="left"), latest)

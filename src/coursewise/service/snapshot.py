@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from coursewise.model import Model
+from coursewise.recommender.catalogue import Catalogue
 from coursewise.recommender.fitted import Fitted
 from coursewise.record.export import Export
 from coursewise.record.fitting import with_courses
@@ -29,9 +30,11 @@ class Snapshot:
         return cls._applying(info, saved, Record(export, changes), saved)
 
     @classmethod
-    def _applying(cls, info: ModelInfo, saved: Fitted, record: Record, earlier: Fitted) -> Self:
+    def _applying(
+        cls, info: ModelInfo, saved: Fitted, record: Record, earlier: Fitted, latest: Catalogue | None = None
+    ) -> Self:
         courses = record.courses()
-        fitted = with_courses(earlier, courses)
+        fitted = with_courses(earlier, courses, latest)
         gone = frozenset(earlier.catalogue.ids).difference(courses["course_id"])
         return cls(info, saved, Model(record, fitted), conceal(fitted), gone, settled=earlier is saved)
 
@@ -45,7 +48,7 @@ class Snapshot:
         if changes.courses == earlier:
             return replace(self, model=Model(record, self.model.fitted))
         start = self.saved if len(changes.courses) <= _FEW_CHANGES else self.model.fitted
-        return self._applying(self.info, self.saved, record, start)
+        return self._applying(self.info, self.saved, record, start, self.model.catalogue)
 
     def settle(self) -> Self:
         return self.of(self.info, self.model.record.export, self.saved, self.changes)
