@@ -1,7 +1,7 @@
 """Accuracy and time of next-course lists, beside the peers. Each time covers the fit and every test learner's top 10.
 
-A fit reads the course text, which the rules on lists need. It leaves the search index and the graph until a search,
-a reason or a save needs them, so only the row "and ready for reasons" has those in its clock.
+A fit reads the course text if its lists depend on it. It leaves keywords, the search index and the graph until a
+search, a reason or a save needs them, so only the row "and ready for reasons" has all of those in its clock.
 
 python benchmarks/next_course.py DATA --peers PYTHON [--rectools PYTHON] [--sets xuetang mars coco]
 
@@ -9,6 +9,7 @@ The sequence network runs in this Python, which needs the `neural` extra.
 """
 
 import argparse
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,6 +20,15 @@ from sequence_peer import TUNED, run_network
 import coursewise
 
 SASREC_EPOCHS = 25
+
+
+def from_scratch(work: Callable[[], pl.DataFrame], repeats: int) -> tuple[pl.DataFrame, float]:
+    """As `timed`. A process remembers its readings of the last catalogue, so another is fitted before each run."""
+    runs = []
+    for _ in range(repeats):
+        warm_up()
+        runs.append(timed(work))
+    return min(runs, key=lambda run: run[1])
 
 
 def ranked_and_ready(data: coursewise.Dataset, settings: object, learners: pl.Series) -> pl.DataFrame:
@@ -37,7 +47,7 @@ def compare(folder: Path, peers: Path, rectools: Path | None) -> None:
         print(f"{folder.name:8} {name:24} NDCG@10 {ndcg(lists, wanted):.4f} {took:7.2f} s", flush=True)
 
     def ours(name, repeats, tables=data, **options):
-        report(name, *timed(lambda: coursewise.fit(tables, **options).recommend_many(learners), repeats))
+        report(name, *from_scratch(lambda: coursewise.fit(tables, **options).recommend_many(learners), repeats))
 
     for name, method in (("irspack EASE", "ease"), ("implicit ALS", "als")):
         peer = run_peer(peers, "collaborative.py", data, learners, method, "3" if folder.name == "xuetang" else "1")
@@ -50,7 +60,7 @@ def compare(folder: Path, peers: Path, rectools: Path | None) -> None:
     bare = replace(data, courses=coursewise.read(courses=data.courses.select("course_id")).courses)
     ours("linear, ids alone", 3, bare, settings=settings)
     ours("linear, settings given", 3, settings=settings)
-    report("and ready for reasons", *timed(lambda: ranked_and_ready(data, settings, learners), 3))
+    report("and ready for reasons", *from_scratch(lambda: ranked_and_ready(data, settings, learners), 3))
     ours("linear", 3, method="linear")
     ours("blend", 1)
     ratios = [("linear, settings given", "irspack EASE"), ("linear, settings given", "implicit ALS")]
