@@ -1,11 +1,11 @@
 import subprocess
+import time
 
 import numba
 import pytest
 
 import coursewise
 from coursewise import compiling, kernels
-from coursewise.data.by_course import _sort_into
 from coursewise.kernels import kernel
 
 
@@ -38,14 +38,17 @@ def test_another_process_compiles_ahead_and_does_not_outlive_the_block(monkeypat
     started, start = [], subprocess.Popen
     monkeypatch.setattr(subprocess, "Popen", lambda line, **more: started.append(start(line, **more)) or started[-1])
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    with compiling.compiling_ahead():  # this compiles the first kernel, unless it is in the cache
+        pass
+    started.clear()
     monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
     monkeypatch.setattr(kernels, "CORES", 3)
-    monkeypatch.setattr(kernels, "CACHED", [_sort_into])
-    monkeypatch.setattr(compiling, "_AHEAD", ["data"])
+    monkeypatch.setattr(kernels, "CACHED", [])
     monkeypatch.setattr(compiling._Launcher, "started", False)
     with compiling.compiling_ahead():
         assert not started
         kernel(double)(1)
-        assert started[0].wait(120) == 0
+        while not list(tmp_path.rglob("network.*.nbi")):
+            assert started[1].poll() is None
+            time.sleep(0.05)
     assert [process.returncode is not None for process in started] == [True, True]
-    assert list(tmp_path.rglob("by_course._sort_into*.nbi"))

@@ -1,15 +1,15 @@
 """Compile kernels on the spare cores during the first fit after an install.
 
-Numba compiles one function at a time in a process. So further processes work through the kernels from the last
-needed to the first, taking the argument types from their annotations, and the fit finds them in Numba's cache.
+Numba compiles one function at a time in a process. So further processes compile the kernels that the fit needs later,
+taking the argument types from their annotations, and the fit finds them in Numba's cache.
 """
 
 import gc
-import pkgutil
 import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from importlib import import_module
 from subprocess import DEVNULL
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
@@ -18,13 +18,22 @@ import numpy as np
 from numba.core import event
 
 from coursewise import kernels
+from coursewise.data.by_course import sort_by_course
 
 _MOST_PROCESSES = 3
-# Modules or packages: first what a fit and its first request need last, and at the end what only some fits need.
-_AHEAD = (
-    *("explain", "graph", "text.keywords", "ranking.arrangement", "ranking.network"),
-    *("methods.adam", "signals", "ranking.shortlist", "curriculum.compiled", "methods.linear", "signals.sequence"),
+# Modules or packages, in the order in which their kernels are compiled. The slowest comes first, so that two processes
+# never work on it at once. The fit itself starts at the other end of its own kernels.
+_FOR_THE_FIT = (
+    "ranking.shortlist",
+    "ranking.network",
+    "methods.adam",
+    "signals",
+    "curriculum.compiled",
+    "methods.linear",
 )
+_FOR_REQUESTS = ("ranking.arrangement", "ranking.suitability", "text.keywords", "graph", "explain")
+_FOR_SOME_DATA = ("ranking.arrangement:find_sources", "signals.sequence")
+_AHEAD = (*_FOR_THE_FIT, *_FOR_REQUESTS, *_FOR_SOME_DATA)
 
 
 class _Launcher(event.Listener):  # type: ignore[misc]
@@ -39,9 +48,9 @@ class _Launcher(event.Listener):  # type: ignore[misc]
         if _Launcher.started or compiling.data["dispatcher"] not in kernels.CACHED:
             return
         _Launcher.started = True
-        names, count = [name for name, _ in ahead()], min(kernels.CORES - 1, _MOST_PROCESSES)
+        count = min(kernels.CORES - 1, _MOST_PROCESSES)
         for number in range(count):
-            command = [sys.executable, "-P", "-m", __name__, *names[number::count]]
+            command = [sys.executable, "-P", "-m", __name__, str(number), str(count)]
             with suppress(OSError):  # where no process may start, the fit compiles everything itself
                 process = subprocess.Popen(command, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL)
                 self._running.callback(self._running.enter_context(process).kill)
@@ -54,11 +63,14 @@ class _Launcher(event.Listener):  # type: ignore[misc]
 def compiling_ahead() -> Iterator[None]:
     """No process outlives the block. Whatever they have not reached is compiled on its first call, as usual."""
     with ExitStack() as running, event.install_listener("numba:compile", _Launcher(running)):
+        sort_by_course.compile(signature_of(sort_by_course))  # type: ignore[attr-defined]  # so they start at once
         yield
 
 
 def ahead() -> list[tuple[str, Any]]:
     """The name of each kernel that is worth compiling ahead, and the kernel."""
+    for module in ("model", "signals.registry", "methods.adam", "methods.linear"):
+        import_module(f"coursewise.{module}")
     named = [(f"{kernel.__module__}:{kernel.__name__}", kernel) for kernel in reversed(kernels.CACHED)]
     turns = {
         name: turn for turn, part in enumerate(_AHEAD) for name, _ in named if name.startswith(f"coursewise.{part}")
@@ -86,5 +98,6 @@ def _example(hint: Any, dimensions: int = 1) -> object:
 
 if __name__ == "__main__":
     gc.disable()  # it would take an eighth of this short process's time
-    for wanted in map(pkgutil.resolve_name, sys.argv[1:]):
+    own_number, processes = map(int, sys.argv[1:])
+    for _, wanted in ahead()[own_number::processes]:
         wanted.compile(signature_of(wanted))

@@ -26,16 +26,19 @@ def demo(
     public: Public = False,
 ) -> None:
     """See what Coursewise does, on a bundled synthetic sample."""
-    from coursewise.model import fit
-    from coursewise.sample import sample_data
+    from coursewise.compiling import compiling_ahead
 
     os.environ.pop("COURSEWISE_DATABASE", None)  # the sample must neither read a real database nor write to it
-    fitted = fit(sample_data())
-    if model is not None:
-        fitted.save(model)
-    if not (serve or experiment):
-        _show(fitted)
-        return
+    with compiling_ahead():  # on a first run it starts before the slow imports, and goes on after the fit
+        from coursewise.model import fit
+        from coursewise.sample import sample_data
+
+        fitted = fit(sample_data())
+        if model is not None:
+            fitted.save(model)
+        if not (serve or experiment):
+            _show(fitted)
+            return
     with TemporaryDirectory() as temporary:
         if model is None:
             fitted.save(model := Path(temporary))
