@@ -50,14 +50,12 @@ def known_from(
     starts: Offsets, courses: Ints, states: Bytes, groups: Ints, implies: Rows, implies_in_progress: Rows
 ) -> Rows:
     """For each learner, the nodes of their credit and all that those imply."""
-    implies, implies_in_progress = Rows(*implies), Rows(*implies_in_progress)
     marks = np.zeros(len(implies.starts), np.int32)
     return _collect(partial(_find_known, starts, courses, states, groups, implies, implies_in_progress), starts, marks)
 
 
 def opened_by(known: Rows, nodes: Ints, unlocks: Rows, programs: Rows, needs: Floats) -> Rows:
     """For each learner, the courses whose program is met. Only those that name a known node are run."""
-    known, unlocks, programs = Rows(*known), Rows(*unlocks), Rows(*programs)
     met, tried, stack = np.zeros(len(nodes), np.int32), np.zeros(len(nodes), np.int32), np.empty(len(needs), np.int32)
     return _collect(partial(_find_opened, known, nodes, unlocks, programs, needs, stack, met), known.starts, tried)
 
@@ -66,7 +64,6 @@ def closed_by(
     starts: Offsets, courses: Ints, states: Bytes, known: Rows, groups: Ints, members: Rows, bars: Rows
 ) -> Rows:
     """For each learner, the equivalents of their closing entries, the known courses, and those their credit bars."""
-    known, members, bars = Rows(*known), Rows(*members), Rows(*bars)
     marks = np.zeros(len(groups), np.int32)
     return _collect(partial(_find_closed, starts, courses, states, known, groups, members, bars), starts, marks)
 

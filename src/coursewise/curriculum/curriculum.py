@@ -132,8 +132,8 @@ class Curriculum:
 
 
 def _rows(links: Links) -> Rows:
-    return links.starts, links.targets
+    return Rows(links.starts, links.targets)
 
 
 def _links(rows: Rows) -> Links:
-    return Links(*rows, np.ones(len(rows[1]), np.float32))
+    return Links(*rows, np.ones(len(rows.targets), np.float32))

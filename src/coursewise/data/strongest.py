@@ -60,7 +60,7 @@ def least_of_best(values: Floats, count: int, scratch: Floats) -> float:
             for index in range(size):
                 scratch[kept] = value = values[index]
                 kept = np.uint32(kept + np.uint32(value > bar))
-            values, size = scratch, np.int64(above)
+            values, size = scratch, int(above)
     return float(np.int32(high).view(np.float32))
 
 

@@ -61,7 +61,7 @@ def solve_regressions(sums: PairSums, penalties: Sequence[Penalty]) -> list[Regr
     """One solution for each of `penalties`. They share the work of gathering each course's neighbourhood."""
     count = len(sums.starts) - 1
     closeness = np.empty(len(sums.columns), np.float32)
-    _fill_closeness(sums, 1 / np.sqrt(diagonal(sums, TOGETHER) + 1), closeness)
+    _fill_closeness(sums, np.reciprocal(np.sqrt(diagonal(sums, TOGETHER) + 1)), closeness)
     starts, places = strongest_places(sums.starts, closeness, NEIGHBOURS)
     weights = np.empty((len(penalties), 2, len(places)), np.float32)
     table, diagonals = np.array(penalties, np.float32), diagonal_places(sums)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coursewise.data.arrays import Ints, IntTable
+from coursewise.data.arrays import Bools, Ints, IntTable
 from coursewise.data.links import Rows
 from coursewise.data.states import CREDITS
 from coursewise.kernels import allocating_kernel, inner_kernel, kernel
@@ -24,13 +24,24 @@ class Sharing(NamedTuple):
     rivals: Rows  # each course to the groups that are no use beside it; no rows for none
 
 
+class _Versions(NamedTuple):
+    """The few parts of `Guide` that arranging needs, with the learners' records. Each further part slows compiling."""
+
+    has_versions: Bools
+    titles: Ints
+    requires: Rows
+    records: Records
+
+
 def arrange(
     ranked: Lists, sharing: Sharing, repeats: Ints, eligible: Eligibility, guided: tuple[Guide, Records], k: int
 ) -> Lists:
     """Up to `k` of each row of `ranked`, with one course for each value of `repeats`."""
     shape = (len(ranked.courses), min(k, ranked.courses.shape[1]))
     lists = empty_lists(shape)
-    _arrange(ranked, sharing, repeats, eligible, *guided, np.zeros((3, len(repeats) + 1), np.int32), lists)
+    known = _Versions(guided[0].has_versions, guided[0].titles, guided[0].requires, guided[1])
+    marks = np.zeros((3, len(repeats) + 1), np.int32)
+    _arrange(ranked, sharing, repeats, eligible.gated, eligible.groups, eligible.opened, known, marks, lists)
     return lists
 
 
@@ -39,9 +50,10 @@ def _arrange(
     ranked: Lists,
     sharing: Sharing,
     repeats: Ints,
-    eligible: Eligibility,
-    guide: Guide,
-    records: Records,
+    gated: Bools,
+    groups: Ints,
+    opened: Rows,
+    known: _Versions,
     marks: IntTable,
     lists: Lists,
 ) -> None:
@@ -64,16 +76,16 @@ def _arrange(
                     break
                 if listed_by[repeats[course]] == mark:
                     continue
-                is_version = len(guide.has_versions) > 0 and guide.has_versions[course]
-                is_version = is_version and _is_other_version(guide, records, learner, course)
+                is_version = len(known.has_versions) > 0 and known.has_versions[course]
+                is_version = is_version and _is_other_version(known, learner, course)
                 if is_version and versions >= VERSIONS_IN_TEN:
                     continue
-                is_locked = eligible.gated[course] and not linked(eligible.opened, learner, course)
+                is_locked = gated[course] and not linked(opened, learner, course)
                 if is_locked and locked >= LOCKED_IN_TEN:
                     value = min(value, LAST_RESORT)
                 elif sources[learner, at] >= 0 and value > 0:
                     value /= 1 + _SHARING * places_of[sources[learner, at]]
-                    value *= _RIVALLED if rivalled_for[eligible.groups[course]] == mark else 1
+                    value *= _RIVALLED if rivalled_for[groups[course]] == mark else 1
                 if value > best_value:
                     best, best_value, best_is_version, best_is_locked = at, value, is_version, is_locked
             if best < 0:
@@ -90,12 +102,13 @@ def _arrange(
 
 
 @inner_kernel
-def _is_other_version(guide: Guide, records: Records, learner: int, course: int) -> bool:
+def _is_other_version(known: _Versions, learner: int, course: int) -> bool:
     """Whether the learner has credit for a course of this title, which it does not build on."""
+    _, titles, requires, records = known
     for entry in range(records.starts[learner], records.starts[learner + 1]):
         taken = records.courses[entry]
-        if guide.titles[taken] == guide.titles[course] and CREDITS[records.states[entry]]:
-            return not linked(guide.requires, course, taken)
+        if titles[taken] == titles[course] and CREDITS[records.states[entry]]:
+            return not linked(requires, course, taken)
     return False
 
 

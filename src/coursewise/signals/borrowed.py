@@ -78,9 +78,9 @@ def _borrow(
             features[4, slot], features[5, slot] = popular, total
         # Clear the scores at once in a small catalogue, and link by link in a large one.
         if len(scores) < 1000 * (stop - first):
-            for target in range(len(scores)):
+            for row in range(len(scores)):
                 for channel in range(4):
-                    scores[target, channel] = 0
+                    scores[row, channel] = 0
             continue
         for links in tables:
             for source in recent.courses[first:stop]:

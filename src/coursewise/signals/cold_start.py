@@ -37,9 +37,14 @@ class _Scratch(NamedTuple):
 
     @classmethod
     def of(cls, courses: int, links: int, values: int) -> Self:
-        chains = np.full(values, -1, np.int32), *np.empty((2, links), np.int32), np.empty(links, np.float32)
         return cls(
-            np.empty(courses, np.int32), np.empty((courses, courses), np.float32), solver_scratch(courses), *chains
+            courses=np.empty(courses, np.int32),
+            gram=np.empty((courses, courses), np.float32),
+            solver=solver_scratch(courses),
+            latest=np.full(values, -1, np.int32),
+            earlier=np.empty(links, np.int32),
+            holders=np.empty(links, np.int32),
+            strengths=np.empty(links, np.float32),
         )
 
 
