@@ -157,3 +157,11 @@ def test_a_bad_request_says_what_to_do(blend, request_, message):
 def test_a_misspelt_rule_is_not_ignored(blend):
     with pytest.raises(TypeError, match="Did you mean 'exclude'"):
         blend.recommend(exlude=["CS 101"])
+
+
+def test_a_long_chain_of_rules_leaves_each_learner_of_a_batch_only_their_next_course():
+    names = [f"CS {100 + number}" for number in range(150)]
+    courses = pl.DataFrame({"course_id": names, "prerequisites": ["", *names[:-1]]})
+    enrolments = pl.DataFrame({"learner_id": names[:-1], "course_id": names[:-1], "status": "passed"})
+    model = coursewise.fit(coursewise.read(courses=courses, enrolments=enrolments), "popular")
+    assert model.recommend_many(any_level=True)["course_id"].to_list() == names[1:]

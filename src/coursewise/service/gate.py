@@ -38,8 +38,9 @@ class Gate:
             return await self._app(scope, receive, send)
         started, status, size = time.perf_counter(), 500, 0
         scope["caller"] = self._identify(scope)
-        headers = _STATIC if scope["path"].startswith(_CACHEABLE) else _PRIVATE
-        headers, largest = (_XAPI, LARGEST_XAPI_BODY) if scope["path"].startswith("/xapi/") else (headers, LARGEST_BODY)
+        is_xapi = scope["path"].startswith("/xapi/")
+        headers = _XAPI if is_xapi else _STATIC if scope["path"].startswith(_CACHEABLE) else _PRIVATE
+        largest = LARGEST_XAPI_BODY if is_xapi else LARGEST_BODY
 
         async def limited() -> Message:
             nonlocal size

@@ -41,8 +41,12 @@ class Gatherer(Generic[Item, Result]):
             except Exception as error:
                 results = [error] * len(batch)
             for (_, future), result in zip(batch, results, strict=True):
-                if not future.cancelled():
-                    future.set_exception(result) if isinstance(result, Exception) else future.set_result(result)
+                if future.cancelled():
+                    continue
+                if isinstance(result, Exception):
+                    future.set_exception(result)
+                else:
+                    future.set_result(result)
 
 
 async def answer_together(questions: list[Question]) -> list[list[Recommendation] | Exception]:

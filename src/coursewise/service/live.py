@@ -100,7 +100,7 @@ class Live:
             revision = self.journal.change_course(course_id, fields)
             return ready if revision == ready.changes.revision else self._caught_up(revision)
 
-        await self._advance(changed)
+        await self._replace_snapshot(changed)
 
     async def swap(self, force: bool = False) -> None:
         """Serve the newest good model. It is loaded and warmed on the side, while the old one answers."""
@@ -108,10 +108,10 @@ class Live:
             self.held_back = await asyncio.to_thread(self.store.take_up, self.journal, force)
             if (info := self.store.info()) is None or info.name != self.snapshot.info.name:
                 ready = await asyncio.to_thread(self._loaded, self.snapshot.changes)
-                await self._advance(lambda: ready.after(self.snapshot.changes))
+                await self._replace_snapshot(lambda: ready.after(self.snapshot.changes))
                 logger.info("Model %s now serves.", ready.info.name)
             elif info != self.snapshot.info:
-                await self._advance(lambda: replace(self.snapshot, info=info))
+                await self._replace_snapshot(lambda: replace(self.snapshot, info=info))
 
     async def watch(self) -> None:
         """Follow the folder, the database and the clock, until cancelled."""
@@ -120,7 +120,7 @@ class Live:
             before = self.snapshot
             await asyncio.sleep(WATCH_SECONDS)
             try:
-                await self._read(None)
+                await self._read_journal(None)
                 await self.swap()
                 if self.snapshot is before and not before.settled:
                     await self._settle()
@@ -148,31 +148,32 @@ class Live:
 
     async def _count_exposure(self) -> None:
         if (exposure := await asyncio.to_thread(self.journal.exposure)) != self.snapshot.changes.exposure:
-            await self._advance(lambda: self.snapshot.after(replace(self.snapshot.changes, exposure=exposure)))
+            await self._replace_snapshot(lambda: self.snapshot.after(replace(self.snapshot.changes, exposure=exposure)))
 
     async def _settle(self) -> None:
         unsettled = self.snapshot
         settled = await asyncio.to_thread(unsettled.settle)
-        await self._advance(lambda: settled if self.snapshot is unsettled else self.snapshot)
+        await self._replace_snapshot(lambda: settled if self.snapshot is unsettled else self.snapshot)
 
     async def _events_of(self, learner: str | None) -> list[Event] | None:
         if self.database_up:
-            return await self._read(learner)
+            return await self._read_journal(learner)
         # In an outage one request at a time waits for the database, and the others do without.
         if self._probing:
             return None
         self._probing = True
         try:
-            return await self._read(learner)
+            return await self._read_journal(learner)
         finally:
             self._probing = False
 
-    async def _read(self, learner: str | None) -> list[Event] | None:
-        events = None
+    async def _read_journal(self, learner: str | None) -> list[Event] | None:
+        """The learner's events, or None in an outage. It also brings the snapshot up to the journal's revision."""
+        events: list[Event] | None
         try:
             revision, events = await self._look_up(learner)
             if revision > self.snapshot.changes.revision:
-                await self._advance(partial(self._caught_up, revision))
+                await self._replace_snapshot(partial(self._caught_up, revision))
         except (OutageError, TimeoutError):
             events = None
         if self.database_up != (events is not None):
@@ -190,9 +191,10 @@ class Live:
         async with asyncio.timeout(READ_SECONDS):  # a query that hangs must not hold up those after it
             return await asyncio.wrap_future(self._readers.submit(self.journal.look_up_together, learners))
 
-    async def _advance(self, following: Callable[[], Snapshot]) -> None:
+    async def _replace_snapshot(self, make: Callable[[], Snapshot]) -> None:
+        """Replace the snapshot with the one that `make` makes, in a thread and one change at a time."""
         async with self._changing:
-            self.snapshot = await asyncio.to_thread(following)
+            self.snapshot = await asyncio.to_thread(make)
 
     def _caught_up(self, revision: int) -> Snapshot:
         snapshot = self.snapshot

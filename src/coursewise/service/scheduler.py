@@ -37,11 +37,12 @@ class Scheduler:
         self._erasure_due: float | None = None
 
     def last(self) -> Refit | None:
+        """How the last refit went. If the note says "running" but nobody holds the lock, it has ended unrecorded."""
         refit = read_note(self._note, Refit)
         if refit is None or refit.state != "running":
             return refit
         try:
-            with self._turn().acquire(blocking=False):
+            with self._lock().acquire(blocking=False):
                 refit = read_note(self._note, Refit) or refit
         except Timeout:
             return refit
@@ -55,21 +56,21 @@ class Scheduler:
 
     def start(self, only_erasures: bool = False) -> Refit | None:
         """None if one is running already."""
-        turn, refit = self._turn(), Refit(state="running", started=datetime.now(UTC))
+        lock, refit = self._lock(), Refit(state="running", started=datetime.now(UTC))
         command = [sys.executable, "-P", "-m", "coursewise.service.refit_job", *["erasures"] * only_erasures]
         with ExitStack() as undo:
             try:
-                turn.acquire(timeout=0.2)
+                lock.acquire(timeout=0.2)
             except Timeout:
                 return None
-            undo.callback(turn.release)
+            undo.callback(lock.release)
             write_note(self._note, refit)
             environment, pipe = os.environ | self._config.environment(), subprocess.PIPE
             process = subprocess.Popen(
                 command, env=environment, stdin=pipe, stdout=pipe, text=True, start_new_session=True
             )
             undo.pop_all()
-        waiter = Thread(target=self._await, args=(process, refit, turn), daemon=True)
+        waiter = Thread(target=self._record_outcome, args=(process, refit, lock), daemon=True)
         waiter.start()
         self._running = process, waiter
         return refit
@@ -77,16 +78,17 @@ class Scheduler:
     def start_if_due(self, info: ModelInfo, erasures: int, lacks_methods: bool = False) -> None:
         """By the schedule, for an experiment's methods, or soon after an erasure. The journal holds `erasures`."""
         now, last, hours = time.time(), read_note(self._note, Refit), self._config.refit_hours
-        # One that is done has moved `info.fitted`, unless it was for an erasure that needed no fit.
+        # A refit that succeeded shows in `info.fitted`, so only one that is running or has failed counts here.
         tried = last.started.timestamp() if last and last.state != "done" else 0
+        may_retry = now - tried > RETRY
         is_scheduled = hours is not None and now - max(info.fitted, tried) > hours * 3600
-        if is_scheduled or (lacks_methods and now - tried > RETRY):
+        if is_scheduled or (lacks_methods and may_retry):
             self.start()
         elif info.erasures >= erasures:
             self._erasure_due = None
         elif self._erasure_due is None:
             self._erasure_due = now + ERASURE_DELAY
-        elif now > self._erasure_due and not self._erasure_due < tried > now - RETRY:
+        elif now > self._erasure_due and (tried <= self._erasure_due or may_retry):
             self.start(only_erasures=True)
 
     def stop(self) -> None:
@@ -95,10 +97,10 @@ class Scheduler:
             process.terminate()
             waiter.join()
 
-    def _turn(self) -> FileLock:
+    def _lock(self) -> FileLock:
         return FileLock(self._config.home / "refit.lock", thread_local=False)
 
-    def _await(self, process: "subprocess.Popen[str]", refit: Refit, turn: FileLock) -> None:
+    def _record_outcome(self, process: "subprocess.Popen[str]", refit: Refit, lock: FileLock) -> None:
         # Its stdin stays open until it ends, since it takes a closed one for the end of the service.
         with process:
             said = process.stdout.read().strip() if process.stdout else ""
@@ -111,4 +113,4 @@ class Scheduler:
         except OSError:
             self._unsaved = outcome
         finally:
-            turn.release()
+            lock.release()

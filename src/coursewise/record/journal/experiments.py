@@ -98,10 +98,7 @@ def learners_in_experiments(journal: "Journal") -> pl.Series:
 
 def add_sightings(journal: "Journal", found: pl.DataFrame) -> None:
     for some in found.iter_slices(_ROWS_A_WRITE):
-        with journal.writing(revising=False) as (connection, _):
-            erased = journal.erased_among(connection, some["learner_id"])
-            if rows := [row for row in some.to_dicts() if row["learner_id"] not in erased]:
-                connection.execute(journal.insert(sightings).on_conflict_do_nothing(), rows)
+        journal.add_personal_rows(sightings, some.to_dicts())
 
 
 def entries_into(journal: "Journal", experiment: Experiment) -> pl.DataFrame:

@@ -86,10 +86,7 @@ def add_reports(journal: Journal, connection: Connection, reports: Sequence[Repo
 def add_exposures(journal: Journal, met: Iterable[Exposure]) -> None:
     """A learner's first exposure to an experiment stands. Erased learners are left out."""
     for chunk in chunks(met):
-        with journal.writing(revising=False) as (connection, _):
-            erased = journal.erased_among(connection, (one.learner_id for one in chunk))
-            if rows := [one._asdict() for one in chunk if one.learner_id not in erased]:
-                connection.execute(journal.insert(exposures).on_conflict_do_nothing(), rows)
+        journal.add_personal_rows(exposures, [one._asdict() for one in chunk])
 
 
 def record_sent(journal: Journal, sent: Iterable[Sent]) -> None:

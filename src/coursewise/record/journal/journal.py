@@ -7,7 +7,7 @@ from dataclasses import replace
 from threading import Lock
 from typing import Any
 
-from sqlalchemy import URL, Connection, any_, bindparam, delete, func, insert, select, text, update
+from sqlalchemy import URL, Connection, Table, any_, bindparam, delete, func, insert, select, text, update
 from sqlalchemy.dialects import sqlite
 
 from coursewise.data.ids import clean_id
@@ -146,6 +146,13 @@ class Journal:
         known_as = {one: learner for learner in set(learners) for one in digests(self.salt, learner)}
         erased = connection.scalars(select(erasures.c.digest).where(erasures.c.digest.in_(known_as)))
         return {known_as[one] for one in erased}
+
+    def add_personal_rows(self, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
+        """A few thousand at most, in one write. Rows that exist already, or are of erased learners, are left out."""
+        with self.writing(revising=False) as (connection, _):
+            erased = self.erased_among(connection, (row["learner_id"] for row in rows))
+            if kept := [row for row in rows if row["learner_id"] not in erased]:
+                connection.execute(self.insert(table).on_conflict_do_nothing(), kept)
 
     def rows_of(self, learner: str) -> dict[str, list[dict[str, Any]]]:
         """A learner's rows in each table that can hold some, by the table's name without `coursewise_`."""

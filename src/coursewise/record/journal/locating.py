@@ -71,12 +71,13 @@ def open_journal(folder: Path, database: str | None) -> Journal:
     home = make_service_home(folder)
     location = read_note(home / _NOTE, _Location)
     url = _url(home, location, database)
-    earlier = home / (location.file or "" if location else OWN_FILE)
-    if (home / "model.json").exists() and not earlier.is_file():
+    earlier = _sqlite_file(home, location)
+    is_on_sqlite = (location is None or location.file is not None) and earlier.is_file()
+    if (home / "model.json").exists() and not is_on_sqlite:
         Journal(url, writable=False).close()  # a folder that was served needs a journal that exists already
     with ExitStack() as undo:
         journal = undo.enter_context(closing(Journal(url)))
-        moving = earlier.is_file() and sqlite_url(earlier) != url and journal.is_empty()
+        moving = is_on_sqlite and sqlite_url(earlier) != url and journal.is_empty()
         if moving:
             _copy(home, location, earlier, journal)
         _check_identity(home, location, journal)
@@ -90,20 +91,20 @@ def open_journal(folder: Path, database: str | None) -> Journal:
 def note_journal(folder: Path, journal: Journal) -> None:
     """Record that this is the folder's journal."""
     home = service_home(folder)
-    if (now := _location_of(home, journal.url, journal)) != read_note(home / _NOTE, _Location):
+    if (now := _location_of(home, journal)) != read_note(home / _NOTE, _Location):
         write_note(home / _NOTE, now)
 
 
 def is_journal_of(folder: Path, journal: Journal) -> bool:
     location = read_note(service_home(folder) / _NOTE, _Location)
-    return location is not None and location.journal == digest(journal.salt, "")
+    return location is not None and location.journal == _identity(journal)
 
 
 def journal_places(folder: Path, database: str | None) -> tuple[URL, Path]:
     """Where the folder's journal is to be, and the SQLite file where it may be now. Neither need exist."""
     home = service_home(folder)
     location = read_note(home / _NOTE, _Location)
-    file = home / ((location and location.file) or OWN_FILE)
+    file = _sqlite_file(home, location)
     is_elsewhere = database or os.environ.get(_VARIABLE) or (location is not None and location.file is None)
     return _url(home, location, database) if is_elsewhere else sqlite_url(file), file
 
@@ -150,6 +151,11 @@ def _url(home: Path, location: _Location | None, database: str | None) -> URL:
     return sqlite_url(home / OWN_FILE)
 
 
+def _sqlite_file(home: Path, location: _Location | None) -> Path:
+    """The one that the folder records, or else its own."""
+    return home / ((location and location.file) or OWN_FILE)
+
+
 def _recorded_file(home: Path, file: str) -> URL:
     if not (home / file).is_file():
         raise ModelError(
@@ -165,18 +171,21 @@ def sqlite_url(path: Path) -> URL:
     return URL.create("sqlite", database=str(path.resolve()))
 
 
-def _location_of(home: Path, url: URL, journal: Journal) -> _Location:
-    if url.drivername != "sqlite":
+def _location_of(home: Path, journal: Journal) -> _Location:
+    url, identity = journal.url, _identity(journal)
+    if not journal.embedded:
         server = URL.create("postgresql", host=url.host, port=url.port, database=url.database)
-        return _Location(journal=digest(journal.salt, ""), server=str(server))
+        return _Location(journal=identity, server=str(server))
     # The folder's own file is named from within, so that the folder can be moved or copied.
-    return _Location(
-        journal=digest(journal.salt, ""), file=OWN_FILE if url == sqlite_url(home / OWN_FILE) else url.database
-    )
+    return _Location(journal=identity, file=OWN_FILE if url == sqlite_url(home / OWN_FILE) else url.database)
+
+
+def _identity(journal: Journal) -> str:
+    return digest(journal.salt, "")
 
 
 def _check_identity(home: Path, location: _Location | None, journal: Journal) -> None:
-    if location is not None and location.journal != digest(journal.salt, ""):
+    if location is not None and location.journal != _identity(journal):
         raise ModelError(
             f"That database does not hold the events, course changes and erasures of {home.parent}, "
             f"which are in {location.server or home / str(location.file)}. "

@@ -53,32 +53,33 @@ def add_statements(journal: Journal, rows: Sequence[StoredStatement], voided: Se
         counts = _insert(journal, connection, new)
         undone = _void(journal, connection, voided)
         repeated = len(rows) - len(new) + len(voided) - undone
-        _count(journal, connection, counts | {"repeated": repeated, "voided": undone, "set_aside": set_aside})
+        _add_to_counts(journal, connection, counts | {"repeated": repeated, "voided": undone, "set_aside": set_aside})
 
 
 def retry_unmatched(journal: Journal, matched: Callable[[StoredStatement], StoredStatement]) -> None:
     """Store what can be `matched` by now. Delete what has waited too long, or belongs to an erased learner."""
-    number, is_waiting = statements.c.statement_id, statements.c.status.in_(WAITING)
+    statement_id, is_waiting = statements.c.statement_id, statements.c.status.in_(WAITING)
     oldest, last = time.time() - WAITING_DAYS * DAY, ""
     while True:
         with journal.reading() as connection:
-            query = select(statements).where(is_waiting, number > last).order_by(number).limit(_CHUNK)
+            query = select(statements).where(is_waiting, statement_id > last).order_by(statement_id).limit(_CHUNK)
             if not (rows := [StoredStatement(*row) for row in connection.execute(query)]):
                 return
             erased = _of_erased(journal, connection, rows)
         last, expired = rows[-1].statement_id, {row.statement_id for row in rows if row.received < oldest}
         due = {
-            row.statement_id: now
+            row.statement_id: retried
             for row in rows
-            if (now := matched(row)) != row or row.statement_id in erased or row.statement_id in expired
+            if (retried := matched(row)) != row or row.statement_id in erased or row.statement_id in expired
         }
         if due:
             with journal.writing(revising=False) as (connection, _):
                 # Another worker, a void or an erasure may have taken some in the meantime.
-                taken = set(connection.scalars(delete(statements).where(is_waiting, number.in_(due)).returning(number)))
+                deleting = delete(statements).where(is_waiting, statement_id.in_(due)).returning(statement_id)
+                taken = set(connection.scalars(deleting))
                 lost = {id_ for id_ in taken & expired if due[id_].status != MATCHED}
                 kept = [due[id_] for id_ in sorted(taken - lost)]
-                _count(journal, connection, _insert(journal, connection, kept) | {"expired": len(lost)})
+                _add_to_counts(journal, connection, _insert(journal, connection, kept) | {"expired": len(lost)})
 
 
 def waiting_under(journal: Journal, name: str) -> list[dict[str, Any]]:
@@ -193,7 +194,7 @@ def _void(journal: Journal, connection: Connection, ids: Iterable[str]) -> int:
     return new
 
 
-def _count(journal: Journal, connection: Connection, counts: Mapping[str, int]) -> None:
+def _add_to_counts(journal: Journal, connection: Connection, counts: Mapping[str, int]) -> None:
     if rows := [{"result": result, "count": count} for result, count in counts.items() if count]:
         adding = journal.insert(statement_counts)
         total = statement_counts.c["count"] + adding.excluded["count"]

@@ -41,7 +41,7 @@ async def add_events(request: Request, events: Annotated[NewEvents, Body()]) -> 
             if isinstance(sent, ListEvent):
                 reports += _reported(sent, model, live.log)
             else:
-                history.append(beside_the_export(sent.stored(), model))
+                history.append(with_export_state(sent.stored(), model))
                 implied += _implied_click(history[-1], sent.list_id, model, live.log)
         except InputError as error:
             raise InputError(f"Event {place}: {error} Nothing was stored.") from None
@@ -112,7 +112,7 @@ def erase_learner(request: Request, learner: Id) -> None:
     live.journal.erase(learner)
 
 
-def beside_the_export(event: Event, model: Model) -> Event:
+def with_export_state(event: Event, model: Model) -> Event:
     """With the learner's id as the export spells it, and a note of what the export says of that course now."""
     learner, course = model.fitted.learners.spelling(event.learner_id), model.catalogue.row(event.course_id)
     row = exported_rows(model.fitted.learners, learner).get(course)
@@ -129,7 +129,7 @@ def _may_be_an_alias(model: Model, learner: str) -> bool:
 def _reported(sent: ListEvent, model: Model, log: ListLog) -> list[Report]:
     """Empty if nobody is named, or if the list or the event is older than the log."""
     listed, happened = log.open(sent.list_id), sent.happened(time.time())
-    learner, course = _whose(listed, sent.learner, model), model.catalogue.ids[model.catalogue.row(sent.course)]
+    learner, course = _learner_of(listed, sent.learner, model), model.catalogue.ids[model.catalogue.row(sent.course)]
     listed.require(course)
     if learner is None or not log.keeps(min(listed.issued, happened)):
         return []
@@ -141,14 +141,14 @@ def _implied_click(event: Event, list_id: str | None, model: Model, log: ListLog
     if list_id is None:
         return []
     listed = log.open(list_id)
-    _whose(listed, event.learner_id, model)
+    _learner_of(listed, event.learner_id, model)
     is_recent = event.happened - listed.issued <= log.periods.credit_days * DAY and log.keeps(event.happened)
     if event.kind in ("view", *OUTCOMES) and is_recent and listed.holds(event.course_id):
         return [Report(listed, event.learner_id, "click", event.course_id, event.happened)]
     return []
 
 
-def _whose(listed: Listed, named: str | None, model: Model) -> str | None:
+def _learner_of(listed: Listed, named: str | None, model: Model) -> str | None:
     """The admin key may name the learner of a list that was asked for without one."""
     learner = named and model.fitted.learners.spelling(named)
     if learner and listed.learner and learner != listed.learner:

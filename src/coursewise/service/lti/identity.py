@@ -63,7 +63,7 @@ def _obstacle(platform: Platform, export: Export) -> str | None:
     if _is_foreign(platform, export):
         return "other_platform"
     aliases = export.aliases()[0]
-    known = {aliases.own_kind} - {UNKNOWN} | set(aliases.table["kind"].unique())
+    known = ({aliases.own_kind} - {UNKNOWN}) | set(aliases.table["kind"].unique())
     sent = _CLAIMS[platform.product].keys()
     if known & sent or (UNKNOWN in known and "external_id" in sent):  # a number or a username must have its kind named
         return None

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from coursewise.data.aliases import OWN, Match
 from coursewise.model import Model
 from coursewise.record.journal.statements import MATCHED, StoredStatement, retry_unmatched
-from coursewise.service.api.write import beside_the_export
+from coursewise.service.api.write import with_export_state
 from coursewise.service.config import Config
 from coursewise.service.live import WATCH_SECONDS, Live
 from coursewise.service.xapi.meaning import Report, site_of_course
@@ -34,7 +34,7 @@ class Matcher:
         self._model, self._config, self._sites = model, config, OwnSites(config)
         self._learner, self._course = cache(self._find_learner), cache(self._find_course)
 
-    def first(self, statement_id: str, statement: Statement, report: Report) -> StoredStatement | None:
+    def match_new(self, statement_id: str, statement: Statement, report: Report) -> StoredStatement | None:
         """None if its object is neither called a course nor found to be one."""
         now, course = time.time(), json.dumps(report.course | {ACTOR_SITE: report.actor_site})
         if not report.is_course and self._course(course).problem == "unknown":
@@ -44,11 +44,11 @@ class Matcher:
         fingerprint = hashlib.sha256(said.encode()).hexdigest()[:32]
         happened = statement.happened(now)
         row = StoredStatement(statement_id, actor, course, report.kind, happened, now, fingerprint, "unknown_learner")
-        if (row := self.again(row)).status != MATCHED:
+        if (row := self.match_stored(row)).status != MATCHED:
             return row
-        return row._replace(seen=beside_the_export(row.event(), self._model).seen or "")
+        return row._replace(seen=with_export_state(row.event(), self._model).seen or "")
 
-    def again(self, row: StoredStatement) -> StoredStatement:
+    def match_stored(self, row: StoredStatement) -> StoredStatement:
         """With the export's id for the learner, and then for the course, as far as they are found."""
         learner = self._learner(*(row.actor() or (OWN, row.learner_id)))
         if row.actor() and not self._sites.admits("learners", json.loads(row.course)[ACTOR_SITE], bool(learner.id)):
@@ -88,7 +88,7 @@ async def keep_matching(live: Live) -> None:
             continue
         started = time.monotonic()
         try:
-            await asyncio.to_thread(retry_unmatched, live.journal, Matcher(snapshot.model, live.config).again)
+            await asyncio.to_thread(retry_unmatched, live.journal, Matcher(snapshot.model, live.config).match_stored)
         except Exception as error:  # its text may name a learner
             logger.warning("The unmatched xAPI statements will be tried again (%s).", type(error).__name__)
             await asyncio.sleep(_PAUSE_SECONDS)

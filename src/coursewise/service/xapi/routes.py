@@ -108,7 +108,7 @@ async def _take(request: Request, statements: Sequence[Statement]) -> list[str]:
                 raise HTTPException(400, f"Statement {place} has the id of another in the batch. Nothing was stored.")
             if statement.verb.id == VOIDED:
                 voided.append(statement.object.id)
-            elif (report := report_of(statement)) and (row := matcher.first(id_, statement, report)):
+            elif (report := report_of(statement)) and (row := matcher.match_new(id_, statement, report)):
                 rows.append(row)
         add_statements(live.journal, rows, voided, set_aside=len(ids) - len(rows) - len(voided))
         return ids

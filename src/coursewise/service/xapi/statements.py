@@ -113,5 +113,5 @@ def read_statements(body: bytes, content_type: str) -> list[Statement]:
     except ValidationError as error:
         problem = error.errors()[0]
         place, *path = problem["loc"]
-        where = "".join(f", {part}" for part in [".".join(map(str, path))] if part)
+        where = f", {'.'.join(map(str, path))}" if path else ""
         raise HTTPException(400, f"Statement {place}{where}: {problem['msg']}. Nothing was stored.") from None
