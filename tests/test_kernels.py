@@ -38,7 +38,7 @@ def test_another_process_compiles_ahead_and_does_not_outlive_the_block(monkeypat
     started, start = [], subprocess.Popen
     monkeypatch.setattr(subprocess, "Popen", lambda line, **more: started.append(start(line, **more)) or started[-1])
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
-    with compiling.compiling_ahead():  # this compiles the first kernel, unless it is in the cache
+    with compiling.compiling_ahead():  # this compiles its probe, unless it is in the cache
         pass
     started.clear()
     monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))

@@ -18,7 +18,6 @@ import numpy as np
 from numba.core import event
 
 from coursewise import kernels
-from coursewise.data.by_course import sort_by_course
 
 _MOST_PROCESSES = 3
 # Modules or packages, in the order in which their kernels are compiled. The slowest comes first, so that two processes
@@ -59,11 +58,16 @@ class _Launcher(event.Listener):  # type: ignore[misc]
         pass
 
 
+@kernels.kernel
+def _probe() -> None:
+    """If even this has to be compiled, the cache is empty, and the processes can start at once."""
+
+
 @contextmanager
 def compiling_ahead() -> Iterator[None]:
     """No process outlives the block. Whatever they have not reached is compiled on its first call, as usual."""
     with ExitStack() as running, event.install_listener("numba:compile", _Launcher(running)):
-        sort_by_course.compile(signature_of(sort_by_course))  # type: ignore[attr-defined]  # so they start at once
+        _probe()
         yield
 
 

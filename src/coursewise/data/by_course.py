@@ -9,12 +9,12 @@ from coursewise.kernels import kernel
 def entries_by_course(courses: Ints, starts: Offsets) -> Ints:
     """A counting sort. The entries of course `c` come at `starts[c]:starts[c + 1]`."""
     entries = np.empty(len(courses), np.int32)
-    sort_by_course(courses, starts.copy(), entries)
+    _sort_into(courses, starts.copy(), entries)
     return entries
 
 
 @kernel
-def sort_by_course(courses: Ints, filled: Offsets, entries: Ints) -> None:
+def _sort_into(courses: Ints, filled: Offsets, entries: Ints) -> None:
     for entry in range(len(courses)):
         entries[filled[courses[entry]]] = entry
         filled[courses[entry]] += 1
