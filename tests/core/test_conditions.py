@@ -47,6 +47,21 @@ def test_a_locked_course_and_a_step_of_a_path_name_the_other_ways_in(model):
     assert model.plan(goals=["ART 202"])[-1].conditions == "Junior standing"
 
 
+@pytest.mark.parametrize(
+    ("taken", "expected"),
+    [
+        ([], "take with or after ART 102 and ART 103"),
+        (["ART 101", "ART 102"], "take with or after ART 103"),
+        (["ART 102", "ART 103"], ""),
+    ],
+)
+def test_only_the_corequisites_still_to_take_are_named(model, taken, expected):
+    model = model.with_course({"course_id": "ART 103"})
+    model = model.with_course({"course_id": "ART 208", "prerequisites": "ART 101. Corequisites: ART 102 and ART 103"})
+    [listed] = model.recommend(taken=taken, only=["ART 208"], include_locked=True)
+    assert listed.check_eligibility == expected
+
+
 def test_no_list_holds_a_clause_that_has_lost_its_start(model):
     found = [*model.search("painting"), *model.similar("ART 101")]
     assert "ART 201" in {one.course_id for one in found}

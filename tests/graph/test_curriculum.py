@@ -62,7 +62,7 @@ def test_a_course_is_open_once_its_corequisites_are(standing, catalogue):
     cells = {"M1": "", "M2": "M1", "P1": {"corequisites": "M2"}, "L1": {"corequisites": "P1"}}
     assert standing(cells, [])[0] == {"M2", "P1", "L1"}
     assert standing(cells, ["M1"])[0] == set()
-    assert check_eligibility(build_curriculum(catalogue(cells)), 2, "en", corequisites=True) == "take with or after M2"
+    assert build_curriculum(catalogue(cells)).corequisites_left(2, ()) == "M2"
 
 
 def test_the_corequisite_of_a_course_in_progress_is_still_offered(standing):
@@ -103,7 +103,7 @@ def test_courses_that_may_be_taken_with_each_other_are_open(catalogue):
     cells = {"C0": "Credit or concurrent registration in C1", "C1": "Credit or concurrent registration in C0"}
     curriculum = build_curriculum(catalogue(cells))
     assert not curriculum.gated.any()
-    assert check_eligibility(curriculum, 0, "en", corequisites=True) == "take with or after C1"
+    assert curriculum.corequisites_left(0, ()) == "C1"
     assert not any("cycle" in note for note in curriculum.notes)
 
 

@@ -21,13 +21,13 @@ def check_eligibility(
     language: str,
     *,
     locked: bool = False,
-    corequisites: bool = False,
+    corequisites: str = "",
     stated: bool = True,
 ) -> str:
     """Empty when there is nothing to check.
 
     Ways round a prerequisite, such as consent or a retired course, matter only while the course is `locked`.
-    `corequisites` adds those, and `stated=False` leaves out what the catalogue says in its own words.
+    `corequisites` are those still to take. `stated=False` leaves out what the catalogue says in its own words.
     """
     if not curriculum.has_conditions[row]:
         return ""
@@ -39,7 +39,7 @@ def check_eligibility(
         waivers = tuple(waiver for waiver in waivers if any(course in waiver for course in named))
     remarks = {
         "waiver": ", or ".join(waivers),
-        "corequisites": curriculum.corequisites.item(row) if corequisites else "",
+        "corequisites": corequisites,
         "unknown": (curriculum.unknown if locked else curriculum.excused).item(row),
     }
     side = language == "zh"

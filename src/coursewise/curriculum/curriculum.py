@@ -15,7 +15,7 @@ from coursewise.data.arrays import Bools, Ints, owners_of
 from coursewise.data.histories import Histories
 from coursewise.data.links import Links
 from coursewise.data.rows import links_from
-from coursewise.requirements.logic import NOTHING, Logic, describe, is_met, remaining, restricted
+from coursewise.requirements.logic import NOTHING, Logic, corequisites_in, describe, is_met, remaining, restricted
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,9 +107,11 @@ class Curriculum:
         left = remaining(self.program(row), lambda one: self.nodes[one.key] in known)
         return restricted(left, lambda one: one.key < len(self.groups)) or NOTHING
 
-    def is_met(self, row: int, known: Container[int]) -> bool:
-        """Whether the `known` nodes meet all of the course's prerequisites and corequisites."""
-        return is_met(self.program(row), lambda one: self.nodes.item(one.key) in known)
+    def corequisites_left(self, row: int, known: Container[int]) -> str:
+        """In words, the course's corequisites that the `known` nodes do not meet."""
+        if not self.has_corequisites[row]:
+            return ""
+        return describe(corequisites_in(self.logic(row, known)), self.ids.item) if known else self.corequisites[row]
 
     def placement(self, row: int, known: Container[int] = ()) -> Logic[int]:
         """What an entry course still asks of someone without the schooling for it."""

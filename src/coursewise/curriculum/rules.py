@@ -9,12 +9,12 @@ from coursewise.requirements import Prerequisites, Requirement
 from coursewise.requirements.logic import (
     NOTHING,
     Course,
-    Gate,
-    K,
     Logic,
     all_of,
     any_of,
     attainable,
+    conjuncts,
+    corequisites_in,
     courses_in,
     describe,
     remaining,
@@ -75,10 +75,9 @@ def _rule(requirement: Requirement, prerequisites: Prerequisites, clauses: Claus
     alongside = replace_courses(requirement.corequisites, lambda one: Course(one.key, concurrent=True))
     by_schooling = entry_text is not None
     logic = all_of([NOTHING if by_schooling else requirement.logic, alongside])
-    parts = {part: _enforced(part, clauses) for part in _conjuncts(replace_courses(logic, numbered))}
-    partners = [part for part in _conjuncts(logic) if any(one.concurrent for one in courses_in(part))]
+    parts = {part: _enforced(part, clauses) for part in conjuncts(replace_courses(logic, numbered))}
     unknown = (one.key for one in courses_in(logic) if one.key not in rows)
-    unmeetable = all_of(part for part in _conjuncts(logic) if restricted(part, lambda one: one.key in rows) is None)
+    unmeetable = all_of(part for part in conjuncts(logic) if restricted(part, lambda one: one.key in rows) is None)
     return replace(
         plain,
         program=all_of(parts.values()),
@@ -87,7 +86,7 @@ def _rule(requirement: Requirement, prerequisites: Prerequisites, clauses: Claus
         requires=tuple(dict.fromkeys(rows[one.key] for one in courses_in(requirement.enforced))),
         conditions=entry_text or plain.conditions,
         waiver="" if by_schooling else _waiver(requirement),
-        corequisites=describe(replace_courses(all_of(partners), lambda one: Course(one.key))),
+        corequisites=describe(corequisites_in(logic)),
         unknown=tuple(dict.fromkeys(unknown)),
         excused=tuple(dict.fromkeys(one.key for one in courses_in(unmeetable) if one.key not in rows)),
     )
@@ -99,10 +98,6 @@ def _presumed(requirement: Requirement, prerequisites: Prerequisites) -> list[st
         return []
     codes = (code for text in requirement.conditions for code in _KNOWLEDGE_OF.findall(text))
     return list(filter(None, map(prerequisites.names.resolve, codes)))
-
-
-def _conjuncts(logic: Logic[K]) -> tuple[Logic[K], ...]:
-    return logic.parts if isinstance(logic, Gate) and logic.need == len(logic.parts) else (logic,)
 
 
 def _enforced(declared: Logic[int], clauses: Clauses) -> Logic[int]:

@@ -78,7 +78,7 @@ def recommendations(
 
     def result(row: int, score: float, facts: Evidence) -> Recommendation:
         missing = curriculum.missing(row, known) if include_locked else ""
-        alongside = curriculum.has_corequisites[row] and not (known and curriculum.is_met(row, known))
+        alongside = curriculum.corequisites_left(row, known)
         return Recommendation(
             catalogue.ids[row],
             catalogue.titles[row],

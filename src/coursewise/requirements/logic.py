@@ -75,6 +75,16 @@ def replace_courses(logic: Logic[K], change: Callable[[Course[K]], Logic[L]]) ->
     return at_least(logic.need, (replace_courses(part, change) for part in logic.parts))
 
 
+def conjuncts(logic: Logic[K]) -> tuple[Logic[K], ...]:
+    return logic.parts if isinstance(logic, Gate) and logic.need == len(logic.parts) else (logic,)
+
+
+def corequisites_in(logic: Logic[K]) -> Logic[K]:
+    """The demands that a concurrent course helps to meet, with no course marked as concurrent."""
+    demands = (part for part in conjuncts(logic) if any(one.concurrent for one in courses_in(part)))
+    return replace_courses(all_of(demands), lambda one: Course(one.key))
+
+
 def is_met(logic: Logic[K], has: Callable[[Course[K]], bool]) -> bool:
     if isinstance(logic, Course):
         return has(logic)
