@@ -22,6 +22,10 @@ def stems(text, **settings):
         ("我们的Python数据结构", ["python", "数据结构"]),
         ("work onlineWhen using JavaScript", ["work", "onlin", "use", "javascript"]),
         ("art https://example.org/a/b", ["art"]),
+        ("art: www.example.org", ["art"]),
+        ("art: calendar.example.ca/city/index.cfm?tree=12,215 or example.edu/list", ["art"]),
+        ("数据结构www.example.cn/list", ["数据结构"]),
+        ("node.js/react and asp.net/mvc", ["node", "js", "react", "asp", ".net", "mvc"]),
         ("", []),
     ],
 )

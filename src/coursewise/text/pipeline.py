@@ -22,7 +22,10 @@ _WORD = re.compile(
 )
 _NOT_NAME = re.compile(rf"[^\w{MARKS}+#]+|_")
 _TAG = re.compile(r"</\w+>|<(?:br|hr|img|li|p)\b[^<>]*>|<!--", re.IGNORECASE)
-_LINK = re.compile(r"https?://[!-~]+")
+# Without "https://" or "www.", a link needs a host that cannot be a name such as "node.js/express" or "asp.net/mvc".
+_HOST = r"(?:[a-z0-9-]{2,}+\.){1,5}(?:com|org|edu|gov|[a-z0-9-]{2,}+\.(?!js)[a-z]{2})/"
+_LINK = re.compile(rf"(?:https?://|(?<![A-Za-z0-9-])(?:www\.(?=[a-z0-9-]++\.)|{_HOST}))[!-~]*")
+_START_OF_A_PATH = re.compile(r"\.[a-z]{2,3}/")
 
 # The published lists hold subjects too (computer, web, AI, trabajo). So the English one, and the longer words of the
 # others, only mark a word as common.
@@ -48,7 +51,8 @@ def plain(text: str) -> str:
     if "<" in text and _TAG.search(text):
         text = without_html(text)
     text = unicodedata.normalize("NFKC", html.unescape(text))
-    return _LINK.sub(" ", text) if "://" in text else text
+    may_have_a_link = "://" in text or "www." in text or ("/" in text and _START_OF_A_PATH.search(text))
+    return _LINK.sub(" ", text) if may_have_a_link else text
 
 
 def name_key(name: str) -> str:
