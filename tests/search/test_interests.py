@@ -30,3 +30,14 @@ def matching(fit):
 )
 def test_only_true_matches_count(matching, interests, titles):
     assert matching(interests) == titles
+
+
+@pytest.mark.parametrize("interests", ["machine learning", "I like machine learning"])
+def test_a_passing_mention_of_half_a_term_is_not_related_to_it(fit, interests):
+    model = fit(
+        {"title": "Backups", "description": "Learn to copy files from your machine."},
+        {"title": "Printers", "description": "Connect one to your machine, and learn to print files."},
+        {"title": "Machine Translation", "description": "Translate files, and learn a language."},
+        {"title": "Urban History", "description": "Cities."},
+    )
+    assert [one.title for one in model.recommend(interests=interests)] == ["Machine Translation"]

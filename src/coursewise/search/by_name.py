@@ -54,11 +54,17 @@ def is_a_code(names: NameIndex, words: list[str]) -> bool:
     return bool((names.holders(names.vocabulary.exactly(words[0]))[1] == np.float32(IN_CODE)).any())
 
 
-def is_in_a_title(names: NameIndex, stem: str) -> bool:
-    if is_chinese(stem):
-        return any((_holding_text(names, stem[at : at + 2]) == IN_TITLE).any() for at in range(0, len(stem) - 1, 2))
-    places = names.vocabulary.beginning(fold(stem)) if len(stem) > 3 else names.vocabulary.exactly(fold(stem))
-    return bool((names.holders(places)[1] == IN_TITLE).any())
+def titled_with(names: NameIndex, stems: tuple[str, ...]) -> Bools:
+    """The courses whose title has a word that begins with any of the `stems`."""
+    vocabulary, titled = names.vocabulary, np.zeros(len(names.titles), bool)
+    for stem in stems:
+        if is_chinese(stem):
+            readings = [vocabulary.exactly(stem[at : at + 2]) for at in range(0, len(stem) - 1, 2)]
+        else:
+            readings = [vocabulary.beginning(fold(stem)) if len(stem) > 3 else vocabulary.exactly(fold(stem))]
+        for rows, weights in map(names.holders, readings):
+            titled[rows[weights == IN_TITLE]] = True
+    return titled
 
 
 def _holding_all(names: NameIndex, words: list[str], speller: Speller, lenient: bool = False) -> Floats:

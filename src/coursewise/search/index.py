@@ -8,7 +8,7 @@ import polars as pl
 
 from coursewise.data.arrays import Bools, Floats, Ints, Offsets
 from coursewise.data.rows import all_rows
-from coursewise.search.by_name import SURE, in_code_order, is_a_code, is_in_a_title, match_names
+from coursewise.search.by_name import SURE, in_code_order, is_a_code, match_names, titled_with
 from coursewise.search.by_topic import match_topic
 from coursewise.search.corpus import Corpus
 from coursewise.search.names import NameIndex, name_words
@@ -57,7 +57,7 @@ class SearchIndex:
         speller = Speller(lexicon, self.dictionary, names.vocabulary, typing)
         subject = "" if is_a_code(names, words) else text  # descriptions cite codes, but are not about them
         query = read_query(subject, lexicon, speller, visible)
-        topical, direct = match_topic(corpus, query, any(is_in_a_title(names, stem) for stem in query.stems), subject)
+        topical, direct = match_topic(corpus, query, bool(titled_with(names, query.stems).any()), subject)
         sureness = match_names(names, words, speller, visible)
 
         scores, rows = NAMED * topical, np.flatnonzero(sureness > 0)

@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from coursewise.data.arrays import Floats
+from coursewise.search.by_name import titled_with
 from coursewise.search.corpus import Corpus
 from coursewise.search.index import NAMED, SearchIndex
 
@@ -35,7 +36,11 @@ def _match_one(search: SearchIndex, corpus: Corpus, text: str) -> Floats:
     if not (top := matches.scores.max()):
         return matches.scores
     central, scores, true = matches.scores >= _CENTRAL * min(top, NAMED), matches.scores / top, matches.named.copy()
-    rows = np.flatnonzero(matches.direct & central & ~true)
-    true[corpus.saying_together(rows[np.argsort(-scores[rows], kind="stable")], matches.query.loose_pairs)] = True
+    query, rows = matches.query, np.flatnonzero(matches.direct & central & ~true)
+    true[corpus.saying_together(rows[np.argsort(-scores[rows], kind="stable")], query.loose_pairs)] = True
+    needs_its_phrase = bool(query.loose_pairs) and len(query.stems) < len(query.words)
+    if needs_its_phrase and not true.any() and not corpus.text.encoding:
+        # Any text may say "learning", so without "machine learning" the best matches only mention a machine.
+        central &= titled_with(search.names, query.stems)
     related = 0.9 * TRUE_MATCH * scores * central
     return np.asarray(np.where(true, TRUE_MATCH + (1 - TRUE_MATCH) * scores, related), np.float32)
