@@ -59,7 +59,7 @@ def as_the_ranker_sees(data, fold, monkeypatch):
 
 @pytest.mark.parametrize(
     ("timed", "fold"),
-    [(True, 0), (True, 1), (True, 2), (True, 3), (False, 0)],
+    [(True, 0), (True, 1), (True, 2), (True, 5), (False, 0)],
     ids=["last steps", "latest days", "the days before", "steps before the last", "at random"],
 )
 def test_signals_are_the_same_when_the_answers_are_struck_out(timed, fold, monkeypatch):

@@ -12,6 +12,7 @@ from coursewise.signals.pairs import DECAY, sum_pairs
 from coursewise.signals.recent import recent_histories
 from coursewise.signals.sums import sum_log, tally_log
 from coursewise.training import calibrating
+from coursewise.training.blend import FEWEST_AHEAD
 from coursewise.training.network import backpropagate
 
 
@@ -144,3 +145,38 @@ def test_a_tiny_log_trains_no_ranker_however_many_folds_it_has():
     model = coursewise.fit(coursewise.read(enrolments=pl.DataFrame(rows, ["learner_id", "course_id"], orient="row")))
     assert model.summary.method == "linear"
     assert {one.course_id[0] for one in model.recommend("u1", k=3)} == {"b"}
+
+
+def returning_learners(count):
+    """After a short break a learner goes on to the next course, and after a long one to the course in vogue."""
+    random, rows = np.random.default_rng(0), []
+    for learner in range(count):
+        course, day = int(random.integers(20)), int(random.integers(300))
+        rows.append((f"L{learner}", f"C{course}", day))
+        rows.append((f"L{learner}", *((f"C{(course + 1) % 20}", day + 20) if learner % 2 else ("Vogue", day + 120))))
+    log = pl.DataFrame(rows, ["learner_id", "course_id", "day"], orient="row").filter(pl.col("day") < 300)
+    log = log.with_columns(timestamp=pl.date(2024, 1, 1) + pl.duration(days="day"))
+    return log.drop("day"), log.filter(pl.len().over("learner_id") == 1)
+
+
+@pytest.mark.parametrize(("count", "heeded"), [(5 * FEWEST_AHEAD, True), (FEWEST_AHEAD // 2, False)])
+def test_the_time_that_a_learner_has_been_away_counts_if_enough_have_come_back(count, heeded):
+    log, waiting = returning_learners(count)
+    model = coursewise.fit(coursewise.read(enrolments=log))
+    firsts = waiting.join(model.recommend_many(waiting["learner_id"], k=1), on="learner_id", suffix="_next")
+    just_left, long_away = firsts.filter(pl.col("day") > 290), firsts.filter(pl.col("day").is_between(185, 210))
+    in_vogue = [(some["course_id_next"] == "Vogue").mean() for some in (just_left, long_away)]
+    assert (in_vogue[0] < 0.1 and in_vogue[1] > 0.9) == heeded
+    assert (firsts.group_by("course_id").agg(pl.col("score").n_unique())["score"].max() > 1) == heeded
+
+
+def test_the_ranker_orders_all_the_courses_that_a_narrow_filter_leaves():
+    random = np.random.default_rng(0)
+    rows = [(f"L{n}", f"C{(n + step) % 300}", step) for n in range(900) for step in random.choice(9, 4, replace=False)]
+    model = coursewise.fit(
+        coursewise.read(enrolments=pl.DataFrame(rows, ["learner_id", "course_id", "position"], orient="row"))
+    )
+    some = [f"C{number}" for number in range(100, 250)]
+    scores = {one.course_id: one.score for one in model.recommend("L0", only=some, k=150)}
+    alone = {course: model.recommend("L0", only=[course])[0].score for course in some}
+    assert scores == pytest.approx(alone)

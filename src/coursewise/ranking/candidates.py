@@ -15,6 +15,7 @@ from coursewise.signals.recent import Candidates, RecentHistories
 
 REQUESTED_CANDIDATES = 32  # for interests, and again for boosted courses
 LOCKED_CANDIDATES = 12
+ALL_RANKED = 256  # where filters leave no more courses, all are candidates: the first stage may know little of them
 
 
 class Source(NamedTuple):
@@ -35,7 +36,7 @@ def candidate_count(scorer: Scorer) -> int:
     """Choices are more spread out in a larger catalogue, so a ranker needs more candidates to find them."""
     if scorer.resembles is None:  # only the first stage of a blend has it
         return 64
-    return 64 * min(max(len(scorer.prior) // 2500, 1), 3)
+    return 64 if len(scorer.prior) < 2000 else 96 * min(len(scorer.prior) // 2000, 4)
 
 
 def choose_candidates(
@@ -47,7 +48,9 @@ def choose_candidates(
     guided: tuple[Guide, Records] = UNGUIDED,
 ) -> Ints:
     """A row for each learner, with -1 in empty places."""
-    width = candidate_count(scorer)
+    width, allowed = candidate_count(scorer), int(np.count_nonzero(request.allowed))
+    if scorer.ranker is not None and allowed <= ALL_RANKED < len(request.allowed):
+        width = max(width, allowed)
     sources = [Source(scorer.links, dense, eligible, guided, width - width // 8)]
     if scorer.resembles is not None:
         sources.append(Source(scorer.resembles, NO_DENSE, eligible, guided, width // 8))

@@ -1,6 +1,6 @@
 """Describe candidates to the ranker, by every signal."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -10,16 +10,21 @@ from coursewise.data.links import Links
 from coursewise.signals.base import Change, Signal
 from coursewise.signals.recent import Candidates, RecentHistories
 
+TIMING = slice(-2, None)  # the features that depend on `today`
+
 
 @dataclass(frozen=True)
 class Features:
     signals: tuple[Signal, ...]
     taken: Bools  # the courses that the signals saw enrolments of
     cold_start: Links
+    # The day from which the ranker looks ahead. None where it is asked only for the next step, whenever that came.
+    today: float | None
 
     @property
     def names(self) -> list[str]:
-        return [*(name for signal in self.signals for name in signal.names), "new course: flag", "history: length"]
+        general = "new course: flag", "history: length", "history: looking ahead", "history: days idle"
+        return [*(name for signal in self.signals for name in signal.names), *general]
 
     def of(self, recent: RecentHistories, candidates: Candidates, as_new: bool = False) -> Floats:
         """A row for each name and a column for each candidate. `as_new` describes all as if nobody had taken them."""
@@ -33,8 +38,18 @@ class Features:
             rows.append(signal.features(recent, candidates))
             if signal.needs_enrolments and len(blanked):
                 rows[-1][:, blanked] = 0
-        lengths = (recent.starts[1:] - recent.starts[:-1]).repeat(candidates.starts[1:] - candidates.starts[:-1])
-        return np.concatenate([*rows, new[None], lengths[None]], dtype=np.float32)
+        learners = self._of_learners(recent).repeat(candidates.starts[1:] - candidates.starts[:-1], axis=1)
+        return np.concatenate([*rows, new[None], learners], dtype=np.float32)
+
+    def _of_learners(self, recent: RecentHistories) -> Floats:
+        """The longer a learner has been away, the less their history says, and the more the trends do."""
+        table = np.zeros((3, len(recent.starts) - 1), np.float32)
+        table[0] = lengths = recent.starts[1:] - recent.starts[:-1]
+        if self.today is not None:
+            idle = self.today - recent.days[recent.starts[1:][lengths > 0] - 1]
+            table[1], table[2, lengths > 0] = 1, np.log1p(np.fmax(idle, 0))  # an undated history counts as today's
+        return table
 
     def with_courses(self, change: Change, taken: Bools) -> Self:
-        return type(self)(tuple(signal.with_courses(change) for signal in self.signals), taken, change.cold_start)
+        signals = tuple(signal.with_courses(change) for signal in self.signals)
+        return replace(self, signals=signals, taken=taken, cold_start=change.cold_start)

@@ -4,13 +4,14 @@ The mix is a kernel ridge regression over the course's nearest neighbours. It ne
 every course with enrolments shows the ranker how a new one would fare.
 """
 
+from dataclasses import replace
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from coursewise.data.arrays import Bools, Floats, FloatTable, Ints, owners_of
 from coursewise.data.links import Links, Rows
-from coursewise.data.rows import all_rows
+from coursewise.data.rows import added, all_rows
 from coursewise.data.strongest import strongest, summed
 from coursewise.kernels import inner_kernel, kernel, map_slices
 from coursewise.signals.content import Content
@@ -19,8 +20,9 @@ from coursewise.signals.ridge import conjugate_gradient, solver_scratch
 _NEIGHBOURS = 48
 _BORROWED = 100  # links to a new course, and as many from it
 _RIDGE = 1.0
-_ATTRIBUTE_WEIGHT = 0.25  # in the kernel, against the text's 1
-_PLACE_WEIGHT = 0.2
+# The weights in the kernel, against 1 for the text vectors.
+_TERM_WEIGHT, _ATTRIBUTE_WEIGHT, _PLACE_WEIGHT = 2.0, 0.25, 0.2
+_TERMS = 128  # of a course's heaviest
 
 
 class _Scratch(NamedTuple):
@@ -29,19 +31,19 @@ class _Scratch(NamedTuple):
     courses: Ints  # its neighbours, and then itself
     gram: FloatTable
     solver: FloatTable
-    # The holders of each attribute value form a chain, from `latest` back through `earlier` to -1.
+    # The holders of each trait form a chain, from `latest` back through `earlier` to -1.
     latest: Ints
     earlier: Ints
     holders: Ints
     strengths: Floats
 
     @classmethod
-    def of(cls, courses: int, links: int, values: int) -> Self:
+    def of(cls, courses: int, links: int, traits: int) -> Self:
         return cls(
             courses=np.empty(courses, np.int32),
             gram=np.empty((courses, courses), np.float32),
             solver=solver_scratch(courses),
-            latest=np.full(values, -1, np.int32),
+            latest=np.full(traits, -1, np.int32),
             earlier=np.empty(links, np.int32),
             holders=np.empty(links, np.int32),
             strengths=np.empty(links, np.float32),
@@ -53,18 +55,38 @@ def cold_start_neighbours(content: Content, taken: Bools, rows: Ints | None = No
     rows = all_rows(len(taken)) if rows is None else rows
     neighbours = content.resembles.select(rows)
     neighbours = neighbours.keep(taken[neighbours.targets])
-    weights = np.empty_like(neighbours.weights)
+    # Only these courses are described, so that the mix of one added course costs little.
+    involved, numbers = np.unique(np.append(rows, neighbours.targets), return_inverse=True)
+    own, others = np.split(numbers.astype(np.int32), [len(rows)])
+    renumbered, weights = Rows(neighbours.starts, others, neighbours.weights), np.empty_like(neighbours.weights)
+    vectors, traits = content.text.vectors[involved], _traits(content, involved)
     # The ratio of two of these gives the kernel exp(-distance) over the order of courses, with no exp in the loop.
-    growth = np.exp(6 * content.places / len(content.places))
-    held, most = content.attributes.held, int(neighbours.lengths.max(initial=0)) + 1
-    sizes = most, most * int(held.lengths.max(initial=0)), len(content.attributes.kinds)
+    growth = np.exp(6 * content.places[involved] / len(content.places))
+    most = int(neighbours.lengths.max(initial=0)) + 1
+    sizes = most, most * int(traits.lengths.max(initial=0)), int(traits.targets.max(initial=0)) + 1
 
     def regress(start: int, stop: int) -> None:
-        scratch = _Scratch.of(*sizes)
-        _regress(content.text.vectors, held.rows, growth, rows, neighbours.rows, weights, start, stop, scratch)
+        _regress(vectors, traits.rows, growth, own, renumbered, weights, start, stop, _Scratch.of(*sizes))
 
     map_slices(regress, len(rows), 128)
     return strongest(Links(neighbours.starts, neighbours.targets, weights), _NEIGHBOURS)
+
+
+def narrowed(mixes: Links, taken: Bools) -> Links:
+    """The `mixes` over the `taken` courses alone, at their former strength. Near a new solution, and far quicker."""
+    kept = mixes.keep(taken[mixes.targets])
+    before, after = (np.bincount(owners_of(one.starts), np.abs(one.weights), len(one)) for one in (mixes, kept))
+    return replace(kept, weights=kept.weights * (before / after.clip(1e-9)).astype(np.float32).repeat(kept.lengths))
+
+
+def _traits(content: Content, rows: Ints) -> Links:
+    """The terms and attribute values of each of `rows`, weighted so that products give their part in the kernel."""
+    space, attributes = content.text.space, content.attributes
+    terms, values = space.rows.select(rows), attributes.held.select(rows)
+    terms = strongest(terms.keep(space.postings.lengths[terms.targets] > 1), _TERMS)
+    values = replace(values, targets=values.targets + np.int32(len(space.weights)))
+    parts = terms.scaled(_TERM_WEIGHT**0.5), values.scaled(_ATTRIBUTE_WEIGHT**0.5)
+    return added(parts, len(space.weights) + len(attributes.kinds))
 
 
 def borrow(links: Links, cold_start: Links, taken: Bools) -> Links:
@@ -94,7 +116,7 @@ def borrowed_links(links: Links, mixes: Links, taken: Bools) -> tuple[Links, Lin
 @kernel
 def _regress(
     vectors: FloatTable,
-    held: Rows,
+    traits: Rows,
     growth: Floats,
     rows: Ints,
     neighbours: Rows,
@@ -109,34 +131,34 @@ def _regress(
         for slot in range(size):
             courses[slot] = neighbours.targets[first + slot]
         courses[size] = rows[line]
-        _fill_attribute_overlaps(held, size + 1, scratch)
+        _fill_overlaps(traits, size + 1, scratch)
         for a in range(size + 1):
             for b in range(a + 1):
                 cosine = np.float32(0)
                 for axis in range(vectors.shape[1]):
                     cosine += vectors[courses[a], axis] * vectors[courses[b], axis]
                 ratio = min(growth[courses[a]], growth[courses[b]]) / max(growth[courses[a]], growth[courses[b]])
-                gram[a, b] = gram[b, a] = cosine**4 + _ATTRIBUTE_WEIGHT * gram[a, b] + _PLACE_WEIGHT * ratio
+                gram[a, b] = gram[b, a] = cosine**4 + gram[a, b] + _PLACE_WEIGHT * ratio
         conjugate_gradient(gram, gram[size][:size], np.float32(_RIDGE), np.float32(0), solver)
         for slot in range(size):
             weights[first + slot] = solver[0, slot]
 
 
 @inner_kernel
-def _fill_attribute_overlaps(held: Rows, count: int, scratch: _Scratch) -> None:
-    """Fill the lower triangle of `gram` with the products of the attribute weights of the first `count` courses."""
+def _fill_overlaps(traits: Rows, count: int, scratch: _Scratch) -> None:
+    """Fill the lower triangle of `gram` with the products of the traits of the first `count` courses."""
     courses, gram, _, latest, earlier, holders, strengths = scratch
     node = 0
     for slot in range(count):
         for other in range(slot + 1):
             gram[slot, other] = 0
-        for link in range(held.starts[courses[slot]], held.starts[courses[slot] + 1]):
-            earlier[node], holders[node], strengths[node] = latest[held.targets[link]], slot, held.weights[link]
-            latest[held.targets[link]] = other = node
+        for link in range(traits.starts[courses[slot]], traits.starts[courses[slot] + 1]):
+            earlier[node], holders[node], strengths[node] = latest[traits.targets[link]], slot, traits.weights[link]
+            latest[traits.targets[link]] = other = node
             while other >= 0:
                 gram[slot, holders[other]] += strengths[node] * strengths[other]
                 other = earlier[other]
             node += 1
     for slot in range(count):
-        for link in range(held.starts[courses[slot]], held.starts[courses[slot] + 1]):
-            latest[held.targets[link]] = -1
+        for link in range(traits.starts[courses[slot]], traits.starts[courses[slot] + 1]):
+            latest[traits.targets[link]] = -1

@@ -1,6 +1,7 @@
 """The default method: `linear` and content find candidates, and a small network ranks them on every signal."""
 
 from dataclasses import replace
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,11 +10,11 @@ from coursewise.data.links import Links
 from coursewise.data.strongest import summed
 from coursewise.methods.linear import Penalty, solve_regressions
 from coursewise.progress import stage, track
-from coursewise.ranking.features import Features
+from coursewise.ranking.features import TIMING, Features
 from coursewise.ranking.network import Network
 from coursewise.ranking.scorer import Ranker, Scorer
 from coursewise.signals.base import Signal, Sources
-from coursewise.signals.cold_start import borrow, cold_start_neighbours
+from coursewise.signals.cold_start import borrow, cold_start_neighbours, narrowed
 from coursewise.signals.pairs import TOGETHER, strongest_pairs
 from coursewise.signals.recent import recent_histories
 from coursewise.signals.registry import SIGNALS
@@ -29,8 +30,9 @@ from coursewise.training.sequence import choose_rows, train_sequence
 from coursewise.training.trained import Trained, assessed
 
 FEWEST_EXAMPLES = 150  # lists and labelled pairs that a ranker can learn from
-ENOUGH_LISTS = 12_000  # of next courses
-MOST_FOLDS = 6
+ENOUGH_LISTS = 18_000  # of next courses
+MOST_FOLDS = 12
+FEWEST_AHEAD = 2000  # lists from windows of time; with fewer, a ranker that told them from the rest would go astray
 NEW_COURSE_LISTS = 25_000  # at most, and at most two for each list of next courses
 RESEMBLANCE_WEIGHT = 0.008  # in the first stage
 
@@ -59,7 +61,9 @@ def train_blend(job: Job) -> Trained:
         # The networks have learned the answers of any other fold, and such a large log needs no other.
         held_out, whole, folds = held_out.adding(networks[0]), whole.adding(networks[1]), folds[:1]
 
-    examples = _held_out_examples(job, folds, held_out, penalty, aside)
+    examples, ahead = _held_out_examples(job, folds, held_out, penalty, aside)
+    if ahead < FEWEST_AHEAD:
+        examples.features[:, TIMING], whole = 0, whole._replace(features=replace(whole.features, today=None))
     if len(pairs := aside.other_pairs) and np.ptp(pairs[:, 2]):
         examples = joined([examples, labelled_examples(whole.features, job.learners.histories, pairs)])
     # Enrolments that are set aside are among the first fold's answers, so its signals have not seen them.
@@ -98,15 +102,20 @@ def _train_networks(job: Job, fold: Fold) -> tuple[Sequence, Sequence] | None:
 
 def _held_out_examples(
     job: Job, folds: list[Fold], first: _Fitted, penalty: Penalty, aside: CalibrationSet
-) -> Examples:
-    """From as many folds as it takes to have enough. No enrolment that is set aside is ever an answer."""
+) -> tuple[Examples, int]:
+    """Examples from as many folds as it takes to have enough, and how many of their lists look ahead from a day.
+
+    No enrolment that is set aside is ever an answer.
+    """
     parts: list[Examples] = []
-    lists = new_lists = 0
+    lists = new_lists = ahead = 0
+    # Over every course, so that no fold's answers shape them.
+    mixes = cache(partial(cold_start_neighbours, job.knowledge.content, np.ones(job.course_count, bool)))
     reserved = job.log.split(aside.fold)[1]
     for seed, fold in enumerate(track(folds, "Preparing examples for the ranker"), job.settings.seed):
         if lists >= ENOUGH_LISTS:
             break
-        fitted = _fit_fold(job, fold, penalty) if parts else first
+        fitted = _fit_fold(job, fold, penalty, mixes()) if parts else first
         past, future = job.log.split(fold)
         past = fold.visible(past)
         # Drop such a learner's whole list, or the course that is set aside would count in it as a negative.
@@ -114,20 +123,23 @@ def _held_out_examples(
         future = future.keep(~np.isin(future.owners, spared))
         parts.append(next_course_examples(*fitted, job.catalogue.curriculum, past, future, seed))
         lists += len(parts[-1].sizes)
+        ahead += 0 if fold.today is None else len(parts[-1].sizes)
         past = past.keep(~holds(reserved, past.owners, past.courses))
         parts.append(new_course_examples(fitted.features, past, min(2 * lists, NEW_COURSE_LISTS) - new_lists, seed))
         new_lists += len(parts[-1].sizes)
-    return joined(parts)
+    return joined(parts), ahead
 
 
-def _fit_fold(job: Job, fold: Fold, penalty: Penalty) -> _Fitted:
+def _fit_fold(job: Job, fold: Fold, penalty: Penalty, mixes: Links | None = None) -> _Fitted:
     sums = job.log.sums(fold)
-    return _fit_signals(job, fold, sums, summed(*solve_regressions(sums.pairs, [penalty])[0]))
+    return _fit_signals(job, fold, sums, summed(*solve_regressions(sums.pairs, [penalty])[0]), mixes)
 
 
-def _fit_signals(job: Job, fold: Fold, sums: LogSums, linear: Links) -> _Fitted:
+def _fit_signals(job: Job, fold: Fold, sums: LogSums, linear: Links, mixes: Links | None = None) -> _Fitted:
+    """Given the whole catalogue's cold-start `mixes`, the fold narrows them instead of solving for its own."""
     content, taken = job.knowledge.content, sums.courses["learners"] > 0
-    cold_start, together = cold_start_neighbours(content, taken), strongest_pairs(sums.pairs, TOGETHER, 0.5, 0.5)
+    cold_start = cold_start_neighbours(content, taken) if mixes is None else narrowed(mixes, taken)
+    together = strongest_pairs(sums.pairs, TOGETHER, 0.5, 0.5)
     past = job.log.split(fold)[0]
     sample = recent_histories(past.keep(taken[past.courses]))
     catalogue = job.sources_given(sums.courses["learners"].astype(np.int32)) if fold.holds_out else job.sources
@@ -135,4 +147,4 @@ def _fit_signals(job: Job, fold: Fold, sums: LogSums, linear: Links) -> _Fitted:
     links = summed(borrow(linear, cold_start, taken), content.resembles.scaled(RESEMBLANCE_WEIGHT))
     first_stage = replace(job.scorer(sums.courses, links, resemblance=RESEMBLANCE_WEIGHT), resembles=content.resembles)
     signals = tuple(fit(sources) for name, fit in SIGNALS.items() if job.settings.uses(name))
-    return _Fitted(first_stage, Features(signals, taken, cold_start))
+    return _Fitted(first_stage, Features(signals, taken, cold_start, fold.today))

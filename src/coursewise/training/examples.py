@@ -17,7 +17,7 @@ from coursewise.ranking.scorer import Scorer
 from coursewise.ranking.shortlist import NO_DENSE
 from coursewise.signals.recent import RecentHistories, group_pairs, recent_histories
 
-NEGATIVE_SHARE = 0.3  # of a learner's candidates
+NEGATIVE_SHARE, MOST_NEGATIVES = 0.3, 60  # of a learner's candidates
 RANDOM_NEGATIVES = 16
 
 
@@ -36,7 +36,8 @@ def next_course_examples(
 ) -> Examples:
     """A list from each learner whose candidates hold something that they took next."""
     learners = np.flatnonzero((future.lengths > 0) & (past.lengths > 0))
-    request, negatives = Request(np.ones_like(features.taken)), int(NEGATIVE_SHARE * candidate_count(first_stage))
+    request = Request(np.ones_like(features.taken))
+    negatives = min(int(NEGATIVE_SHARE * candidate_count(first_stage)), MOST_NEGATIVES)
 
     def describe(start: int, stop: int) -> Examples:
         histories, answers = past.select(learners[start:stop]), future.select(learners[start:stop])

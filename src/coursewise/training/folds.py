@@ -1,6 +1,7 @@
 """Folds hide part of the log from the signals. The hidden enrolments are the answers that the ranker learns from."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -10,6 +11,7 @@ from coursewise.data.arrays import Bools, Ints, pair_keys, scramble
 from coursewise.data.histories import Histories
 
 LATEST_SHARE = 0.1  # of the log, in each window of time
+WINDOWS = 4
 RANDOM_SHARE = 0.2  # of each history, where there is no order
 NEW_COURSE_SHARE = 0.05
 
@@ -28,6 +30,11 @@ class Fold:
     @property
     def holds_out(self) -> bool:
         return self.window_end is not None or self.depth > 0 or self.seed is not None
+
+    @property
+    def today(self) -> float | None:
+        """The day that the answers come after, unless they are each learner's last steps or the log has no times."""
+        return None if np.isnan(self.now) or (self.holds_out and self.window_end is None) else self.now
 
     def split(self, ids: pl.Series, histories: Histories) -> tuple[Histories, Histories]:
         """The past, and what came next."""
@@ -61,8 +68,8 @@ def plan_folds(sample: Histories, now: float, seed: int, count: int) -> list[Fol
         return [Fold(now, seed=seed + index) for index in range(count)]
     folds = [Fold(now, depth=index + 1) for index in range(count)]
     if not np.isnan(now):
-        cuts = np.nanquantile(sample.days, [1 - LATEST_SHARE, 1 - 2 * LATEST_SHARE]).tolist()
-        folds[1:1] = [Fold(cuts[0], window_end=np.inf), Fold(cuts[1], window_end=cuts[0])]
+        cuts = np.nanquantile(sample.days, 1 - LATEST_SHARE * np.arange(1, WINDOWS + 1)).tolist()
+        folds[1:1] = [Fold(start, window_end=end) for end, start in pairwise([np.inf, *cuts])]
     return folds[:count]
 
 

@@ -13,12 +13,13 @@ from coursewise.progress import track
 from coursewise.ranking.network import Network, squash
 from coursewise.training.examples import Examples
 
-WIDTHS = (64, 32)
+WIDTHS, WIDTHS_FOR_MANY = (64, 32), (128, 32)  # of the hidden layers, for few lists and for many
 EPOCHS = 6  # or fewer, down to half, where they would pass this many examples:
-ENOUGH_EXAMPLES = 8_000_000
+ENOUGH_EXAMPLES = 20_000_000
 LEARNING_RATE = 8e-3
 WEIGHT_DECAY = 0.6  # up to this many lists, and less in proportion for more, which are harder to overfit:
 _FEW_LISTS = 20_000
+_MANY_LISTS = 50_000
 _STEPS_AN_EPOCH = 300
 _LARGEST_BATCH = 3000  # examples
 _SAMPLE = 20_000  # examples that set the features' scales, and measure their importance
@@ -57,7 +58,8 @@ def _standardise(features: Floats) -> _Scales:
 
 def _descend(examples: Examples, random: np.random.Generator) -> list[Floats]:
     inputs, lists, firsts = examples.features.shape[1], len(examples.sizes), starts_of(examples.sizes)
-    shapes = [(WIDTHS[0], inputs + 1), (WIDTHS[1], WIDTHS[0] + 1), (1, WIDTHS[1] + 1), (1, inputs + 1)]
+    first, second = WIDTHS if lists < _MANY_LISTS else WIDTHS_FOR_MANY
+    shapes = [(first, inputs + 1), (second, first + 1), (1, second + 1), (1, inputs + 1)]
     # One row holds every layer, so that a step of the optimiser is one call.
     weights = np.zeros((1, sum(rows * columns for rows, columns in shapes)), np.float32)
     layers, adam = _views(weights[0], shapes), Adam({"weights": weights}, LEARNING_RATE, square_decay=0.99)
