@@ -3,7 +3,7 @@
 A fit reads the course text if its lists depend on it. It leaves keywords, the search index and the graph until a
 search, a reason or a save needs them, so only the row "and ready for reasons" has all of those in its clock.
 
-python benchmarks/next_course.py DATA --peers PYTHON [--rectools PYTHON] [--sets xuetang mars coco]
+python benchmarks/next_course.py DATA --peers PYTHON [--sets xuetang mars coco]
 
 The sequence network runs in this Python, which needs the `neural` extra.
 """
@@ -18,8 +18,6 @@ from common import ndcg, read_set, run_peer, table, timed, warm_up
 from sequence_peer import TUNED, run_network
 
 import coursewise
-
-SASREC_EPOCHS = 25
 
 
 def from_scratch(work: Callable[[], pl.DataFrame], repeats: int) -> tuple[pl.DataFrame, float]:
@@ -38,7 +36,7 @@ def ranked_and_ready(data: coursewise.Dataset, settings: object, learners: pl.Se
     return model.recommend_many(learners)
 
 
-def compare(folder: Path, peers: Path, rectools: Path | None) -> None:
+def compare(folder: Path, peers: Path) -> None:
     data, wanted = read_set(folder), table(folder / "test.csv.gz")
     learners, seconds = table(folder / "learners.csv")["learner_id"], {}
 
@@ -66,11 +64,6 @@ def compare(folder: Path, peers: Path, rectools: Path | None) -> None:
     ratios = [("linear, settings given", "irspack EASE"), ("linear, settings given", "implicit ALS")]
     ratios += [("linear, ids alone", "irspack EASE"), ("linear", "implicit ALS"), ("blend", "implicit ALS")]
     ratios.append(("blend", "sequence network"))
-    if rectools and folder.name == "xuetang":
-        epoch = run_peer(rectools, "rectools_models.py", data, learners, "epoch")["seconds"]
-        print(f"{folder.name:8} one SASRec epoch took {epoch:.0f} s")
-        seconds[f"{SASREC_EPOCHS} times that epoch"] = SASREC_EPOCHS * epoch
-        ratios.append(("blend", f"{SASREC_EPOCHS} times that epoch"))
     for name, peer in ratios:
         print(f"{folder.name:8} {name} is {seconds[peer] / seconds[name]:.2f} times as fast as {peer}")
 
@@ -79,12 +72,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--peers", type=Path, required=True, help="a Python with irspack and implicit")
-    parser.add_argument("--rectools", type=Path, help="a Python with rectools[torch]")
     parser.add_argument("--sets", nargs="+", default=["xuetang", "mars", "coco"])
     options = parser.parse_args()
     warm_up()
     for name in options.sets:
-        compare(options.data / name, options.peers, options.rectools)
+        compare(options.data / name, options.peers)
 
 
 if __name__ == "__main__":

@@ -47,7 +47,7 @@ def one_request(model: coursewise.Model) -> float:
 
 def beside_rectools(name: str, model: coursewise.Model, rectools: Path) -> None:
     ours, learners = one_request(model), model.learner_ids.sample(200, seed=0)
-    peer = run_peer(rectools, "rectools_models.py", model.data, learners, "request")["seconds"]
+    peer = run_peer(rectools, "rectools_request.py", model.data, learners)["seconds"]
     print(f"one request, {name}: {ours * 1e3:.2f} ms, RecTools {peer * 1e3:.1f} ms: {peer / ours:.1f} times as fast")
 
 

@@ -1,6 +1,6 @@
-"""RecTools on FOLDER's enrolments: the time of one SASRec epoch, or of one request to its EASE.
+"""The time of one request to RecTools' EASE, on FOLDER's enrolments.
 
-python rectools_models.py FOLDER epoch|request
+python rectools_request.py FOLDER
 """
 
 import json
@@ -12,20 +12,14 @@ from pathlib import Path
 
 import pandas as pd
 from rectools.dataset import Dataset
-from rectools.models import EASEModel, SASRecModel
+from rectools.models import EASEModel
 
 
-def main(folder: Path, job: str) -> None:
-    os.chdir(folder)  # Lightning writes logs where it runs
+def main(folder: Path) -> None:
+    os.chdir(folder)
     log = pd.read_csv("enrolments.csv", dtype=str).set_axis(["user_id", "item_id"], axis=1)
     order = pd.to_datetime(log.groupby("user_id").cumcount(), unit="s")
     dataset = Dataset.construct(log.assign(weight=1.0, datetime=order))
-    if job == "epoch":
-        model = SASRecModel(n_factors=128, n_heads=2, dropout_rate=0.3, session_max_len=SESSION, epochs=1)
-        start = time.perf_counter()
-        model.fit(dataset)
-        print(json.dumps({"seconds": time.perf_counter() - start}))
-        return
     model, seconds = EASEModel(regularization=30).fit(dataset), []
     for learner in pd.read_csv("learners.csv", dtype=str)["learner_id"]:
         start = time.perf_counter()
@@ -34,7 +28,5 @@ def main(folder: Path, job: str) -> None:
     print(json.dumps({"seconds": statistics.median(seconds)}))
 
 
-SESSION = 50  # courses; RecTools' default of 100 is slower, and under 2% of learners have more
-
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2])
+    main(Path(sys.argv[1]))
