@@ -170,6 +170,19 @@ def test_the_time_that_a_learner_has_been_away_counts_if_enough_have_come_back(c
     assert (firsts.group_by("course_id").agg(pl.col("score").n_unique())["score"].max() > 1) == heeded
 
 
+def test_probabilities_are_fitted_on_the_scores_that_the_model_serves(monkeypatch):
+    days = []
+
+    def calibrate(scorer, aside):
+        days.append(scorer.ranker.features.today)
+        return calibrating.calibrate(scorer, aside)
+
+    monkeypatch.setattr("coursewise.training.trained.calibrate", calibrate)
+    monkeypatch.setattr("coursewise.training.blend.FEWEST_AHEAD", 1)
+    model = coursewise.fit(coursewise.read(enrolments=returning_learners(1000)[0]))
+    assert days == [model.fitted.scorer.ranker.features.today] != [None]
+
+
 def test_the_ranker_orders_all_the_courses_that_a_narrow_filter_leaves():
     random = np.random.default_rng(0)
     rows = [(f"L{n}", f"C{(n + step) % 300}", step) for n in range(900) for step in random.choice(9, 4, replace=False)]

@@ -44,6 +44,9 @@ class _Fitted(NamedTuple):
     def adding(self, signal: Signal) -> "_Fitted":
         return _Fitted(self.first_stage, replace(self.features, signals=(*self.features.signals, signal)))
 
+    def as_of(self, today: float | None) -> "_Fitted":
+        return _Fitted(self.first_stage, replace(self.features, today=today))
+
     def ranked_by(self, network: Network) -> Scorer:
         return replace(self.first_stage, ranker=Ranker(self.features, network))
 
@@ -63,11 +66,12 @@ def train_blend(job: Job) -> Trained:
 
     examples, ahead = _held_out_examples(job, folds, held_out, penalty, aside)
     if ahead < FEWEST_AHEAD:
-        examples.features[:, TIMING], whole = 0, whole._replace(features=replace(whole.features, today=None))
+        examples.features[:, TIMING], whole = 0, whole.as_of(None)
     if len(pairs := aside.other_pairs) and np.ptp(pairs[:, 2]):
         examples = joined([examples, labelled_examples(whole.features, job.learners.histories, pairs)])
     # Enrolments that are set aside are among the first fold's answers, so its signals have not seen them.
-    checked = whole if aside.from_labels else held_out
+    # Looking ahead shifts all of a learner's scores, so the probabilities are fitted as of the day that is served.
+    checked = whole if aside.from_labels else held_out.as_of(whole.features.today)
     # The folds of a tiny log make many examples out of the same few enrolments.
     if min(len(examples.sizes), len(job.log.sample.courses) + len(pairs)) < FEWEST_EXAMPLES:
         note = "There are too few enrolments to train the ranker, so this model uses linear, helped by course content."
