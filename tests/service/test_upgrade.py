@@ -158,3 +158,5 @@ def test_a_model_from_a_cluster_goes_on_serving_from_its_weights(released, start
     assert start().ids(taken=["CS 101"], k=5) == [one.course_id for one in listed]
     monkeypatch.setattr(codec, "stamp", lambda: "the next version")
     assert coursewise.load(folder).recommend(taken=["CS 101"], k=5) == listed
+    start()
+    assert "refitted from its own tables" not in caplog.text

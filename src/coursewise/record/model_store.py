@@ -89,12 +89,13 @@ class ModelStore:
         with self.lock:
             held_back = self.take_up(journal, force)
             try:
-                is_current = self.open()[1].is_current
+                saved = self.open()[1]
             except ModelError:
                 self._import(read_saved(self._folder), journal)
                 return None
-            if not is_current:
+            if saved.needs_refit:
                 logger.warning(_REFITTING)
+            if not saved.is_current:
                 self.refit(journal)
             return held_back
 
@@ -149,7 +150,7 @@ class ModelStore:
             self.refit(journal)
 
     def _import(self, offered: Saved, journal: Journal) -> None:
-        if not offered.is_current:
+        if offered.needs_refit:
             logger.warning(_REFITTING)
         entries = journal.entries()
         export, fitted = offered.opened(entries)

@@ -31,6 +31,11 @@ class Saved:
         cache = self.contents.body["cache"]
         return cache is not None and cache["stamp"] == codec.stamp()
 
+    @property
+    def needs_refit(self) -> bool:
+        """An outdated model from a cluster has no log to refit from. It keeps its weights, with a notice of its own."""
+        return not self.is_current and self.export.log is None
+
     def opened(self, journal: Entries) -> tuple[Export, Fitted]:
         """With the cached arrays, or with new ones if those are out of date."""
         if not self.is_current:

@@ -39,7 +39,7 @@ def open_record(folder: Path, journal: Entries) -> tuple[Record, Fitted]:
         saved = ModelStore(folder).serving()
     else:
         saved = read_saved(folder)
-    if not saved.is_current:
+    if saved.needs_refit:
         logger.warning(
             "The model in %s was fitted by another version of Coursewise, so it is refitted from its own tables. "
             "To do that once and for all, run: coursewise upgrade %s",
