@@ -79,6 +79,13 @@ def test_a_folder_with_merged_cells_a_row_a_course_and_unknown_courses(read, tmp
     assert [(rows.file, rows.rows) for rows in data.report.set_aside] == [("student_programs.csv", (3,))]
 
 
+def test_inspect_lists_the_rows_that_a_fit_only_counts(read):
+    report = read(COURSES, *((f"R{number}", "1", f"STAT 5|OLD {number}") for number in range(30))).report
+    short, full = "\n".join(report.short()), "\n".join(report.full())
+    assert ("OLD 29" in short, "`coursewise inspect` lists" in short) == (False, True)
+    assert ("OLD 29" in full, "inspect`" in full) == (True, False)
+
+
 def test_a_platforms_own_list_of_programs_is_skipped(tmp_path):
     (tmp_path / "courses.csv").write_text("course_id\nA1\n")
     (tmp_path / "programs.csv").write_text("id,name\n1,Nursing\n")

@@ -51,7 +51,8 @@ class ReadReport:
             f"{action.capitalize()} {count:,} {'row' if count == 1 else 'rows'}: {reason}."
             for (action, reason), count in totals.items()
         ]
-        return _printable([self._headline(), *lines, *self._closing(most_skipped=6)])
+        pointer = ["`coursewise inspect` lists the rows that are only counted here."] if self.details else []
+        return _printable([self._headline(), *lines, *self._closing(most_skipped=6), *pointer])
 
     def full(self) -> list[str]:
         """What `inspect` prints: each file with its columns, and each row set aside with its number."""

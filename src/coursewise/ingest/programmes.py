@@ -132,7 +132,7 @@ def _note_unknown(rows: pl.DataFrame, reader: EntryReader, reading: Reading) -> 
             notes.append(f"{file}, row {row}: not in the catalogue, so set aside: {some_of(unknown, _UNKNOWN_NAMED)}.")
     reading.notes += notes[:_ROWS_NOTED]
     if rest := notes[_ROWS_NOTED:]:
-        reading.notes.append(f"The same goes for {counted(len(rest), 'more row')}, which `inspect` lists.")
+        reading.notes.append(f"The same goes for {counted(len(rest), 'more row')}.")
         reading.details += rest
 
 
