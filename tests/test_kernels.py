@@ -1,4 +1,5 @@
 import subprocess
+import sys
 import time
 
 import numba
@@ -52,3 +53,24 @@ def test_another_process_compiles_ahead_and_does_not_outlive_the_block(monkeypat
             assert started[1].poll() is None
             time.sleep(0.05)
     assert [process.returncode is not None for process in started] == [True, True]
+
+
+SOLVING = """
+import numpy as np
+from coursewise.kernels import kernel
+from coursewise.signals.ridge import conjugate_gradient, solver_scratch
+
+@kernel
+def solve(gram, size, scratch):
+    conjugate_gradient(gram, gram[size][:size], np.float32(1), np.float32(0), scratch)
+
+rows, scratch = np.random.default_rng(0).random((100, 100), np.float32), solver_scratch(100)
+solve(rows @ rows.T, 99, scratch)
+print(hash(tuple(scratch[0, :99].tolist())))
+"""
+
+
+def test_a_kernel_rounds_alike_when_just_compiled_and_when_loaded_from_the_cache(tmp_path):
+    (script := tmp_path / "solving.py").write_text(SOLVING)
+    compiled, loaded = (subprocess.check_output([sys.executable, script]) for _ in range(2))
+    assert compiled == loaded

@@ -76,8 +76,9 @@ def inner_kernel(function: F) -> F:
     """For a function that kernels call, and that makes no array. It stays plain Python for any other caller.
 
     Numba would otherwise count a reference to each array on every call, which can cost more than the work.
+    It is inlined, because a call to it may round one way when just compiled and another when loaded from the cache.
     """
-    return cast("F", register_jitable(_nrt=False, **_OPTIONS)(function))
+    return cast("F", register_jitable(_nrt=False, forceinline=True, **_OPTIONS)(function))
 
 
 def map_slices(work: Callable[[int, int], T], total: int, size: int) -> list[T]:
