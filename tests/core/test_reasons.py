@@ -104,6 +104,17 @@ def test_a_course_with_a_handful_of_learners_is_not_called_popular():
     assert [one.evidence.kind for one in model.recommend(taken=["c9"], k=2)] == ["popular", "catalogue"]
 
 
+def test_a_link_with_too_few_learners_to_count_still_cites_its_course():
+    courses = pl.DataFrame({"course_id": [*"ABCD"], "title": ["Opera", "Chess", "Botany", "Geology"]})
+    taken = ["AB"] * 4 + ["CD"] * 100
+    log = [{"learner_id": f"L{n}", "course_id": one} for n, own in enumerate(taken) for one in own]
+    model = coursewise.fit(coursewise.read(courses=courses, enrolments=pl.DataFrame(log)), "linear")
+    [best] = model.recommend(taken=["A"], k=1)
+    assert (best.course_id, best.reason) == ("B", "Suggested because of Opera, which you took.")
+    assert (best.evidence.kind, best.evidence.course_id, best.evidence.learners) == ("history", "A", None)
+    assert model.recommend(taken=["A"], k=1, language="zh")[0].reason == "根据你学过的《Opera》推荐。"
+
+
 @pytest.mark.parametrize("asked", [{"k": 30, "include_locked": True}, {"interests": "machine learning"}])
 def test_a_batch_gives_the_reasons_of_single_requests(blend, asked):
     learners = ["nobody", *LEARNERS]

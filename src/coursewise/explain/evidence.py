@@ -24,6 +24,7 @@ Kind = Literal[
     "learners",
     "subject",
     "related",
+    "history",
     "interests",
     "interests_related",
     "search",
@@ -34,6 +35,7 @@ Kind = Literal[
     "catalogue",
 ]
 
+_WEAK = ("subject", "related", "history", "interests_related", "starter", "popular", "foundation", "catalogue")
 _FEW_COURSES = 12
 _CLOSE_TEXT, _RELATED_TEXT = 0.25, 0.08  # similarities; below the second, a word in common is chance
 # Two texts can share a part's number, or the name of the school that wrote them.
@@ -57,7 +59,7 @@ class Evidence:
     @property
     def is_weak(self) -> bool:
         """Whether it is worth saying only for want of a better reason."""
-        return self.kind in ("starter", "popular", "foundation", "catalogue", "subject", "related", "interests_related")
+        return self.kind in _WEAK
 
 
 @dataclass(frozen=True)

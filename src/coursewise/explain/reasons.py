@@ -1,6 +1,7 @@
 """Give each course of ranked lists its evidence. Lists repeat each other, so each distinct case is worked out once."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -52,10 +53,12 @@ class Explanations:
 
         self._settle(places, cases, find)
 
-    def describe(self, wanted: Bools, evidence_of: Callable[[int], Evidence]) -> None:
-        """Give each open place that is `wanted` the evidence that follows from its course alone."""
+    def describe(
+        self, wanted: Bools, evidence_of: Callable[[int], Evidence | None], subjects: Ints | None = None
+    ) -> None:
+        """Give each open place that is `wanted` the evidence that follows from one course: by default, its own."""
         if len(places := ((self.chosen == _OPEN) & wanted).nonzero()[0]):
-            courses = self._courses[places]
+            courses = (self._courses if subjects is None else subjects)[places]
             self._settle(places, courses, lambda at: map(evidence_of, courses[at].tolist()))
 
     def _settle(
@@ -94,14 +97,17 @@ def explain_lists(
         found.describe(interest >= TRUE_MATCH, lambda course: _by_interests(facts, course, interests))
     if cited is not None:
         found.cite(np.full(lists.size, cited, np.int32))
-    for causes in strongest_causes(scorer, recent, lists, request.decay).T:
-        found.cite(causes)
+    causes = strongest_causes(scorer, recent, lists, request.decay).T
+    for sources in causes:
+        found.cite(sources)
     if interest is not None:
         found.describe(interest != 0, lambda course: Evidence("interests_related"))
     if (found.chosen == _OPEN).any():
         newcomers = (np.diff(recent.starts) == 0).repeat(lists.shape[1])
-        found.describe(newcomers, lambda course: _uncited(scorer, facts, course, starter=True))
-        found.describe(~newcomers, lambda course: _uncited(scorer, facts, course, starter=False))
+        found.describe(newcomers, lambda course: _as_starter(scorer, facts, course))
+        found.describe(~newcomers, lambda course: _by_standing(scorer, facts, course, _POPULAR))
+        found.describe(causes[0] >= 0, lambda cause: Evidence("history", facts.ids[cause]), causes[0])
+        found.describe(~newcomers, lambda course: Evidence("catalogue", keywords=own_keywords(facts, course)))
     return found
 
 
@@ -121,11 +127,16 @@ def _by_interests(facts: Facts, course: int, interests: str) -> Evidence:
     return Evidence("interests", keywords=tuple(named)[:3])
 
 
-def _uncited(scorer: Scorer, facts: Facts, course: int, starter: bool) -> Evidence:
+def _as_starter(scorer: Scorer, facts: Facts, course: int) -> Evidence:
+    if standing := _by_standing(scorer, facts, course, least_share=0):
+        return replace(standing, kind="starter")
+    return Evidence("starter", keywords=own_keywords(facts, course))
+
+
+def _by_standing(scorer: Scorer, facts: Facts, course: int, least_share: float) -> Evidence | None:
+    """That it is popular, with at least `least_share` of the top course's learners, or that several build on it."""
     takers, dependants = int(facts.knowledge.takers[course]), int(facts.outline.dependants[course])
-    fewest = FEWEST_LEARNERS if starter else max(FEWEST_LEARNERS, _POPULAR * facts.knowledge.takers[scorer.order[0]])
+    fewest = max(FEWEST_LEARNERS, least_share * facts.knowledge.takers[scorer.order[0]])
     if takers >= fewest and scorer.prior[course] > scorer.prior[scorer.order[len(scorer.order) // 4]]:
-        return Evidence("starter" if starter else "popular", learners=takers)
-    if dependants > 1:
-        return Evidence("starter" if starter else "foundation", dependants=dependants)
-    return Evidence("starter" if starter else "catalogue", keywords=own_keywords(facts, course))
+        return Evidence("popular", learners=takers)
+    return Evidence("foundation", dependants=dependants) if dependants > 1 else None

@@ -36,6 +36,7 @@ _SENTENCES = {
     "keywords": ("Shares {keywords} with {course}", "与{course}都涉及{keywords}"),
     "related": ("In a field close to {course}", "与{course}领域相近"),
     "named related": ("Covers {keywords}, in a field close to {course}", "涉及{keywords}，与{course}领域相近"),
+    "history": ("Suggested because of {course}", "根据{course}推荐"),
     "interests": ("Matches your interests", "符合你的兴趣"),
     "interests_related": ("Related to your interests", "与你的兴趣相关"),
     "named interests": ("Matches your interests: {keywords}", "符合你的兴趣：{keywords}"),

@@ -10,7 +10,8 @@ from coursewise.data.links import Links
 from coursewise.signals.base import Change, Signal
 from coursewise.signals.recent import Candidates, RecentHistories
 
-TIMING = slice(-2, None)  # the features that depend on `today`
+_TIMING_NAMES = "history: looking ahead", "history: days idle"  # they depend on `today`, and always come last
+TIMING = slice(-len(_TIMING_NAMES), None)
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Features:
 
     @property
     def names(self) -> list[str]:
-        general = "new course: flag", "history: length", "history: looking ahead", "history: days idle"
+        general = "new course: flag", "history: length", *_TIMING_NAMES
         return [*(name for signal in self.signals for name in signal.names), *general]
 
     def of(self, recent: RecentHistories, candidates: Candidates, as_new: bool = False) -> Floats:

@@ -73,7 +73,10 @@ def cold_start_neighbours(content: Content, taken: Bools, rows: Ints | None = No
 
 
 def narrowed(mixes: Links, taken: Bools) -> Links:
-    """The `mixes` over the `taken` courses alone, at their former strength. Near a new solution, and far quicker."""
+    """Drop the courses that are not `taken` from each mix, and scale the rest up to the mix's former total.
+
+    This comes close to solving the regressions again, and is far quicker.
+    """
     kept = mixes.keep(taken[mixes.targets])
     before, after = (np.bincount(owners_of(one.starts), np.abs(one.weights), len(one)) for one in (mixes, kept))
     return replace(kept, weights=kept.weights * (before / after.clip(1e-9)).astype(np.float32).repeat(kept.lengths))

@@ -32,7 +32,7 @@ from coursewise.training.trained import Trained, assessed
 FEWEST_EXAMPLES = 150  # lists and labelled pairs that a ranker can learn from
 ENOUGH_LISTS = 18_000  # of next courses
 MOST_FOLDS = 12
-FEWEST_AHEAD = 2000  # lists from windows of time; with fewer, a ranker that told them from the rest would go astray
+FEWEST_AHEAD = 2000  # lists that look ahead from a day; from fewer, the ranker cannot learn what time away means
 NEW_COURSE_LISTS = 25_000  # at most, and at most two for each list of next courses
 RESEMBLANCE_WEIGHT = 0.008  # in the first stage
 
