@@ -115,6 +115,17 @@ def test_a_link_with_too_few_learners_to_count_still_cites_its_course():
     assert model.recommend(taken=["A"], k=1, language="zh")[0].reason == "根据你学过的《Opera》推荐。"
 
 
+def test_a_faint_link_is_not_given_as_the_cause_of_a_boosted_course():
+    usual = [f"U{n}" for n in range(25)]
+    courses = pl.DataFrame({"course_id": ["A", "faint", "Z", *usual]})
+    taken = [("A", one) for one in usual] * 4 + [("A", "faint")] * 2 + [("Z",)] * 500
+    log = [{"learner_id": f"L{n}", "course_id": one} for n, own in enumerate(taken) for one in own]
+    model = coursewise.fit(coursewise.read(courses=courses, enrolments=pl.DataFrame(log)), "linear")
+    with_a, with_z = (model.recommend(taken=[one], k=1, boost={"faint": 1000})[0] for one in "AZ")
+    assert with_a.score > with_z.score
+    assert (with_a.course_id, with_a.evidence.kind) == ("faint", "catalogue")
+
+
 @pytest.mark.parametrize("asked", [{"k": 30, "include_locked": True}, {"interests": "machine learning"}])
 def test_a_batch_gives_the_reasons_of_single_requests(blend, asked):
     learners = ["nobody", *LEARNERS]

@@ -5,12 +5,13 @@ from itertools import pairwise
 import numpy as np
 
 from coursewise.data.arrays import Floats, FloatTable, Ints, IntTable
-from coursewise.data.links import Rows
+from coursewise.data.links import Links, Rows
 from coursewise.kernels import kernel
 from coursewise.ranking.scorer import Scorer
 from coursewise.signals.recent import RecentHistories
 
 CAUSES = 3
+_STRONG_LINKS = 20  # of a course
 
 
 def strongest_causes(scorer: Scorer, recent: RecentHistories, lists: Ints, decay: float) -> Ints:
@@ -18,6 +19,13 @@ def strongest_causes(scorer: Scorer, recent: RecentHistories, lists: Ints, decay
     causes = np.full((lists.size, CAUSES), -1, np.int32)
     _keep_strongest(first_stage_weights(scorer, recent, lists), recent, decay, np.empty(CAUSES, np.float32), causes)
     return causes
+
+
+def is_strong(links: Links, source: int, target: int) -> bool:
+    """Whether the link is among the strongest from `source`. A weaker one is not what puts a course on a list."""
+    targets, weights = links.row(source)
+    own = weights[targets == target]
+    return len(own) > 0 and np.count_nonzero(weights >= own[0]) <= _STRONG_LINKS
 
 
 def first_stage_weights(scorer: Scorer, recent: RecentHistories, lists: Ints) -> Floats:

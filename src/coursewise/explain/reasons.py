@@ -8,8 +8,9 @@ import numpy as np
 
 from coursewise.data.arrays import Bools, Ints, Offsets
 from coursewise.data.histories import FEWEST_LEARNERS, Histories
+from coursewise.data.links import Links
 from coursewise.data.states import CREDITS
-from coursewise.explain.causes import strongest_causes
+from coursewise.explain.causes import is_strong, strongest_causes
 from coursewise.explain.evidence import Evidence, Facts, link_evidence, may_name_between, own_keywords
 from coursewise.ranking.request import Request, interests_of
 from coursewise.ranking.scorer import Scorer
@@ -53,12 +54,22 @@ class Explanations:
 
         self._settle(places, cases, find)
 
-    def describe(
-        self, wanted: Bools, evidence_of: Callable[[int], Evidence | None], subjects: Ints | None = None
-    ) -> None:
-        """Give each open place that is `wanted` the evidence that follows from one course: by default, its own."""
+    def name(self, sources: Ints, links: Links) -> None:
+        """Give each open place just the name of its course in `sources`, if that has a strong link to it."""
+        if not len(places := ((self.chosen == _OPEN) & (sources >= 0)).nonzero()[0]):
+            return
+        ids, sources, targets = self._facts.ids, sources[places], self._courses[places]
+
+        def find(at: Offsets) -> Iterable[Evidence | None]:
+            for source, target in zip(sources[at].tolist(), targets[at].tolist(), strict=True):
+                yield Evidence("history", ids[source]) if is_strong(links, source, target) else None
+
+        self._settle(places, sources * np.int64(len(ids)) + targets, find)
+
+    def describe(self, wanted: Bools, evidence_of: Callable[[int], Evidence | None]) -> None:
+        """Give each open place that is `wanted` the evidence that follows from its course alone."""
         if len(places := ((self.chosen == _OPEN) & wanted).nonzero()[0]):
-            courses = (self._courses if subjects is None else subjects)[places]
+            courses = self._courses[places]
             self._settle(places, courses, lambda at: map(evidence_of, courses[at].tolist()))
 
     def _settle(
@@ -106,7 +117,7 @@ def explain_lists(
         newcomers = (np.diff(recent.starts) == 0).repeat(lists.shape[1])
         found.describe(newcomers, lambda course: _as_starter(scorer, facts, course))
         found.describe(~newcomers, lambda course: _by_standing(scorer, facts, course, _POPULAR))
-        found.describe(causes[0] >= 0, lambda cause: Evidence("history", facts.ids[cause]), causes[0])
+        found.name(causes[0], scorer.links)
         found.describe(~newcomers, lambda course: Evidence("catalogue", keywords=own_keywords(facts, course)))
     return found
 
