@@ -70,3 +70,18 @@ def test_no_list_holds_a_clause_that_has_lost_its_start(model):
 
 def test_our_own_words_are_in_the_language_asked_for(model):
     assert to_check(model.recommend(language="zh"))["ART 205"] == "需同时或先修读 ART 102"
+
+
+@pytest.mark.parametrize(
+    ("rule", "missing", "check"),
+    [
+        ("Corequisites: ART 101 or ART 102", "", "需同时或先修读 ART 101 或 ART 102"),
+        ("ART 201 or (ART 101 and ART 102)", "ART 201 或 （ART 101 和 ART 102）", ""),
+        ("Two of ART 101, ART 102, ART 201", "ART 101、ART 102、ART 201 中的 2 门", ""),
+        ("ART 101. Corequisite: ART 102", "ART 101 和 ART 102（可同时修读）", "需同时或先修读 ART 102"),
+    ],
+)
+def test_a_rule_is_joined_in_the_language_asked_for(model, rule, missing, check):
+    model = model.with_course({"course_id": "ART 208", "prerequisites": rule})
+    [listed] = model.recommend(only=["ART 208"], include_locked=True, language="zh")
+    assert (listed.missing, listed.check_eligibility) == (missing, check)

@@ -83,9 +83,9 @@ def compile_rules(courses: pl.DataFrame, prerequisites: Prerequisites, groups: I
         bars=_links({group: sorted(barred) for group, barred in bars.items()}, size),
         restricted=np.isin(np.arange(size), [row for row, rule in rules.items() if rule.restricted]),
         oversized=_oversized(courses),
+        has_corequisites=np.isin(np.arange(size), [row for row, rule in rules.items() if rule.has_corequisites]),
         stated_conditions=texts(rule.conditions for rule in rules.values()),
         waivers=texts(rule.waiver for rule in rules.values()),
-        corequisites=texts(rule.corequisites for rule in rules.values()),
         unknown=texts(", ".join(rule.unknown) for rule in rules.values()),
         excused=texts(", ".join(rule.excused) for rule in rules.values()),
         pairs=named_pairs({row: restricted(rules[row].program, clauses.is_course) or NOTHING for row in gated}),
@@ -124,7 +124,7 @@ def _notes(rules: Mapping[int, Rule], prerequisites: Prerequisites, circular: li
     notes = []
     if firm := sum(bool(rule.requires) for rule in rules.values()):
         notes.append(f"Prerequisites: {counted(firm, 'course requires', 'courses require')} other courses.")
-    if partnered := sum(bool(rule.corequisites) for rule in rules.values()):
+    if partnered := sum(rule.has_corequisites for rule in rules.values()):
         notes.append(f"Corequisites: {counted(partnered, 'course goes', 'courses go')} with or after another.")
     if barred := sum(bool(rule.barred_by) for rule in rules.values()):
         notes.append(f"Exclusions: {counted(barred, 'course is', 'courses are')} barred by credit for another.")

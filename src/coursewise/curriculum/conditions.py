@@ -7,6 +7,7 @@ from coursewise.curriculum.curriculum import Curriculum
 
 _PHRASES = {
     "between": ("; ", "；"),
+    "or": (", or ", "，或 "),
     "waiver": ("in place of a prerequisite: ", "可代替先修课："),
     "corequisites": ("take with or after ", "需同时或先修读 "),
     "unknown": ("not in the catalogue: ", "课程目录中没有："),
@@ -37,12 +38,12 @@ def check_eligibility(
         # "Or MATH 101 with a mark of 70" also limits the learner who came by that course.
         named = [curriculum.ids.item(one) for one in curriculum.requires.row(row)[0].tolist()]
         waivers = tuple(waiver for waiver in waivers if any(course in waiver for course in named))
+    side = language == "zh"
     remarks = {
-        "waiver": ", or ".join(waivers),
+        "waiver": _PHRASES["or"][side].join(waivers),
         "corequisites": corequisites,
         "unknown": (curriculum.unknown if locked else curriculum.excused).item(row),
     }
-    side = language == "zh"
     worded = (_PHRASES[name][side] + text for name, text in remarks.items() if text)
     return _PHRASES["between"][side].join(filter(None, (demands, *worded)))
 

@@ -32,9 +32,9 @@ class Curriculum:
     bars: Links  # a group to those that cannot be taken with it or after it
     restricted: Bools  # limited to some students
     oversized: Bools  # worth so many credits that it is a programme rather than a course
+    has_corequisites: Bools
     stated_conditions: pl.Series  # standing, consent and the like, as written
     waivers: pl.Series  # those of them that stand in for prerequisites
-    corequisites: pl.Series  # in words
     unknown: pl.Series  # the codes in its rules that the catalogue lacks, in words
     excused: pl.Series  # the unknown codes that have no alternative, and so are not demanded
     pairs: pl.DataFrame  # row, one, other, both: two courses that a gated one names, and whether it needs both
@@ -107,30 +107,26 @@ class Curriculum:
         left = remaining(self.program(row), lambda one: self.nodes[one.key] in known)
         return restricted(left, lambda one: one.key < len(self.groups)) or NOTHING
 
-    def corequisites_left(self, row: int, known: Container[int]) -> str:
+    def corequisites_left(self, row: int, known: Container[int], language: str = "en") -> str:
         """In words, the course's corequisites that the `known` nodes do not meet."""
         if not self.has_corequisites[row]:
             return ""
-        return describe(corequisites_in(self.logic(row, known)), self.ids.item) if known else self.corequisites[row]
+        return describe(corequisites_in(self.logic(row, known)), self.ids.item, language)
 
     def placement(self, row: int, known: Container[int] = ()) -> Logic[int]:
         """What an entry course still asks of someone without the schooling for it."""
         return remaining(decode(self.placements, row), lambda one: self.nodes[one.key] in known)
 
-    def missing(self, row: int, known: Container[int] = ()) -> str:
+    def missing(self, row: int, known: Container[int] = (), language: str = "en") -> str:
         """In words, what the course asks for beyond the `known` nodes. Empty when it is open."""
         if not self.gated[row] or is_met(decode(self.locks, row), lambda one: self.nodes[one.key] in known):
             return ""
-        return describe(self.logic(row, known), self.ids.item)
-
-    @cached_property
-    def has_corequisites(self) -> Bools:
-        return (self.corequisites != "").to_numpy()
+        return describe(self.logic(row, known), self.ids.item, language)
 
     @cached_property
     def has_conditions(self) -> list[bool]:
         """Whether a course's rule holds anything that does not lock it."""
-        return ((self.stated_conditions != "") | (self.unknown != "") | (self.corequisites != "")).to_list()
+        return ((self.stated_conditions != "") | (self.unknown != "") | pl.Series(self.has_corequisites)).to_list()
 
 
 def _rows(links: Links) -> Rows:

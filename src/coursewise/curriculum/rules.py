@@ -14,9 +14,7 @@ from coursewise.requirements.logic import (
     any_of,
     attainable,
     conjuncts,
-    corequisites_in,
     courses_in,
-    describe,
     remaining,
     replace_courses,
     restricted,
@@ -42,7 +40,7 @@ class Rule:
     restricted: bool = False
     conditions: str = ""
     waiver: str = ""  # the conditions that stand in for prerequisites
-    corequisites: str = ""  # in words
+    has_corequisites: bool = False
     unknown: tuple[str, ...] = ()
     excused: tuple[str, ...] = ()  # the unknown codes that have no alternative
 
@@ -86,7 +84,7 @@ def _rule(requirement: Requirement, prerequisites: Prerequisites, clauses: Claus
         requires=tuple(dict.fromkeys(rows[one.key] for one in courses_in(requirement.enforced))),
         conditions=entry_text or plain.conditions,
         waiver="" if by_schooling else _waiver(requirement),
-        corequisites=describe(corequisites_in(logic)),
+        has_corequisites=any(one.concurrent for one in courses_in(logic)),
         unknown=tuple(dict.fromkeys(unknown)),
         excused=tuple(dict.fromkeys(one.key for one in courses_in(unmeetable) if one.key not in rows)),
     )
@@ -116,7 +114,7 @@ def _waiver(requirement: Requirement) -> str:
 def derive_locks(rules: Mapping[int, Rule]) -> dict[int, Logic[int]]:
     """What must be met before each course is offered. A corequisite need only be open, to be taken alongside."""
     programs = {row: rule.program for row, rule in rules.items() if rule.program}
-    partnered = [row for row in programs if rules[row].corequisites]
+    partnered = [row for row in programs if rules[row].has_corequisites]
     locks = programs | {row: _lock(programs[row], {}) for row in partnered}
     for _ in range(_PARTNERS_DEEP):
         locks |= {row: _lock(programs[row], locks) for row in partnered}

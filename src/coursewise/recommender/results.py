@@ -77,8 +77,8 @@ def recommendations(
     known = curriculum.known(history) if history and needs_known else ()
 
     def result(row: int, score: float, facts: Evidence) -> Recommendation:
-        missing = curriculum.missing(row, known) if include_locked else ""
-        alongside = curriculum.corequisites_left(row, known)
+        missing = curriculum.missing(row, known, language) if include_locked else ""
+        alongside = curriculum.corequisites_left(row, known, language)
         return Recommendation(
             catalogue.ids[row],
             catalogue.titles[row],

@@ -7,6 +7,15 @@ from typing import Any, Generic, TypeAlias, TypeVar
 K = TypeVar("K")
 L = TypeVar("L")
 
+_WORDS = {
+    "or": (" or ", " 或 "),
+    "and": (" and ", " 和 "),
+    "comma": (", ", "、"),
+    "some of": ("{need} of {parts}", "{parts} 中的 {need} 门"),
+    "brackets": ("({})", "（{}）"),
+    "concurrent": ("{} (may be concurrent)", "{}（可同时修读）"),
+}
+
 
 @dataclass(frozen=True, slots=True)
 class Course(Generic[K]):
@@ -116,11 +125,15 @@ def attainable(logic: Logic[K], possible: Callable[[Course[K]], bool]) -> Logic[
     return at_least(logic.need, (attainable(part, possible) for part in logic.parts))
 
 
-def describe(logic: Logic[K], name: Callable[[K], str] = str) -> str:
-    """In words, which read back as the same logic: "(MATH 446 and MATH 447) or MATH 448"."""
+def describe(logic: Logic[K], name: Callable[[K], str] = str, language: str = "en") -> str:
+    """In words, which in English read back as the same logic: "(MATH 446 and MATH 447) or MATH 448"."""
+    side = language == "zh"
     if isinstance(logic, Course):
-        return f"{name(logic.key)} (may be concurrent)" if logic.concurrent else name(logic.key)
-    parts = [f"({describe(part, name)})" if isinstance(part, Gate) else describe(part, name) for part in logic.parts]
+        return _WORDS["concurrent"][side].format(name(logic.key)) if logic.concurrent else name(logic.key)
+    parts = [
+        (_WORDS["brackets"][side] if isinstance(part, Gate) else "{}").format(describe(part, name, language))
+        for part in logic.parts
+    ]
     if 1 < logic.need < len(parts):
-        return f"{logic.need} of {', '.join(parts)}"
-    return (" or " if logic.need == 1 else " and ").join(parts)
+        return _WORDS["some of"][side].format(need=logic.need, parts=_WORDS["comma"][side].join(parts))
+    return _WORDS["or" if logic.need == 1 else "and"][side].join(parts)
