@@ -1,6 +1,6 @@
 """What each of blend's signals is worth: NDCG@10 on validation splits when the ranker is trained without it.
 
-python benchmarks/signals.py DATA [--sets xuetang mars coco xuetang-new coco-small]
+python benchmarks/signals.py DATA [--sets xuetang mars coco xuetang-new xuetang-small mars-small coco-small]
 
 Each set is fitted once. The ranker is then trained again with a signal's features set to zero, which it ignores. That
 is what the setting `signals` gives, in a fraction of the time.
@@ -22,8 +22,8 @@ from coursewise.training import blend
 from coursewise.training.network import train_network
 
 MOST_LEARNERS = 30_000  # that are scored
-# How many rankers each figure is the mean of. coco-small is a small part of coco, in no order.
-SEEDS = {"xuetang": 1, "mars": 4, "coco": 1, "xuetang-new": 1, "coco-small": 2}
+# How many rankers each figure is the mean of. A small set is a part of the whole one, in no order.
+SEEDS = {"xuetang": 1, "mars": 4, "coco": 1, "xuetang-new": 1, "xuetang-small": 4, "mars-small": 4, "coco-small": 2}
 
 
 def leave_each_out(case: str, split: Split) -> None:
@@ -47,7 +47,7 @@ def leave_each_out(case: str, split: Split) -> None:
 
     for label, names in {"nothing": [], **{name: [name] for name in owners}}.items():
         figure = np.mean([without(names, seed) for seed in range(SEEDS[case])])
-        print(f"{case:12} without {label:16} NDCG@10 {figure:.4f}", flush=True)
+        print(f"{case:13} without {label:16} NDCG@10 {figure:.4f}", flush=True)
 
 
 def main() -> None:

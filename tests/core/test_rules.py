@@ -22,6 +22,10 @@ def test_rules_combine_before_the_cut(blend, sample):
     assert "BUS 115" not in ids(blend.recommend(taken=["CS 101"], where=where, exclude=["BUS 115"], k=100))
 
 
+def test_only_and_exclude_take_codes_as_people_type_them(blend):
+    assert ids(blend.recommend(only=["cs101", "bus 115"], exclude=["BUS-115"])) == ["CS 101"]
+
+
 def test_a_boost_lifts_a_course_from_far_down_and_sinks_the_first(blend):
     whole = ids(blend.recommend("L7", k=200, include_locked=True))
     results = ids(blend.recommend("L7", boost={whole[-1]: 1e6, whole[0]: 1e-6}, include_locked=True))

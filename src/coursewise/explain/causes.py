@@ -25,7 +25,7 @@ def is_strong(links: Links, source: int, target: int) -> bool:
     """Whether the link is among the strongest from `source`. A weaker one is not what puts a course on a list."""
     targets, weights = links.row(source)
     own = weights[targets == target]
-    return len(own) > 0 and np.count_nonzero(weights >= own[0]) <= _STRONG_LINKS
+    return len(own) > 0 and int((weights >= own[0]).sum()) <= _STRONG_LINKS
 
 
 def first_stage_weights(scorer: Scorer, recent: RecentHistories, lists: Ints) -> Floats:

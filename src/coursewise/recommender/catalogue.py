@@ -114,6 +114,9 @@ class Catalogue:
     def rows_of(self, course_ids: Iterable[object]) -> Ints:
         return np.array([self.row(course_id) for course_id in several(course_ids)], np.int32)
 
+    def rows_named(self, typed: Iterable[object]) -> Ints:
+        return np.array([self.row_named(one) for one in several(typed)], np.int32)
+
     def title_of(self, course_id: str) -> str:
         return self.titles[self.rows[course_id]]
 

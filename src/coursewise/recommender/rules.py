@@ -45,10 +45,10 @@ def allowed_by(catalogue: Catalogue, rules: Rules, ended: bool = False) -> Bools
         raise TypeError(f"There is no rule named {name!r}.{did_you_mean(name, Rules.__optional_keys__)}")
     allowed = catalogue.visible.copy() if ended else catalogue.offered()
     if (only := rules.get("only")) is not None:
-        allowed &= np.bincount(catalogue.rows_of(only), minlength=len(allowed)) > 0
+        allowed &= np.bincount(catalogue.rows_named(only), minlength=len(allowed)) > 0
     if (excluded := rules.get("exclude")) is not None:
         groups = catalogue.curriculum.groups
-        allowed &= ~np.isin(groups, groups[catalogue.rows_of(excluded)])
+        allowed &= ~np.isin(groups, groups[catalogue.rows_named(excluded)])
     if where := rules.get("where"):
         allowed &= matching(catalogue, where)
     return allowed
