@@ -67,6 +67,7 @@ def test_an_id_that_is_a_number_is_concealed_in_every_kind_of_rule(folder, start
     assert naming == [4]
     listed = client.get("/api/recommendations?include_locked=true", headers=NO_KEY).json()["items"]
     assert "take with or after an unlisted course" in [item["check_eligibility"] for item in listed]
+    assert "an unlisted course" in [item["missing"] for item in listed]
 
 
 def test_similar_takes_a_code_as_typed_but_finds_a_hidden_course_only_with_a_key(client):

@@ -50,7 +50,7 @@ def conceal(fitted: Fitted) -> Concealed:
     plain_ids = list(map(str.lower, aliases))
     parts = {field.name: getattr(curriculum, field.name) for field in fields(curriculum)}
     words: dict[str, Any] = {name: redacted(texts, codes + titles) for name, texts in parts.items() if _is_text(texts)}
-    words["ids"] = ids
+    words["ids"] = ids.clone().scatter(hidden, word)  # rules are put into words with these
     curriculum = replace(curriculum, **words)
 
     courses = catalogue.courses.with_columns(
@@ -58,7 +58,7 @@ def conceal(fitted: Fitted) -> Concealed:
         ids,
         pl.col("same_as").list.filter(~pl.element().str.to_lowercase().is_in([*codes, *plain_ids])),
     )
-    courses = _with_rules_in_words(courses, catalogue, curriculum, word).with_columns(
+    courses = _with_rules_in_words(courses, catalogue, curriculum).with_columns(
         pl.when("hidden").then(pl.lit(word)).otherwise("title").alias("title"),
         *(pl.when("hidden").then(pl.lit("")).otherwise(name).alias(name) for name in _TEXTS),
     )
@@ -128,13 +128,13 @@ def _redacted(texts: pl.Series, secrets: list[str], word: str) -> pl.Series:
     )
 
 
-def _with_rules_in_words(courses: pl.DataFrame, real: Catalogue, curriculum: Curriculum, word: str) -> pl.DataFrame:
+def _with_rules_in_words(courses: pl.DataFrame, real: Catalogue, curriculum: Curriculum) -> pl.DataFrame:
     """Prose can name a course without its code, as "CHEM 102 or 202" does, so such a cell gives way to its logic."""
     requires = curriculum.requires
     rows = np.unique(owners_of(requires.starts)[~real.visible[requires.targets]]).tolist()
 
     def in_words(row: int) -> str:
-        logic = describe(curriculum.logic(row), lambda other: real.ids[other] if real.visible[other] else word)
+        logic = describe(curriculum.logic(row), curriculum.ids.item)
         return "; ".join(filter(None, (logic, curriculum.stated_conditions[row])))
 
     if not rows:
