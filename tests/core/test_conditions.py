@@ -62,6 +62,16 @@ def test_only_the_corequisites_still_to_take_are_named(model, taken, expected):
     assert listed.check_eligibility == expected
 
 
+@pytest.mark.parametrize(
+    ("more", "expected"),
+    [("", ""), (" with consent", "in place of a prerequisite: concurrent enrollment in ART 102 with consent")],
+)
+def test_taking_a_course_alongside_is_a_waiver_only_if_more_is_asked(model, more, expected):
+    rule = f"ART 101 or concurrent enrollment in ART 102{more}"
+    model = model.with_course({"course_id": "ART 208", "prerequisites": rule})
+    assert model.recommend(taken=["ART 102"], only=["ART 208"])[0].check_eligibility == expected
+
+
 def test_no_list_holds_a_clause_that_has_lost_its_start(model):
     found = [*model.search("painting"), *model.similar("ART 101")]
     assert "ART 201" in {one.course_id for one in found}
@@ -76,7 +86,7 @@ def test_our_own_words_are_in_the_language_asked_for(model):
     ("rule", "missing", "check"),
     [
         ("Corequisites: ART 101 or ART 102", "", "需同时或先修读 ART 101 或 ART 102"),
-        ("ART 201 or (ART 101 and ART 102)", "ART 201 或 （ART 101 和 ART 102）", ""),
+        ("ART 201 or (ART 101 and ART 102)", "ART 201 或 (ART 101 和 ART 102)", ""),
         ("Two of ART 101, ART 102, ART 201", "ART 101、ART 102、ART 201 中的 2 门", ""),
         ("ART 101. Corequisite: ART 102", "ART 101 和 ART 102（可同时修读）", "需同时或先修读 ART 102"),
     ],

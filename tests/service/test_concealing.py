@@ -70,6 +70,27 @@ def test_an_id_that_is_a_number_is_concealed_in_every_kind_of_rule(folder, start
     assert "an unlisted course" in [item["missing"] for item in listed]
 
 
+@pytest.mark.parametrize(
+    "rule",
+    [
+        {"corequisites": "CS 102 or 178"},
+        {"exclusions": "CS 102, 178"},
+        {"prerequisites": "Concurrent registration in CS 102 or 178 is required"},
+        {"prerequisites": "CS 102 or 178 with a grade of B, or consent of instructor"},
+        {"description": "Loops. Prerequisite: CS 102 or 178."},
+    ],
+)
+def test_a_code_that_is_cut_to_its_number_is_concealed(folder, start, rule):
+    courses = [{"course_id": "CS 102"}, {"course_id": "CS 178", "hidden": True}, {"course_id": "CS 206"} | rule]
+    courses += [{"course_id": "MATH 178"}, {"course_id": "MATH 206", "corequisites": "CS 178 or MATH 178"}]
+    coursewise.fit(coursewise.read(courses=pl.DataFrame(courses).with_columns(title=pl.lit("Logic")))).save(folder)
+    client = start(public=True)
+    for address in ("/api/course?course=CS+206", "/api/path?goal=CS+206"):
+        text = client.get(address, headers=NO_KEY).text
+        assert "CS 206" in text and "178" not in text
+    assert "MATH 178" in client.get("/api/course?course=MATH+206", headers=NO_KEY).text
+
+
 def test_similar_takes_a_code_as_typed_but_finds_a_hidden_course_only_with_a_key(client):
     def similar(code, **headers):
         return client.get(f"/api/similar?course={code}", headers=headers)

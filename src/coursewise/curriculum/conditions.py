@@ -13,6 +13,7 @@ _PHRASES = {
     "unknown": ("not in the catalogue: ", "课程目录中没有："),
 }
 _OR = re.compile(r"(?:or\b|或者?)[\s,:]*(?:\([a-z]\)\s*)?", re.IGNORECASE)
+_ALONGSIDE = re.compile(r"concurrent(?:ly)? \w+ (?:in|with) ", re.IGNORECASE)
 _LEAD_IN = re.compile(r"^(?:pre-?requisites?\s*:\s*|and\s+)+", re.IGNORECASE)
 
 
@@ -35,9 +36,8 @@ def check_eligibility(
     written = curriculum.stated_conditions.item(row) if stated else ""
     demands, waivers = _split(written, bool(curriculum.waivers.item(row)))
     if waivers and not locked:
-        # "Or MATH 101 with a mark of 70" also limits the learner who came by that course.
         named = [curriculum.ids.item(one) for one in curriculum.requires.row(row)[0].tolist()]
-        waivers = tuple(waiver for waiver in waivers if any(course in waiver for course in named))
+        waivers = tuple(waiver for waiver in waivers if any(_limits(waiver, course) for course in named))
     side = language == "zh"
     remarks = {
         "waiver": _PHRASES["or"][side].join(waivers),
@@ -46,6 +46,11 @@ def check_eligibility(
     }
     worded = (_PHRASES[name][side] + text for name, text in remarks.items() if text)
     return _PHRASES["between"][side].join(filter(None, (demands, *worded)))
+
+
+def _limits(waiver: str, course: str) -> bool:
+    """Whether it also binds a learner who came by `course`, as "or MATH 101 with a mark of 70" does."""
+    return course in waiver and not _ALONGSIDE.fullmatch(waiver.removesuffix(course))
 
 
 @lru_cache(maxsize=4096)

@@ -12,7 +12,6 @@ _WORDS = {
     "and": (" and ", " 和 "),
     "comma": (", ", "、"),
     "some of": ("{need} of {parts}", "{parts} 中的 {need} 门"),
-    "brackets": ("({})", "（{}）"),
     "concurrent": ("{} (may be concurrent)", "{}（可同时修读）"),
 }
 
@@ -130,10 +129,7 @@ def describe(logic: Logic[K], name: Callable[[K], str] = str, language: str = "e
     side = language == "zh"
     if isinstance(logic, Course):
         return _WORDS["concurrent"][side].format(name(logic.key)) if logic.concurrent else name(logic.key)
-    parts = [
-        (_WORDS["brackets"][side] if isinstance(part, Gate) else "{}").format(describe(part, name, language))
-        for part in logic.parts
-    ]
+    parts = [("({})" if isinstance(one, Gate) else "{}").format(describe(one, name, language)) for one in logic.parts]
     if 1 < logic.need < len(parts):
         return _WORDS["some of"][side].format(need=logic.need, parts=_WORDS["comma"][side].join(parts))
     return _WORDS["or" if logic.need == 1 else "and"][side].join(parts)

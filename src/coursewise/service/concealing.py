@@ -4,7 +4,8 @@ Every answer and error takes its ids, titles and rules from the model, so none o
 """
 
 import re
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
@@ -12,7 +13,7 @@ import numpy as np
 import polars as pl
 
 from coursewise.curriculum.curriculum import Curriculum
-from coursewise.data.arrays import Ints, owners_of
+from coursewise.data.arrays import owners_of
 from coursewise.data.dataset import COURSE_SCHEMA
 from coursewise.knowledge import Knowledge
 from coursewise.recommender.catalogue import Catalogue
@@ -21,6 +22,8 @@ from coursewise.requirements import CORRECTION_COLUMNS, RULE_COLUMNS
 from coursewise.requirements.logic import describe
 
 _WORDS = {"en": "an unlisted course", "zh": "未公开的课程"}
+_NUMBER = re.compile(r"(?<!\d)\d{2,4}[A-Za-z]{0,2}$")  # of a course code
+_IN_A_LIST = r"(?:(?<=[,;/&、，或和与及])|(?<=[,;/&或和与及] )|(?<=\bor )|(?<=\band ))"
 _RULES = (*RULE_COLUMNS, *CORRECTION_COLUMNS)
 _TEXTS = [name for name, kind in COURSE_SCHEMA.items() if kind == pl.String and name not in ("course_id", "title")]
 
@@ -40,14 +43,14 @@ def conceal(fitted: Fitted) -> Concealed:
     ids = catalogue.courses["course_id"].replace(aliases)
     codes, titles = _secret_names(catalogue.courses)
 
-    curriculum, naming = catalogue.curriculum, _naming_hidden(catalogue)
+    curriculum, named = catalogue.curriculum, _hidden_in_rules(catalogue)
 
     def redacted(texts: pl.Series, secrets: list[str]) -> pl.Series:
-        # An id that is a plain word or number is looked for only where the rules are known to name one.
         texts = _redacted(texts, secrets, word)
-        return texts.clone().scatter(naming, _redacted(texts.gather(naming), plain_ids, word)) if len(naming) else texts
+        # A plain word or number is looked for only where the rules are known to name that course.
+        bare = [_without(texts[row], names, word) for row, names in named.items()]
+        return texts.clone().scatter(list(named), bare) if named else texts
 
-    plain_ids = list(map(str.lower, aliases))
     parts = {field.name: getattr(curriculum, field.name) for field in fields(curriculum)}
     words: dict[str, Any] = {name: redacted(texts, codes + titles) for name, texts in parts.items() if _is_text(texts)}
     words["ids"] = ids.clone().scatter(hidden, word)  # rules are put into words with these
@@ -56,7 +59,7 @@ def conceal(fitted: Fitted) -> Concealed:
     courses = catalogue.courses.with_columns(
         *(redacted(catalogue.courses[name], codes + titles * (name in _RULES)) for name in _TEXTS),
         ids,
-        pl.col("same_as").list.filter(~pl.element().str.to_lowercase().is_in([*codes, *plain_ids])),
+        pl.col("same_as").list.filter(~pl.element().str.to_lowercase().is_in([*codes, *map(str.lower, aliases)])),
     )
     courses = _with_rules_in_words(courses, catalogue, curriculum).with_columns(
         pl.when("hidden").then(pl.lit(word)).otherwise("title").alias("title"),
@@ -67,17 +70,23 @@ def conceal(fitted: Fitted) -> Concealed:
     return Concealed(replace(fitted, catalogue=catalogue, knowledge=knowledge), aliases)
 
 
-def _naming_hidden(catalogue: Catalogue) -> Ints:
-    """The courses with a rule of any kind that involves a hidden one."""
-    curriculum, hidden, size = catalogue.curriculum, ~catalogue.visible, len(catalogue.ids)
-    hidden_groups = np.bincount(curriculum.groups, hidden, size) > 0
-    involved = hidden_groups.copy()
+def _hidden_in_rules(catalogue: Catalogue) -> dict[int, set[str]]:
+    """For each course whose rules involve hidden ones: patterns for their ids, and numbers as in "CS 101 or 177"."""
+    curriculum, size = catalogue.curriculum, len(catalogue.ids)
+    names: dict[int, set[str]] = defaultdict(set)
+    secret = catalogue.courses.with_columns(group=curriculum.groups).filter("hidden")
+    for group, course_id, code in secret["group", "course_id", "code"].rows():
+        numbers = _NUMBER.findall(course_id) + _NUMBER.findall(code)
+        names[group] |= {re.escape(course_id), *(_IN_A_LIST + number for number in numbers)}
+    involved = defaultdict(set, {group: set(own) for group, own in names.items()})
     for links in (curriculum.programs, curriculum.requires, curriculum.recommends, curriculum.bars):
         courses = (links.targets >= 0) & (links.targets < size)
         ends = curriculum.groups[owners_of(links.starts)[courses]], curriculum.groups[links.targets[courses]]
         for one, other in (ends, ends[::-1]) if links is curriculum.bars else (ends,):
-            involved[one[hidden_groups[other]]] = True
-    return np.flatnonzero(involved[curriculum.groups] & ~hidden).astype(np.int32)
+            for group, hidden in np.stack([one, other], axis=1)[np.isin(other, list(names))].tolist():
+                involved[group] |= names[hidden]
+    visible = catalogue.visible
+    return {row: own for group, own in involved.items() for row in curriculum.members_of(group) if visible[row]}
 
 
 def _without_codes(knowledge: Knowledge, ids: pl.Series, codes: list[str], word: str) -> Knowledge:
@@ -112,20 +121,19 @@ def _secret_names(courses: pl.DataFrame) -> tuple[list[str], list[str]]:
 
 
 def _redacted(texts: pl.Series, secrets: list[str], word: str) -> pl.Series:
-    """Each of the `secrets` is replaced by `word` wherever it stands whole, so that CS 10 leaves CS 101 alone."""
+    """`_without`, for many texts and for literal `secrets` in lower case."""
     patterns = pl.lit(secrets, pl.List(pl.String))
     found = pl.select(pl.lit(texts).str.to_lowercase().str.extract_many(patterns, overlapping=True)).to_series()
-    rows = (found.list.len() > 0).arg_true()
+    if not len(rows := (found.list.len() > 0).arg_true()):
+        return texts
+    cases = zip(texts.gather(rows), found.gather(rows).to_list(), strict=True)
+    return texts.clone().scatter(rows, [_without(text, map(re.escape, own), word) for text, own in cases])
 
-    def redact(text: str, own: list[str]) -> str:
-        longest_first = "|".join(map(re.escape, sorted(set(own), key=len, reverse=True)))
-        return re.sub(rf"(?<![A-Za-z0-9])(?:{longest_first})(?![A-Za-z0-9])", word, text, flags=re.IGNORECASE)
 
-    return (
-        texts.clone().scatter(rows, list(map(redact, texts.gather(rows), found.gather(rows).to_list())))
-        if len(rows)
-        else texts
-    )
+def _without(text: str, patterns: Iterable[str], word: str) -> str:
+    """Each of the `patterns` is replaced by `word` wherever it stands whole, so that CS 10 leaves CS 101 alone."""
+    longest_first = "|".join(sorted(set(patterns), key=len, reverse=True))
+    return text and re.sub(rf"(?i)(?<![A-Za-z0-9])(?:{longest_first})(?![A-Za-z0-9])", word, text)
 
 
 def _with_rules_in_words(courses: pl.DataFrame, real: Catalogue, curriculum: Curriculum) -> pl.DataFrame:
