@@ -47,9 +47,12 @@ def conceal(fitted: Fitted) -> Concealed:
 
     def redacted(texts: pl.Series, secrets: list[str]) -> pl.Series:
         texts = _redacted(texts, secrets, word)
+        if not named:
+            return texts
         # A plain word or number is looked for only where the rules are known to name that course.
-        bare = [_without(texts[row], names, word) for row, names in named.items()]
-        return texts.clone().scatter(list(named), bare) if named else texts
+        own = zip(texts.gather(list(named)), named.values(), strict=True)
+        bare = [_without(text, (names[one] for one in names if one in text.lower()), word) for text, names in own]
+        return texts.clone().scatter(list(named), bare)
 
     parts = {field.name: getattr(curriculum, field.name) for field in fields(curriculum)}
     words: dict[str, Any] = {name: redacted(texts, codes + titles) for name, texts in parts.items() if _is_text(texts)}
@@ -70,15 +73,15 @@ def conceal(fitted: Fitted) -> Concealed:
     return Concealed(replace(fitted, catalogue=catalogue, knowledge=knowledge), aliases)
 
 
-def _hidden_in_rules(catalogue: Catalogue) -> dict[int, set[str]]:
-    """For each course whose rules involve hidden ones: patterns for their ids, and numbers as in "CS 101 or 177"."""
+def _hidden_in_rules(catalogue: Catalogue) -> dict[int, dict[str, str]]:
+    """For each course whose rules involve hidden ones: a pattern for each id, or number as in "CS 101 or 177"."""
     curriculum, size = catalogue.curriculum, len(catalogue.ids)
-    names: dict[int, set[str]] = defaultdict(set)
+    names: dict[int, dict[str, str]] = defaultdict(dict)
     secret = catalogue.courses.with_columns(group=curriculum.groups).filter("hidden")
     for group, course_id, code in secret["group", "course_id", "code"].rows():
         numbers = _NUMBER.findall(course_id) + _NUMBER.findall(code)
-        names[group] |= {re.escape(course_id), *(_IN_A_LIST + number for number in numbers)}
-    involved = defaultdict(set, {group: set(own) for group, own in names.items()})
+        names[group] |= {one.lower(): _IN_A_LIST + one for one in numbers} | {course_id.lower(): re.escape(course_id)}
+    involved = defaultdict(dict, {group: dict(own) for group, own in names.items()})
     for links in (curriculum.programs, curriculum.requires, curriculum.recommends, curriculum.bars):
         courses = (links.targets >= 0) & (links.targets < size)
         ends = curriculum.groups[owners_of(links.starts)[courses]], curriculum.groups[links.targets[courses]]
@@ -132,8 +135,9 @@ def _redacted(texts: pl.Series, secrets: list[str], word: str) -> pl.Series:
 
 def _without(text: str, patterns: Iterable[str], word: str) -> str:
     """Each of the `patterns` is replaced by `word` wherever it stands whole, so that CS 10 leaves CS 101 alone."""
-    longest_first = "|".join(sorted(set(patterns), key=len, reverse=True))
-    return text and re.sub(rf"(?i)(?<![A-Za-z0-9])(?:{longest_first})(?![A-Za-z0-9])", word, text)
+    if not (longest_first := "|".join(sorted(set(patterns), key=len, reverse=True))):
+        return text
+    return re.sub(rf"(?i)(?<![A-Za-z0-9])(?:{longest_first})(?![A-Za-z0-9])", word, text)
 
 
 def _with_rules_in_words(courses: pl.DataFrame, real: Catalogue, curriculum: Curriculum) -> pl.DataFrame:
