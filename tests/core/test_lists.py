@@ -140,7 +140,8 @@ def test_what_is_held_back_can_be_found_planned_and_boosted(model):
     assert thesis in ids(model.search(thesis))
     assert ids(model.path(thesis, taken=taken)) == [thesis]
     assert ids(model.recommend(taken=taken, only=[thesis])) == [thesis]
-    assert ids(model.recommend(taken=taken, boost={thesis: 100}, k=1)) == [thesis]
+    for named in (thesis, thesis.lower().replace(" ", ""), f"{taken[0]}|{thesis}"):
+        assert ids(model.recommend(taken=taken, boost={named: 100}, k=1)) == [thesis]
 
 
 def test_a_senior_is_not_sent_back_to_the_start_of_their_subject(model):

@@ -26,6 +26,14 @@ def test_only_and_exclude_take_codes_as_people_type_them(blend):
     assert ids(blend.recommend(only=["cs101", "bus 115"], exclude=["BUS-115"])) == ["CS 101"]
 
 
+@pytest.mark.parametrize("rule", ["boost", "reserve"])
+def test_steering_takes_codes_as_people_type_them(blend, rule):
+    last = ids(blend.recommend("L7"))[-1]
+    exact = ids(blend.recommend("L7", **{rule: {last: 3}}))
+    assert last in exact[:-1]
+    assert ids(blend.recommend("L7", **{rule: {last.lower().replace(" ", ""): 3}})) == exact
+
+
 def test_a_boost_lifts_a_course_from_far_down_and_sinks_the_first(blend):
     whole = ids(blend.recommend("L7", k=200, include_locked=True))
     results = ids(blend.recommend("L7", boost={whole[-1]: 1e6, whole[0]: 1e-6}, include_locked=True))

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from coursewise.data.arrays import Bools
+from coursewise.data.arrays import Bools, Ints
 from coursewise.errors import InputError
 from coursewise.recommender.catalogue import Catalogue, several
 
@@ -32,8 +32,13 @@ def selected_by(catalogue: Catalogue, selector: str) -> Bools:
     if selector not in catalogue.rows and _CONDITION.fullmatch(selector):
         return matching(catalogue, [selector])
     mask = np.zeros(len(catalogue.ids), bool)
-    mask[catalogue.rows_of(ids_in(selector) if selector not in catalogue.rows else [selector])] = True
+    mask[named_by(catalogue, selector)] = True
     return mask
+
+
+def named_by(catalogue: Catalogue, selector: str) -> Ints:
+    """The courses that a selector names one by one; none if it is a condition."""
+    return catalogue.rows_named([selector] if selector in catalogue.rows else ids_in(selector))
 
 
 def ids_in(selector: str) -> list[str]:

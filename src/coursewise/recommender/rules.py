@@ -10,7 +10,7 @@ from coursewise.data.arrays import Bools, Floats
 from coursewise.errors import InputError, did_you_mean
 from coursewise.ranking.suitability import Guide, find_translations
 from coursewise.recommender.catalogue import Catalogue
-from coursewise.recommender.filters import Where, matching, selected_by
+from coursewise.recommender.filters import Where, matching, named_by, selected_by
 
 LONGEST_LIST = 10_000
 LONGEST_TEXT = 10_000
@@ -75,7 +75,7 @@ def guide_under(guide: Guide, catalogue: Catalogue, rules: Rules, allowed: Bools
     if rules.get("reserve") and catalogue.is_multilingual:  # a reserved place judges every course by its language
         guide = guide._replace(judged=guide.judged | (guide.languages >= 0))
     boosts = (rules.get("boost") or {}).items()
-    if named := [catalogue.rows[name] for name, factor in boosts if factor > 1 and name in catalogue.rows]:
+    if named := [row for name, factor in boosts if factor > 1 for row in named_by(catalogue, str(name))]:
         guide = guide._replace(judged=guide.judged.copy())
         guide.judged[named] = False
     any_level, other_versions = bool(rules.get("any_level")), bool(rules.get("other_versions", True))
