@@ -91,6 +91,30 @@ def test_a_code_that_is_cut_to_its_number_is_concealed(folder, start, rule):
     assert "MATH 178" in client.get("/api/course?course=MATH+206", headers=NO_KEY).text
 
 
+@pytest.mark.parametrize(
+    ("field", "written", "shown"),
+    [
+        ("title", "Logic (CS 178)", "Logic (?)"),
+        ("description", "Goes on from CS 102 and 178.", "Goes on from CS 102 and ?."),
+        ("description", "Builds on CS 178 Genetics.", "Builds on ?."),
+        ("description", "Follows CS 178. See /list?page=12,178,410", "Follows ?. See /list?page=12,178,410"),
+        ("prerequisites", "CS 178 or 102", "? or CS 102"),
+        ("prerequisites", "CS 4A-B-C", "CS 4A, ?, CS 4C"),
+        ("prerequisites", "Concurrent enrollment in CS 102 or 4B", "Concurrent enrollment in CS 102 or ?"),
+        ("prerequisites", "Genetics (CS 178). CS 102 is recommended", "?. CS 102 is recommended"),
+        ("prerequisites", "CS 102 or equivalent, and CS 4A or CS 178", "CS 102 or equivalent, and CS 4A or ?"),
+        ("prerequisites", "A course in plant genetics", "A course in plant genetics"),
+    ],
+)
+def test_only_the_name_of_a_hidden_course_leaves_a_text(folder, start, field, written, shown):
+    courses = [{"course_id": one, "title": "Logic"} for one in ("CS 102", "CS 4A", "CS 4C")]
+    courses += [{"course_id": one, "title": "Genetics", "hidden": True} for one in ("CS 178", "CS 4B")]
+    courses += [{"course_id": "CS 206", "title": "Logic", "prerequisites": "CS 178" * ("?." in shown), field: written}]
+    coursewise.fit(coursewise.read(courses=pl.DataFrame(courses))).save(folder)
+    course = start(public=True).get("/api/course?course=CS+206", headers=NO_KEY).json()
+    assert course[field].replace("an unlisted course", "?") == shown
+
+
 def test_similar_takes_a_code_as_typed_but_finds_a_hidden_course_only_with_a_key(client):
     def similar(code, **headers):
         return client.get(f"/api/similar?course={code}", headers=headers)

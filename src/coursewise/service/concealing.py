@@ -5,24 +5,23 @@ Every answer and error takes its ids, titles and rules from the model, so none o
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from coursewise.curriculum.curriculum import Curriculum
 from coursewise.data.arrays import owners_of
 from coursewise.data.dataset import COURSE_SCHEMA
 from coursewise.knowledge import Knowledge
 from coursewise.recommender.catalogue import Catalogue
 from coursewise.recommender.fitted import Fitted
 from coursewise.requirements import CORRECTION_COLUMNS, RULE_COLUMNS
-from coursewise.requirements.logic import describe
+from coursewise.service.redacting import without_literals, without_mentions, without_patterns
 
 _WORDS = {"en": "an unlisted course", "zh": "未公开的课程"}
-_NUMBER = re.compile(r"(?<!\d)\d{2,4}[A-Za-z]{0,2}$")  # of a course code
+_NUMBER = re.compile(r"(?<!\d)(?:\d{2,4}|\d(?=[A-Za-z]))[A-Za-z]{0,2}$")  # of a course code
 _IN_A_LIST = r"(?:(?<=[,;/&、，或和与及])|(?<=[,;/&或和与及] )|(?<=\bor )|(?<=\band ))"
 _RULES = (*RULE_COLUMNS, *CORRECTION_COLUMNS)
 _TEXTS = [name for name, kind in COURSE_SCHEMA.items() if kind == pl.String and name not in ("course_id", "title")]
@@ -42,29 +41,18 @@ def conceal(fitted: Fitted) -> Concealed:
     aliases = {catalogue.ids[row]: f"unlisted-{row}" for row in hidden.tolist()}
     ids = catalogue.courses["course_id"].replace(aliases)
     codes, titles = _secret_names(catalogue.courses)
+    curriculum, redact = catalogue.curriculum, _redactor(catalogue, codes, titles, word)
 
-    curriculum, named = catalogue.curriculum, _hidden_in_rules(catalogue)
-
-    def redacted(texts: pl.Series, secrets: list[str]) -> pl.Series:
-        texts = _redacted(texts, secrets, word)
-        if not named:
-            return texts
-        # A plain word or number is looked for only where the rules are known to name that course.
-        own = zip(texts.gather(list(named)), named.values(), strict=True)
-        bare = [_without(text, (names[one] for one in names if one in text.lower()), word) for text, names in own]
-        return texts.clone().scatter(list(named), bare)
-
-    parts = {field.name: getattr(curriculum, field.name) for field in fields(curriculum)}
-    words: dict[str, Any] = {name: redacted(texts, codes + titles) for name, texts in parts.items() if _is_text(texts)}
+    parts = {field.name: getattr(curriculum, field.name) for field in fields(curriculum) if field.name != "ids"}
+    words: dict[str, Any] = {name: redact(texts, True) for name, texts in parts.items() if _is_text(texts)}
     words["ids"] = ids.clone().scatter(hidden, word)  # rules are put into words with these
     curriculum = replace(curriculum, **words)
 
     courses = catalogue.courses.with_columns(
-        *(redacted(catalogue.courses[name], codes + titles * (name in _RULES)) for name in _TEXTS),
+        *(redact(catalogue.courses[name], name in _RULES) for name in ("title", *_TEXTS)),
         ids,
         pl.col("same_as").list.filter(~pl.element().str.to_lowercase().is_in([*codes, *map(str.lower, aliases)])),
-    )
-    courses = _with_rules_in_words(courses, catalogue, curriculum).with_columns(
+    ).with_columns(
         pl.when("hidden").then(pl.lit(word)).otherwise("title").alias("title"),
         *(pl.when("hidden").then(pl.lit("")).otherwise(name).alias(name) for name in _TEXTS),
     )
@@ -73,15 +61,49 @@ def conceal(fitted: Fitted) -> Concealed:
     return Concealed(replace(fitted, catalogue=catalogue, knowledge=knowledge), aliases)
 
 
-def _hidden_in_rules(catalogue: Catalogue) -> dict[int, dict[str, str]]:
-    """For each course whose rules involve hidden ones: a pattern for each id, or number as in "CS 101 or 177"."""
+def _redactor(
+    catalogue: Catalogue, codes: list[str], titles: list[str], word: str
+) -> Callable[[pl.Series, bool], pl.Series]:
+    """Takes a text for each course, and whether they are rules. Only those name a course by a title or a number."""
+    courses, expected = catalogue.courses, _hidden_in_rules(catalogue)
+    code = pl.col("code").replace("", None).fill_null(pl.col("course_id"))
+    shown = dict(courses.select("course_id", shown=pl.when("hidden").then(pl.lit(word)).otherwise(code)).rows())
+    hidden, secret_titles = dict(courses.filter("hidden").select("course_id", code).rows()), set(titles)
+    # However a text shortens a code, it keeps the digits.
+    digits = list({one for name in codes for one in re.findall("[0-9]+", name)[:1]})
+    is_suspect = pl.element().str.normalize("NFKC").is_in(digits)
+
+    def redacted(text: str, row: int, is_rule: bool) -> str:
+        own = expected.get(row, set())
+        text = without_mentions(text, catalogue.ids[row], catalogue.names, hidden, shown, own)
+        ruled = own if is_rule else ()
+        # A condition is a piece of a rule, and can start after the subject: "or 178 with a grade of B".
+        numbers = [number for one in ruled for number in _NUMBER.findall(hidden[one]) if number in text]
+        names = own | secret_titles.intersection(map(catalogue.title_of, ruled))
+        plain = (f"(?i:{re.escape(name)})" for name in names if name.lower() in text.lower())
+        return without_patterns(text, [*plain, *(_IN_A_LIST + one for one in numbers)], word)
+
+    def redact(texts: pl.Series, is_rule: bool) -> pl.Series:
+        numbered = pl.lit(texts).str.extract_all(r"\d+").list.eval(is_suspect).list.any()
+        suspect = numbered | (pl.int_range(len(texts)).is_in(list(expected)) & (pl.lit(texts) != ""))
+        rows = pl.select(suspect & ~pl.lit(courses["hidden"])).to_series().arg_true()
+        if len(rows):
+            texts = texts.clone().scatter(rows, [redacted(texts[row], row, is_rule) for row in rows])
+        texts = without_literals(texts, codes, word)
+        if is_rule:  # in lower case, a title such as Genetics is an ordinary word
+            texts = without_literals(texts, titles, word, any_case=False)
+        return texts.str.replace_all(f"{word} ({word})", word, literal=True)
+
+    return redact
+
+
+def _hidden_in_rules(catalogue: Catalogue) -> dict[int, set[str]]:
+    """For each course, the ids of the hidden ones that its rules involve."""
     curriculum, size = catalogue.curriculum, len(catalogue.ids)
-    names: dict[int, dict[str, str]] = defaultdict(dict)
-    secret = catalogue.courses.with_columns(group=curriculum.groups).filter("hidden")
-    for group, course_id, code in secret["group", "course_id", "code"].rows():
-        numbers = _NUMBER.findall(course_id) + _NUMBER.findall(code)
-        names[group] |= {one.lower(): _IN_A_LIST + one for one in numbers} | {course_id.lower(): re.escape(course_id)}
-    involved = defaultdict(dict, {group: dict(own) for group, own in names.items()})
+    names: dict[int, set[str]] = defaultdict(set)
+    for row in np.flatnonzero(~catalogue.visible).tolist():
+        names[int(curriculum.groups[row])].add(catalogue.ids[row])
+    involved = defaultdict(set, {group: set(own) for group, own in names.items()})
     for links in (curriculum.programs, curriculum.requires, curriculum.recommends, curriculum.bars):
         courses = (links.targets >= 0) & (links.targets < size)
         ends = curriculum.groups[owners_of(links.starts)[courses]], curriculum.groups[links.targets[courses]]
@@ -95,9 +117,9 @@ def _hidden_in_rules(catalogue: Catalogue) -> dict[int, dict[str, str]]:
 def _without_codes(knowledge: Knowledge, ids: pl.Series, codes: list[str], word: str) -> Knowledge:
     """A code in a description can have become a keyword, and from there a concept in the graph."""
     graph, text = knowledge.graph, knowledge.content.text
-    names = pl.concat([ids, _redacted(graph.nodes["name"][graph.courses :], codes, word)])
+    names = pl.concat([ids, without_literals(graph.nodes["name"][graph.courses :], codes, word)])
     keywords = text.lexicon.keywords
-    kept = (_redacted(keywords.spellings, codes, word) == keywords.spellings).to_numpy()
+    kept = (without_literals(keywords.spellings, codes, word) == keywords.spellings).to_numpy()
     lexicon = replace(text.lexicon, keywords=replace(keywords, rows=keywords.rows.keep(kept[keywords.rows.targets])))
     return replace(
         knowledge,
@@ -111,45 +133,14 @@ def _is_text(value: Any) -> bool:
 
 
 def _secret_names(courses: pl.DataFrame) -> tuple[list[str], list[str]]:
-    """In lower case, the codes and the titles that only hidden courses have. A code counts in its usual spacings."""
+    """The codes, in lower case and in their usual spacings, and the titles that only hidden courses have."""
 
     def only_hidden(*columns: str) -> pl.Series:
-        named = pl.concat(courses.select("hidden", name=pl.col(column).str.to_lowercase()) for column in columns)
-        return named.group_by("name").agg(pl.col("hidden").all()).filter("hidden", pl.col("name") != "")["name"]
+        named = pl.concat(courses.select("hidden", name=column) for column in columns)
+        is_secret = pl.col("hidden").all().over(pl.col("name").str.to_lowercase())
+        return named.filter(is_secret, pl.col("name") != "")["name"].unique()
 
     # An id that is a plain word or number would match ordinary prose.
-    codes = [code for code in only_hidden("course_id", "code") if re.search(r"\d", code) and not code.isdigit()]
+    codes = [code.lower() for code in only_hidden("course_id", "code") if re.search(r"\d", code) and not code.isdigit()]
     spaced = {re.sub(r"(?<=[^\W\d])[ _-]?(?=\d)", gap, code, count=1) for code in codes for gap in ("", " ", "-")}
     return list(spaced.union(codes)), only_hidden("title").to_list()
-
-
-def _redacted(texts: pl.Series, secrets: list[str], word: str) -> pl.Series:
-    """`_without`, for many texts and for literal `secrets` in lower case."""
-    patterns = pl.lit(secrets, pl.List(pl.String))
-    found = pl.select(pl.lit(texts).str.to_lowercase().str.extract_many(patterns, overlapping=True)).to_series()
-    if not len(rows := (found.list.len() > 0).arg_true()):
-        return texts
-    cases = zip(texts.gather(rows), found.gather(rows).to_list(), strict=True)
-    return texts.clone().scatter(rows, [_without(text, map(re.escape, own), word) for text, own in cases])
-
-
-def _without(text: str, patterns: Iterable[str], word: str) -> str:
-    """Each of the `patterns` is replaced by `word` wherever it stands whole, so that CS 10 leaves CS 101 alone."""
-    if not (longest_first := "|".join(sorted(set(patterns), key=len, reverse=True))):
-        return text
-    return re.sub(rf"(?i)(?<![A-Za-z0-9])(?:{longest_first})(?![A-Za-z0-9])", word, text)
-
-
-def _with_rules_in_words(courses: pl.DataFrame, real: Catalogue, curriculum: Curriculum) -> pl.DataFrame:
-    """Prose can name a course without its code, as "CHEM 102 or 202" does, so such a cell gives way to its logic."""
-    requires = curriculum.requires
-    rows = np.unique(owners_of(requires.starts)[~real.visible[requires.targets]]).tolist()
-
-    def in_words(row: int) -> str:
-        logic = describe(curriculum.logic(row), curriculum.ids.item)
-        return "; ".join(filter(None, (logic, curriculum.stated_conditions[row])))
-
-    if not rows:
-        return courses
-    blanked = (courses[name].clone().scatter(rows, "") for name in CORRECTION_COLUMNS)
-    return courses.with_columns(courses["prerequisites"].clone().scatter(rows, list(map(in_words, rows))), *blanked)

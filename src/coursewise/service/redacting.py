@@ -1,0 +1,63 @@
+"""Takes the names of hidden courses out of texts, and leaves the other words as they are."""
+
+import re
+from collections.abc import Container, Iterable, Mapping
+
+import polars as pl
+
+from coursewise.requirements.codes import LONGEST_SEQUENCE, Mention
+from coursewise.requirements.logic import courses_in, describe
+from coursewise.requirements.names import Names, half_width
+from coursewise.requirements.own_subject import with_own_subject
+from coursewise.requirements.passage import find_courses
+
+_JOINS_A_SERIES = re.compile(r" ?[-–] ?| to | through ")
+
+
+def without_mentions(
+    text: str, course: str, names: Names, hidden: Container[str], shown: Mapping[str, str], expected: Container[str]
+) -> str:
+    """A text of `course`, with each mention of a `hidden` course reworded as `shown`, however it is shortened.
+
+    A name that could be an ordinary word or number is taken for a course only if that course is `expected`.
+    """
+    passage = find_courses(text, names)
+    if (coded := with_own_subject(passage, course, names)) != text:
+        passage = find_courses(coded, names)
+
+    def is_secret(mention: Mention) -> bool:
+        named = [one.key for one in courses_in(mention.logic)]
+        is_range = len(named) > LONGEST_SEQUENCE  # "MATH 300-399" names no course
+        return not is_range and any(one in hidden and (mention.certain or one in expected) for one in named)
+
+    if not any(map(is_secret, passage.mentions)):
+        return text
+    pieces, at, follows_secret = [], 0, False
+    for mention in passage.mentions:
+        gap, written = coded[at : mention.start], coded[mention.start : mention.stop]
+        # The 102 of "CS 178 or 102" would be left without its subject.
+        is_orphan = follows_secret and mention.logic and not names.mentions(half_width(written))
+        follows_secret = is_secret(mention)
+        if follows_secret or is_orphan:
+            gap = ", " if at and _JOINS_A_SERIES.fullmatch(gap) else gap
+            written = describe(mention.logic, lambda one: shown.get(one, one))
+        pieces += [gap, written]
+        at = mention.stop
+    return "".join(pieces) + coded[at:]
+
+
+def without_literals(texts: pl.Series, secrets: list[str], word: str, any_case: bool = True) -> pl.Series:
+    """`without_patterns`, for many texts and for literal `secrets`."""
+    patterns = pl.lit(secrets, pl.List(pl.String))
+    found = pl.select(pl.lit(texts).str.extract_many(patterns, ascii_case_insensitive=any_case, overlapping=True))
+    if not len(rows := (found.to_series().list.len() > 0).arg_true()):
+        return texts
+    cases = zip(texts.gather(rows), found.to_series().gather(rows).to_list(), strict=True)
+    return texts.clone().scatter(rows, [without_patterns(text, map(re.escape, own), word) for text, own in cases])
+
+
+def without_patterns(text: str, patterns: Iterable[str], word: str) -> str:
+    """Each of the `patterns` is replaced by `word` wherever it stands whole, so that CS 10 leaves CS 101 alone."""
+    if not (longest_first := "|".join(sorted(set(patterns), key=len, reverse=True))):
+        return text
+    return re.sub(rf"(?<![A-Za-z0-9])(?:{longest_first})(?![A-Za-z0-9])", word, text)
