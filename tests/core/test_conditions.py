@@ -33,7 +33,7 @@ def test_what_the_learner_has_met_is_not_to_be_checked(model):
         "ART 202": "Junior standing",
         "ART 204": "not in the catalogue: ART 199",
         "ART 206": "24 units of credit",
-        "ART 207": "in place of a prerequisite: ART 102 with a mark of at least 70",
+        "ART 207": "ART 101 or ART 102 with a mark of at least 70",
     }
 
 
@@ -64,12 +64,26 @@ def test_only_the_corequisites_still_to_take_are_named(model, taken, expected):
 
 @pytest.mark.parametrize(
     ("more", "expected"),
-    [("", ""), (" with consent", "in place of a prerequisite: concurrent enrollment in ART 102 with consent")],
+    [("", ""), (" with consent", "ART 101 or concurrent enrollment in ART 102 with consent")],
 )
 def test_taking_a_course_alongside_is_a_waiver_only_if_more_is_asked(model, more, expected):
     rule = f"ART 101 or concurrent enrollment in ART 102{more}"
     model = model.with_course({"course_id": "ART 208", "prerequisites": rule})
     assert model.recommend(taken=["ART 102"], only=["ART 208"])[0].check_eligibility == expected
+
+
+@pytest.mark.parametrize("taken", [[], ["ART 102"]])
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "Either (a) ART 201 or (b) a score of 68% or higher in one of ART 101, ART 102",
+        "ART 102 or ART 101 each with a mark of 70 or greater",
+    ],
+)
+def test_a_mark_that_may_bind_several_courses_is_not_cut_from_them(model, rule, taken):
+    model = model.with_course({"course_id": "ART 208", "prerequisites": rule + "."})
+    [listed] = model.recommend(taken=taken, only=["ART 208"], include_locked=True)
+    assert listed.check_eligibility == rule
 
 
 def test_no_list_holds_a_clause_that_has_lost_its_start(model):

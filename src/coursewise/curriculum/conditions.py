@@ -35,9 +35,13 @@ def check_eligibility(
         return ""
     written = curriculum.stated_conditions.item(row) if stated else ""
     demands, waivers = _split(written, bool(curriculum.waivers.item(row)))
-    if waivers and not locked:
-        named = [curriculum.ids.item(one) for one in curriculum.requires.row(row)[0].tolist()]
-        waivers = tuple(waiver for waiver in waivers if any(_limits(waiver, course) for course in named))
+    named = [curriculum.ids.item(one) for one in curriculum.requires.row(row)[0].tolist()] if waivers else []
+    limiting = tuple(waiver for waiver in waivers if any(_limits(waiver, course) for course in named))
+    # A piece of "A, B or C with a mark of 70" does not tell which courses it binds, so such a rule is quoted whole.
+    if whole := curriculum.written.item(row) if limiting else "":
+        demands, waivers = _LEAD_IN.sub("", whole), ()
+    elif not locked:
+        waivers = limiting
     side = language == "zh"
     remarks = {
         "waiver": _PHRASES["or"][side].join(waivers),

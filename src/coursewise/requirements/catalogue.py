@@ -66,6 +66,12 @@ class Prerequisites:
         sentences = [f"Description: {sentence}" for sentence in (statements.sentences if statements else ())]
         return "\n".join(cells + sentences) or _NOTHING_WRITTEN
 
+    def written_prerequisites(self, course_id: str) -> str:
+        """The course's own text of them; empty if it has none, or a correction has replaced it."""
+        if course_id not in self._statements or self._corrections(course_id).corrected_prerequisites:
+            return ""
+        return "; ".join(" ".join(text.split()).rstrip(".。") for text in self._statements[course_id].prerequisites)
+
     def named_in(self, text: str) -> list[str]:
         """Every course in a text, whatever part it plays. A code that the catalogue lacks stays as it is."""
         return self._texts.listed(text)
