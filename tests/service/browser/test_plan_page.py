@@ -27,6 +27,17 @@ def test_a_visitor_chooses_a_programme_and_ticks_a_course(site, page, expect, ca
     expect(page.get_by_text("已完成 1 / 3 门")).to_be_visible()
 
 
+def test_a_choice_made_before_the_script_arrives_is_kept(site, page, expect, card):
+    held = []
+    page.route("**/app.js", lambda route: held.append(route))
+    page.goto(site.address + "plan", wait_until="commit")
+    page.get_by_label("Programme").select_option("Data analyst")
+    while not held:
+        page.wait_for_timeout(10)
+    held[0].continue_()
+    expect(card(page, "DS 100")).to_be_visible()
+
+
 def test_a_swap_changes_one_course_and_the_address_holds_it(site, visitor, expect, card, terms):
     (page := visitor()).goto(site.address + PROGRAMME)
     before, old = terms(page), page.locator("[data-term]", has_text="Counts for Breadth")

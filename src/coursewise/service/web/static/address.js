@@ -23,6 +23,9 @@ export function takeField({ name }) {
   set({ [name]: fields(name).map((field) => field.value), ...paging });
 }
 
+const servedValue = (field) => field.defaultValue ?? (field.querySelector("[selected]") ?? field.options[0]).value;
+export const editedFields = () => fields().filter((field) => field.value !== servedValue(field));
+
 export function showFields() {
   for (const field of fields()) {
     const values = parameters().getAll(field.name);

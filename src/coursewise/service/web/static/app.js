@@ -64,6 +64,8 @@ if (document.body.dataset.page !== "error") {
     refreshAfter(0);
   });
   addEventListener("pageshow", onShow);
+  // On a slow connection, a choice can be made before this script arrives.
+  for (const target of address.editedFields()) onInput({ target });
   profile.follow(() => {
     showProfile();
     refreshAfter(TYPING_PAUSE);
