@@ -115,6 +115,22 @@ def test_only_the_name_of_a_hidden_course_leaves_a_text(folder, start, field, wr
     assert course[field].replace("an unlisted course", "?") == shown
 
 
+def test_chinese_titles_and_ids_that_are_not_codes(folder, start):
+    courses = [
+        ("12", "ME 177", "力学", "", "", True),
+        ("177", "ME 102", "材料力学", "", "", False),
+        ("3", "ME 301", "结构", "本课程是ME 177《力学》的后续。", "12 credits; ME 102 and 177", False),
+        ("4", "ME 302", "振动", "", "修完《材料力学》或力学1门", False),
+    ]
+    columns = ["course_id", "code", "title", "description", "prerequisites", "hidden"]
+    coursewise.fit(coursewise.read(courses=pl.DataFrame(courses, columns, orient="row"))).save(folder)
+    client = start(public=True)
+    one, other = (client.get(f"/api/course?course={course}", headers=NO_KEY).json() for course in "34")
+    assert one["description"] == "本课程是未公开的课程的后续。"
+    assert one["prerequisites"] == "12 credits; ME 102 and 未公开的课程"
+    assert other["prerequisites"] == "修完《材料力学》或未公开的课程1门"
+
+
 def test_similar_takes_a_code_as_typed_but_finds_a_hidden_course_only_with_a_key(client):
     def similar(code, **headers):
         return client.get(f"/api/similar?course={code}", headers=headers)

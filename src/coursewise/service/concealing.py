@@ -23,6 +23,7 @@ from coursewise.service.redacting import without_literals, without_mentions, wit
 _WORDS = {"en": "an unlisted course", "zh": "未公开的课程"}
 _NUMBER = re.compile(r"(?<!\d)(?:\d{2,4}|\d(?=[A-Za-z]))[A-Za-z]{0,2}$")  # of a course code
 _IN_A_LIST = r"(?:(?<=[,;/&、，或和与及])|(?<=[,;/&或和与及] )|(?<=\bor )|(?<=\band ))"
+_BRACKETED = r" ?[《（(]([^》）)]+)[》）)]"
 _RULES = (*RULE_COLUMNS, *CORRECTION_COLUMNS)
 _TEXTS = [name for name, kind in COURSE_SCHEMA.items() if kind == pl.String and name not in ("course_id", "title")]
 
@@ -69,6 +70,8 @@ def _redactor(
     code = pl.col("code").replace("", None).fill_null(pl.col("course_id"))
     shown = dict(courses.select("course_id", shown=pl.when("hidden").then(pl.lit(word)).otherwise(code)).rows())
     hidden, secret_titles = dict(courses.filter("hidden").select("course_id", code).rows()), set(titles)
+    visible_titles = courses.filter(~pl.col("hidden"))["title"]
+    longer_titles = set(visible_titles.filter(visible_titles.str.contains_any(titles)) if titles else ())
     # However a text shortens a code, it keeps the digits.
     digits = list({one for name in codes for one in re.findall("[0-9]+", name)[:1]})
     is_suspect = pl.element().str.normalize("NFKC").is_in(digits)
@@ -77,9 +80,11 @@ def _redactor(
         own = expected.get(row, set())
         text = without_mentions(text, catalogue.ids[row], catalogue.names, hidden, shown, own)
         ruled = own if is_rule else ()
+        text = re.sub(word + _BRACKETED, lambda found: word if found[1] in secret_titles else found[0], text)
         # A condition is a piece of a rule, and can start after the subject: "or 178 with a grade of B".
         numbers = [number for one in ruled for number in _NUMBER.findall(hidden[one]) if number in text]
-        names = own | secret_titles.intersection(map(catalogue.title_of, ruled))
+        names = {one for one in own if hidden[one] == one}  # where a course has a code, people do not write its id
+        names |= {title for title in map(catalogue.title_of, ruled) if title in secret_titles and title not in text}
         plain = (f"(?i:{re.escape(name)})" for name in names if name.lower() in text.lower())
         return without_patterns(text, [*plain, *(_IN_A_LIST + one for one in numbers)], word)
 
@@ -91,7 +96,7 @@ def _redactor(
             texts = texts.clone().scatter(rows, [redacted(texts[row], row, is_rule) for row in rows])
         texts = without_literals(texts, codes, word)
         if is_rule:  # in lower case, a title such as Genetics is an ordinary word
-            texts = without_literals(texts, titles, word, any_case=False)
+            texts = without_literals(texts, titles, word, any_case=False, spared=longer_titles)
         return texts.str.replace_all(f"{word} ({word})", word, literal=True)
 
     return redact

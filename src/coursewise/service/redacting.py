@@ -1,7 +1,7 @@
 """Takes the names of hidden courses out of texts, and leaves the other words as they are."""
 
 import re
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Collection, Container, Iterable, Mapping
 
 import polars as pl
 
@@ -12,6 +12,7 @@ from coursewise.requirements.own_subject import with_own_subject
 from coursewise.requirements.passage import find_courses
 
 _JOINS_A_SERIES = re.compile(r" ?[-–] ?| to | through ")
+_OUTSIDE_A_WORD = r"(?!(?<=[A-Za-z0-9])[A-Za-z0-9])"
 
 
 def without_mentions(
@@ -46,18 +47,22 @@ def without_mentions(
     return "".join(pieces) + coded[at:]
 
 
-def without_literals(texts: pl.Series, secrets: list[str], word: str, any_case: bool = True) -> pl.Series:
+def without_literals(
+    texts: pl.Series, secrets: list[str], word: str, any_case: bool = True, spared: Collection[str] = ()
+) -> pl.Series:
     """`without_patterns`, for many texts and for literal `secrets`."""
-    patterns = pl.lit(secrets, pl.List(pl.String))
+    patterns = pl.lit([*secrets, *spared], pl.List(pl.String))
     found = pl.select(pl.lit(texts).str.extract_many(patterns, ascii_case_insensitive=any_case, overlapping=True))
     if not len(rows := (found.to_series().list.len() > 0).arg_true()):
         return texts
     cases = zip(texts.gather(rows), found.to_series().gather(rows).to_list(), strict=True)
-    return texts.clone().scatter(rows, [without_patterns(text, map(re.escape, own), word) for text, own in cases])
+    redacted = [without_patterns(text, map(re.escape, own), word, spared) for text, own in cases]
+    return texts.clone().scatter(rows, redacted)
 
 
-def without_patterns(text: str, patterns: Iterable[str], word: str) -> str:
-    """Each of the `patterns` is replaced by `word` wherever it stands whole, so that CS 10 leaves CS 101 alone."""
+def without_patterns(text: str, patterns: Iterable[str], word: str, spared: Container[str] = ()) -> str:
+    """Each whole match that is not `spared` is replaced by `word`. So CS 10 leaves CS 101 alone."""
     if not (longest_first := "|".join(sorted(set(patterns), key=len, reverse=True))):
         return text
-    return re.sub(rf"(?<![A-Za-z0-9])(?:{longest_first})(?![A-Za-z0-9])", word, text)
+    whole = f"{_OUTSIDE_A_WORD}(?:{longest_first}){_OUTSIDE_A_WORD}"
+    return re.sub(whole, lambda found: found[0] if found[0] in spared else word, text)
