@@ -86,6 +86,32 @@ def test_a_mark_that_may_bind_several_courses_is_not_cut_from_them(model, rule, 
     assert listed.check_eligibility == rule
 
 
+@pytest.mark.parametrize("correction", ["", "ART 101 or ART 102"])
+def test_a_mark_is_told_where_ids_are_not_codes_and_after_a_correction(correction):
+    rule = "ART 102 or ART 101 each with a mark of 70"
+    courses = {"course_id": ["a", "b", "c"], "code": ["ART 101", "ART 102", "ART 208"], "title": ["Ink", "Oil", "Clay"]}
+    courses |= {"prerequisites": ["", "", rule], "corrected_prerequisites": ["", "", correction]}
+    model = coursewise.fit(coursewise.read(courses=pl.DataFrame(courses)))
+    assert model.recommend(taken=["b"], only=["c"])[0].check_eligibility == rule
+    assert model.path("c")[-1].waiver == rule
+
+
+@pytest.mark.parametrize(
+    ("rule", "named"),
+    [
+        ("MATH 104 or 110", ("1", "2")),
+        ("AP score of 1, 2, or 110", ()),
+        ("MATH 104; students in Data Science (3959)", ("1",)),
+        ("1 or 110", ("1", "110")),
+        ("1 or 2; consent of instructor", ("1", "2")),
+    ],
+)
+def test_where_courses_have_codes_a_number_is_an_id_only_in_a_list_of_ids(rule, named):
+    courses = {"course_id": ["1", "2", "110", "4"], "code": ["MATH 104", "MATH 110", "ART 348", "ECON 390"]}
+    data = coursewise.read(courses=pl.DataFrame(courses | {"prerequisites": ["", "", "", rule]}))
+    assert data.requirement("4").courses == named
+
+
 def test_no_list_holds_a_clause_that_has_lost_its_start(model):
     found = [*model.search("painting"), *model.similar("ART 101")]
     assert "ART 201" in {one.course_id for one in found}

@@ -65,13 +65,13 @@ def compile_rules(courses: pl.DataFrame, prerequisites: Prerequisites, groups: I
         for other in {clauses.node_of(other) for other in rule.barred_by} - {clauses.node_of(row)}:
             bars[other].add(clauses.node_of(row))
 
-    ids, blank = courses["course_id"], pl.repeat("", size, eager=True).alias("")
+    blank = pl.repeat("", size, eager=True).alias("")
 
     def texts(cells: Iterable[str]) -> pl.Series:
         return blank.clone().scatter(list(rules), pl.Series(list(cells), dtype=pl.String)) if rules else blank
 
     return Curriculum(
-        ids=ids,
+        ids=courses["course_id"],
         groups=groups,
         programs=_weighted({row: encode(rule.program) for row, rule in rules.items()}, size),
         placements=_weighted({row: encode(rule.placement) for row, rule in rules.items() if rule.placement}, size),
@@ -86,12 +86,12 @@ def compile_rules(courses: pl.DataFrame, prerequisites: Prerequisites, groups: I
         has_corequisites=np.isin(np.arange(size), [row for row, rule in rules.items() if rule.has_corequisites]),
         stated_conditions=texts(rule.conditions for rule in rules.values()),
         waivers=texts(rule.waiver for rule in rules.values()),
-        written=texts(prerequisites.written_prerequisites(ids[row]) if rules[row].waiver else "" for row in rules),
+        quoted=texts(rule.quoted for rule in rules.values()),
         unknown=texts(", ".join(rule.unknown) for rule in rules.values()),
         excused=texts(", ".join(rule.excused) for rule in rules.values()),
         pairs=named_pairs({row: restricted(rules[row].program, clauses.is_course) or NOTHING for row in gated}),
         stages=stages,
-        notes=_notes(rules, prerequisites, _cycles(rules, clauses, ids)),
+        notes=_notes(rules, prerequisites, _cycles(rules, clauses, courses["course_id"])),
     )
 
 

@@ -13,7 +13,6 @@ _PHRASES = {
     "unknown": ("not in the catalogue: ", "课程目录中没有："),
 }
 _OR = re.compile(r"(?:or\b|或者?)[\s,:]*(?:\([a-z]\)\s*)?", re.IGNORECASE)
-_ALONGSIDE = re.compile(r"concurrent(?:ly)? \w+ (?:in|with) ", re.IGNORECASE)
 _LEAD_IN = re.compile(r"^(?:pre-?requisites?\s*:\s*|and\s+)+", re.IGNORECASE)
 
 
@@ -35,26 +34,16 @@ def check_eligibility(
         return ""
     written = curriculum.stated_conditions.item(row) if stated else ""
     demands, waivers = _split(written, bool(curriculum.waivers.item(row)))
-    named = [curriculum.ids.item(one) for one in curriculum.requires.row(row)[0].tolist()] if waivers else []
-    limiting = tuple(waiver for waiver in waivers if any(_limits(waiver, course) for course in named))
-    # A piece of "A, B or C with a mark of 70" does not tell which courses it binds, so such a rule is quoted whole.
-    if whole := curriculum.written.item(row) if limiting else "":
-        demands, waivers = _LEAD_IN.sub("", whole), ()
-    elif not locked:
-        waivers = limiting
+    if stated and (quoted := curriculum.quoted.item(row)):
+        demands, waivers = _LEAD_IN.sub("", quoted), ()
     side = language == "zh"
     remarks = {
-        "waiver": _PHRASES["or"][side].join(waivers),
+        "waiver": _PHRASES["or"][side].join(waivers if locked else ()),
         "corequisites": corequisites,
         "unknown": (curriculum.unknown if locked else curriculum.excused).item(row),
     }
     worded = (_PHRASES[name][side] + text for name, text in remarks.items() if text)
     return _PHRASES["between"][side].join(filter(None, (demands, *worded)))
-
-
-def _limits(waiver: str, course: str) -> bool:
-    """Whether it also binds a learner who came by `course`, as "or MATH 101 with a mark of 70" does."""
-    return course in waiver and not _ALONGSIDE.fullmatch(waiver.removesuffix(course))
 
 
 @lru_cache(maxsize=4096)

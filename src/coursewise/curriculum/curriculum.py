@@ -35,7 +35,7 @@ class Curriculum:
     has_corequisites: Bools
     stated_conditions: pl.Series  # standing, consent and the like, as written
     waivers: pl.Series  # those of them that stand in for prerequisites
-    written: pl.Series  # the whole text of the prerequisites, where they have waivers
+    quoted: pl.Series  # the whole rule, where a waiver alone would mislead
     unknown: pl.Series  # the codes in its rules that the catalogue lacks, in words
     excused: pl.Series  # the unknown codes that have no alternative, and so are not demanded
     pairs: pl.DataFrame  # row, one, other, both: two courses that a gated one names, and whether it needs both

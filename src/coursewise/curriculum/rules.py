@@ -27,6 +27,7 @@ _KNOWLEDGE_OF = re.compile(
     r" ([a-z]{2,8} ?\d\w*+)(?! or\b|/)"
 )
 _ALTERNATIVE = re.compile(r"^(or\b|或)", re.IGNORECASE)
+_ALONGSIDE = re.compile(r"(?i)or concurrent(?:ly)? \w+ (?:in|with) [a-z &]+\d\w*")  # the logic already allows it
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +41,7 @@ class Rule:
     restricted: bool = False
     conditions: str = ""
     waiver: str = ""  # the conditions that stand in for prerequisites
+    quoted: str = ""  # the whole rule, where a waiver alone would mislead
     has_corequisites: bool = False
     unknown: tuple[str, ...] = ()
     excused: tuple[str, ...] = ()  # the unknown codes that have no alternative
@@ -49,14 +51,11 @@ def derive_rules(prerequisites: Prerequisites, clauses: Clauses, entry: Mapping[
     """The rule of each row that may have one. Schooling opens the `entry` courses, whose text is then a condition."""
     rows = prerequisites.rows
     ruled = sorted((rows[course], course) for course in prerequisites.ruled)
-    return {
-        row: _rule(prerequisites.requirement(course), prerequisites, clauses, entry.get(course))
-        for row, course in ruled
-    }
+    return {row: _rule(course, prerequisites, clauses, entry.get(course)) for row, course in ruled}
 
 
-def _rule(requirement: Requirement, prerequisites: Prerequisites, clauses: Clauses, entry_text: str | None) -> Rule:
-    rows = prerequisites.rows
+def _rule(course_id: str, prerequisites: Prerequisites, clauses: Clauses, entry_text: str | None) -> Rule:
+    rows, requirement = prerequisites.rows, prerequisites.requirement(course_id)
     plain = Rule(
         declared=all_of(Course(rows[course]) for course in _presumed(requirement, prerequisites)),
         recommends=tuple(rows[course] for course in requirement.recommended if course in rows),
@@ -84,6 +83,7 @@ def _rule(requirement: Requirement, prerequisites: Prerequisites, clauses: Claus
         requires=tuple(dict.fromkeys(rows[one.key] for one in courses_in(requirement.enforced))),
         conditions=entry_text or plain.conditions,
         waiver="" if by_schooling else _waiver(requirement),
+        quoted="" if by_schooling else _quoted(course_id, prerequisites),
         has_corequisites=any(one.concurrent for one in courses_in(logic)),
         unknown=tuple(dict.fromkeys(unknown)),
         excused=tuple(dict.fromkeys(one.key for one in courses_in(unmeetable) if one.key not in rows)),
@@ -109,6 +109,15 @@ def _enforced(declared: Logic[int], clauses: Clauses) -> Logic[int]:
 def _waiver(requirement: Requirement) -> str:
     marked = [text for text in requirement.conditions if _ALTERNATIVE.match(text)]
     return "; ".join(requirement.conditions if requirement.open_by_schooling else marked)
+
+
+def _quoted(course_id: str, prerequisites: Prerequisites) -> str:
+    """The piece "or C with a mark of 70" does not tell whether the mark binds A and B before it, or D after it."""
+    requirement = prerequisites.requirement(course_id)
+    waivers = (text for text in requirement.conditions if _ALTERNATIVE.match(text) and not _ALONGSIDE.fullmatch(text))
+    named = {course for text in waivers for course in prerequisites.named_in(text)}
+    is_cut = named and any(one.key in named for one in courses_in(requirement.enforced))
+    return prerequisites.conditions_in_context(course_id) if is_cut else ""
 
 
 def derive_locks(rules: Mapping[int, Rule]) -> dict[int, Logic[int]]:

@@ -122,7 +122,7 @@ def _steps(
             needed_for=wording.ids_of(needed_for[row]),
             corequisites=wording.ids_of(one for one in relies_on[row] if one in concurrent),
             alternatives=wording.ids_of(_alternatives(row, needed_for[row], problem, stages)),
-            waiver=curriculum.waivers[row] if relies_on[row] else "",
+            waiver=(curriculum.quoted[row] or curriculum.waivers[row]) if relies_on[row] else "",
         )
 
 

@@ -66,11 +66,16 @@ class Prerequisites:
         sentences = [f"Description: {sentence}" for sentence in (statements.sentences if statements else ())]
         return "\n".join(cells + sentences) or _NOTHING_WRITTEN
 
-    def written_prerequisites(self, course_id: str) -> str:
-        """The course's own text of them; empty if it has none, or a correction has replaced it."""
-        if course_id not in self._statements or self._corrections(course_id).corrected_prerequisites:
-            return ""
-        return "; ".join(" ".join(text.split()).rstrip(".。") for text in self._statements[course_id].prerequisites)
+    def conditions_in_context(self, course_id: str) -> str:
+        """The course's conditions, with those of its prerequisites left inside the text that they were cut from."""
+        left, texts = dict.fromkeys(self.requirement(course_id).conditions), []
+        for member in (course_id, *self.equivalents.get(course_id, ())):
+            stated = self._statements[member].prerequisites if member in self._statements else ()
+            for text in filter(None, (*stated, self._corrections(member).corrected_prerequisites)):
+                if not left.keys().isdisjoint(cut := self._texts.reading(text).conditions):
+                    texts.append(" ".join(text.split()).rstrip(".。"))
+                    left = {one: None for one in left if one not in cut}
+        return "; ".join([*texts, *left])
 
     def named_in(self, text: str) -> list[str]:
         """Every course in a text, whatever part it plays. A code that the catalogue lacks stays as it is."""

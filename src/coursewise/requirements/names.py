@@ -113,6 +113,10 @@ class Names:
     def _code_of(self) -> dict[str, str]:
         return dict(self.courses.filter(pl.col("code") != "").select("course_id", "code").iter_rows())
 
+    def code_of(self, course: str) -> str | None:
+        """The course's code, or its id if it has none; None if the catalogue lacks it."""
+        return self._code_of.get(course, course) if course in self._exact else None
+
     def subject_of(self, course: str) -> str:
         """As its code or id has it, with any space before the number; empty if there is none."""
         code = re.match(CODE, half_width(self._code_of.get(course, course)))
@@ -130,7 +134,10 @@ class Names:
         if not self.codes.subjects:
             found = [mention._replace(certain=False) for mention in found]
         if self._longest:
-            found = [*self._irregular_mentions(text), *found, *self._unknown_mentions(text)]
+            irregular = list(self._irregular_mentions(text))
+            # The first wins a tie: the 110 of "MATH 104, 110" is MATH 110, and not the course whose id is 110.
+            found = found + irregular if self.codes.subjects else irregular + found
+            found += self._unknown_mentions(text)
             found.sort(key=lambda mention: (mention.start, -mention.stop))
         mentions: list[Mention] = []
         for mention in found:
@@ -142,7 +149,8 @@ class Names:
         """Take in the course's title where it follows the code, so that its words are not read as logic."""
         if not isinstance(mention.logic, Course):
             return mention
-        course = self._exact.get(text[mention.start : mention.stop], mention.logic.key)
+        written = text[mention.start : mention.stop]
+        course = mention.logic.key if written.isdigit() else self._exact.get(written, mention.logic.key)
         if (gap := _BEFORE_A_TITLE.match(text, mention.stop)) and (title := self._titles.get(course)):
             stop = gap.end() + len(title)
             if text[gap.end() : stop].lower() == title != course.lower() and not _inside_word(text, stop):

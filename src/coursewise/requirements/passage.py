@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from coursewise.requirements.codes import Mention
+from coursewise.requirements.logic import courses_in
 from coursewise.requirements.names import Names, half_width
 from coursewise.requirements.tokens import SEPARATORS, tokenize, units
 from coursewise.requirements.vocabulary import Kind
@@ -32,9 +33,10 @@ def find_courses(text: str, names: Names) -> Passage:
     mentions = names.mentions(narrow)
     narrow = narrow.replace("#", " ").replace("§", " ")
     if not all(mention.certain for mention in mentions):
-        mentions = _outside_prose(
-            narrow, [one for one in mentions if one.certain or not _COUNTS.match(narrow, one.stop)]
-        )
+        found = [one for one in mentions if one.certain or not _COUNTS.match(narrow, one.stop)]
+        mentions = _outside_prose(narrow, found)
+        if names.codes.subjects:
+            mentions = _without_figures(narrow, found, mentions, names)
     return Passage(text, _mask(narrow, mentions), tuple(mentions))
 
 
@@ -53,3 +55,20 @@ def _outside_prose(text: str, mentions: list[Mention]) -> list[Mention]:
         if any(token.kind is Kind.WORD and not token.text.isdigit() for token in phrase):
             in_prose.update(token.mention for token in phrase)
     return [mention for at, mention in enumerate(mentions) if mention.certain or at not in in_prose]
+
+
+def _without_figures(text: str, found: list[Mention], kept: list[Mention], names: Names) -> list[Mention]:
+    """A text that uses codes, or has a number in its prose ("a score of 3, 4 or 5"), does not name courses by number.
+
+    A course that has no code is the exception.
+    """
+
+    def is_figure(mention: Mention) -> bool:
+        written = text[mention.start : mention.stop]
+        return not mention.certain and written.isdigit() and names.code_of(written) != written
+
+    coded = (course.key for one in found if text[one.start].isalpha() for course in courses_in(one.logic))
+    uses_codes = any(names.code_of(course) not in (None, course) for course in coded)
+    if uses_codes or any(map(is_figure, set(found).difference(kept))):
+        return [mention for mention in kept if not is_figure(mention)]
+    return kept
