@@ -1,3 +1,5 @@
+import re
+
 import polars as pl
 import pytest
 
@@ -26,6 +28,11 @@ def client(folder, start):
     client = start(public=True)
     client.tell("L", "SEC 777", "complete")
     return client
+
+
+def has_number(number, text):
+    """Digits inside a model's random id do not count."""
+    return bool(re.search(rf"\b{number}\b", text))
 
 
 def addresses():
@@ -63,7 +70,7 @@ def test_an_id_that_is_a_number_is_concealed_in_every_kind_of_rule(folder, start
     hidden = {"course_id": "7731", "title": "Zebrafish", "hidden": True}
     coursewise.fit(coursewise.read(courses=pl.DataFrame([*courses, hidden]))).save(folder)
     client = start(public=True)
-    naming = [at for at in range(5) if "7731" in client.get(f"/api/course?course={at}", headers=NO_KEY).text]
+    naming = [at for at in range(5) if has_number("7731", client.get(f"/api/course?course={at}", headers=NO_KEY).text)]
     assert naming == [4]
     listed = client.get("/api/recommendations?include_locked=true", headers=NO_KEY).json()["items"]
     assert "take with or after an unlisted course" in [item["check_eligibility"] for item in listed]
@@ -87,7 +94,7 @@ def test_a_code_that_is_cut_to_its_number_is_concealed(folder, start, rule):
     client = start(public=True)
     for address in ("/api/course?course=CS+206", "/api/path?goal=CS+206"):
         text = client.get(address, headers=NO_KEY).text
-        assert "CS 206" in text and "178" not in text
+        assert "CS 206" in text and not has_number("178", text)
     assert "MATH 178" in client.get("/api/course?course=MATH+206", headers=NO_KEY).text
 
 
