@@ -68,7 +68,6 @@ def _redactor(
     """Takes a text for each course, and whether they are rules. Only those name a course by a title or a number."""
     courses, expected = catalogue.courses, _hidden_in_rules(catalogue)
     code = pl.col("code").replace("", None).fill_null(pl.col("course_id"))
-    shown = dict(courses.select("course_id", shown=pl.when("hidden").then(pl.lit(word)).otherwise(code)).rows())
     hidden, secret_titles = dict(courses.filter("hidden").select("course_id", code).rows()), set(titles)
     visible_titles = courses.filter(~pl.col("hidden"))["title"]
     longer_titles = set(visible_titles.filter(visible_titles.str.contains_any(titles)) if titles else ())
@@ -78,7 +77,7 @@ def _redactor(
 
     def redacted(text: str, row: int, is_rule: bool) -> str:
         own = expected.get(row, set())
-        text = without_mentions(text, catalogue.ids[row], catalogue.names, hidden, shown, own)
+        text = without_mentions(text, catalogue.ids[row], catalogue.names, hidden, own, word)
         ruled = own if is_rule else ()
         text = re.sub(word + _BRACKETED, lambda found: word if found[1] in secret_titles else found[0], text)
         # A condition is a piece of a rule, and can start after the subject: "or 178 with a grade of B".

@@ -1,7 +1,7 @@
 """Takes the names of hidden courses out of texts, and leaves the other words as they are."""
 
 import re
-from collections.abc import Collection, Container, Iterable, Mapping
+from collections.abc import Collection, Container, Iterable
 
 import polars as pl
 
@@ -16,9 +16,9 @@ _OUTSIDE_A_WORD = r"(?!(?<=[A-Za-z0-9])[A-Za-z0-9])"
 
 
 def without_mentions(
-    text: str, course: str, names: Names, hidden: Container[str], shown: Mapping[str, str], expected: Container[str]
+    text: str, course: str, names: Names, hidden: Container[str], expected: Container[str], word: str
 ) -> str:
-    """A text of `course`, with each mention of a `hidden` course reworded as `shown`, however it is shortened.
+    """A text of `course`, with each mention of a `hidden` course replaced by `word`, however it is shortened.
 
     A name that could be an ordinary word or number is taken for a course only if that course is `expected`.
     """
@@ -41,7 +41,7 @@ def without_mentions(
         follows_secret = is_secret(mention)
         if follows_secret or is_orphan:
             gap = ", " if at and _JOINS_A_SERIES.fullmatch(gap) else gap
-            written = describe(mention.logic, lambda one: shown.get(one, one))
+            written = describe(mention.logic, lambda one: word if one in hidden else names.code_of(one) or one)
         pieces += [gap, written]
         at = mention.stop
     return "".join(pieces) + coded[at:]
