@@ -122,6 +122,16 @@ def test_only_the_name_of_a_hidden_course_leaves_a_text(folder, start, field, wr
     assert course[field].replace("an unlisted course", "?") == shown
 
 
+@pytest.mark.parametrize(("written", "is_named"), [("CS 4A-F", True), ("CS 1-9", False)])
+def test_a_long_series_names_its_courses_and_a_range_does_not(folder, start, written, is_named):
+    courses = [{"course_id": f"CS 4{part}", "title": "Logic", "hidden": part == "F"} for part in "ABCDEF"]
+    courses += [{"course_id": "CS 206", "title": "Logic", "prerequisites": written}]
+    coursewise.fit(coursewise.read(courses=pl.DataFrame(courses))).save(folder)
+    shown = start(public=True).get("/api/course?course=CS+206", headers=NO_KEY).json()["prerequisites"]
+    assert ("an unlisted course" in shown) == is_named
+    assert "F" not in shown
+
+
 def test_chinese_titles_and_ids_that_are_not_codes(folder, start):
     courses = [
         ("12", "ME 177", "力学", "", "", True),

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from coursewise.requirements.logic import Course, Logic, all_of, any_of
+from coursewise.requirements.logic import Course, Gate, Logic, all_of, any_of
 
 CODE = r"^([A-Za-z][A-Za-z&]{0,11}(?:[ _.-][A-Za-z&]{1,8}){0,2}[ _.-]?)([0-9]{1,6}(?:[A-Za-z][A-Za-z0-9]{0,3})?)$"
 
@@ -34,7 +34,7 @@ WILDCARD = re.compile("[0-9]X[0-9]")
 _SCHOOL_YEARS = ("10", "11", "12", "20", "30", "31")  # as in "CHEM 12", where the catalogue's numbers are longer
 _MOST_DIGITS = 6
 _LONGEST_GAP = 80  # characters between a code and a bare number that shares its subject
-LONGEST_SEQUENCE = 4  # a range of more courses is a choice among them
+_LONGEST_SEQUENCE = 4  # a range of more courses is a choice among them
 
 
 class Mention(NamedTuple):
@@ -231,12 +231,17 @@ class Codes:
             return []
         span = slice(*(bisect_left(self._in_order, (subject, bound)) for bound in (low, high + 1)))
         members = [Course(self._ids[subject, number]) for _, _, number in self._in_order[span]]
-        if len(members) > LONGEST_SEQUENCE and high - low >= LONGEST_SEQUENCE:
+        if len(members) > _LONGEST_SEQUENCE and high - low >= _LONGEST_SEQUENCE:
             return [Mention(first.start, last.end(), any_of(members))]
-        inner = (str(number) for number in range(low + 1, high)) if high - low < LONGEST_SEQUENCE else ()
+        inner = (str(number) for number in range(low + 1, high)) if high - low < _LONGEST_SEQUENCE else ()
         numbers = [*(number for number in inner if self._knows(subjects, number)), last[2] + last[3]]
         later = all_of(self._course(subjects, number) for number in numbers)
         return [first, Mention(last.start(1 if last[1] else 2), last.end(), later)]
+
+
+def is_range(logic: Logic[str]) -> bool:
+    """Whether a mention is a choice among many courses, as "MATH 300-399" is, and so names none of them."""
+    return isinstance(logic, Gate) and logic.need == 1 and len(logic.parts) > _LONGEST_SEQUENCE
 
 
 def _digit_count(number: str) -> int:

@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from coursewise.requirements.codes import LONGEST_SEQUENCE
+from coursewise.requirements.codes import is_range
 from coursewise.requirements.evidence import Inquiry
 from coursewise.requirements.groups import read_groups
 from coursewise.requirements.lists import Link, Term
-from coursewise.requirements.logic import NOTHING, Course, Gate, Logic, all_of, any_of
+from coursewise.requirements.logic import NOTHING, Course, Logic, all_of, any_of
 from coursewise.requirements.tokens import QUANTIFIERS, WORDS, Token
 from coursewise.requirements.vocabulary import Kind
 
@@ -77,7 +77,7 @@ class _Terms:
     def add(self, logic: Logic[str], borrowed: bool = False) -> None:
         term = self._phrase()
         term.borrowed = term.borrowed or (borrowed and not self.parts)
-        term.ranged = isinstance(logic, Gate) and logic.need == 1 and len(logic.parts) > LONGEST_SEQUENCE
+        term.ranged = is_range(logic)
         if self.slashed and self.parts:
             together = self.inquiry.companions(self.parts[-1], logic)
             self.parts[-1] = (all_of if together else any_of)([self.parts[-1], logic])

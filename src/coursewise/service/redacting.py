@@ -5,7 +5,7 @@ from collections.abc import Collection, Container, Iterable
 
 import polars as pl
 
-from coursewise.requirements.codes import LONGEST_SEQUENCE, Mention
+from coursewise.requirements.codes import Mention, is_range
 from coursewise.requirements.logic import courses_in, describe
 from coursewise.requirements.names import Names, half_width
 from coursewise.requirements.own_subject import with_own_subject
@@ -27,9 +27,8 @@ def without_mentions(
         passage = find_courses(coded, names)
 
     def is_secret(mention: Mention) -> bool:
-        named = [one.key for one in courses_in(mention.logic)]
-        is_range = len(named) > LONGEST_SEQUENCE  # "MATH 300-399" names no course
-        return not is_range and any(one in hidden and (mention.certain or one in expected) for one in named)
+        named = () if is_range(mention.logic) else (one.key for one in courses_in(mention.logic))
+        return any(one in hidden and (mention.certain or one in expected) for one in named)
 
     if not any(map(is_secret, passage.mentions)):
         return text
